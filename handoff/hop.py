@@ -1,0 +1,84 @@
+"""The entry point of every jail: read one record, call a function, write one record, and again."""
+
+import functools
+import os
+import pkgutil
+import resource
+import socket
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn, get_type_hints
+
+from handoff.authority import CREDENTIAL
+from handoff.channel import Channel, Gone, Reason
+from handoff.errors import Broken, Stop
+from handoff.record import MIB, R, Record
+
+MAX_TASKS = 512
+MAX_FILE_BYTES = 4096 * MIB
+
+
+@functools.cache
+def _channel() -> Channel:
+    connection = socket.socket(fileno=os.dup(0))
+    # Programs that the hop starts must not inherit the way to the conductor.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return Channel(connection)
+
+
+def call(request: Record, reply: type[R]) -> R:
+    """Ask the conductor for something in the middle of a job, and wait for it."""
+    channel = _channel()
+    asked = channel.send("call", type(request).__name__, request)
+    return channel.reply(channel.header(), reply, asked)
+
+
+def credential() -> str | None:
+    """This jail's one credential, if the owner has set it."""
+    return (CREDENTIAL.read_text("utf-8-sig").strip() or None) if CREDENTIAL.exists() else None
+
+
+def serve(megabytes: str, *preload: str) -> NoReturn:
+    for limit, value in (
+        (resource.RLIMIT_AS, int(megabytes) * MIB),
+        (resource.RLIMIT_NPROC, MAX_TASKS),
+        (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        hard = resource.getrlimit(limit)[1]
+        resource.setrlimit(limit, (value if hard == resource.RLIM_INFINITY else min(value, hard),) * 2)
+    os.umask(0o077)
+    channel = _channel()
+    try:
+        for name in preload:
+            _load(name)
+        while True:
+            header = channel.header()
+            function, kind = _load(header.name)
+            request, request_hash = channel.body(header, kind)
+            result = function(request)
+            channel.send("reply", type(result).__name__, result, request_hash)
+    except Gone:
+        pass
+    except Exception as error:
+        traceback.print_exc()
+        stop = error if isinstance(error, Stop) else _crash(error)
+        message = "".join(char if char.isprintable() else " " for char in str(stop))[:900]
+        channel.send("stop", type(stop).__name__, Reason(message=message))
+    os._exit(0)
+
+
+@functools.cache
+def _load(name: str) -> tuple[Callable[[Record], Record], type[Record]]:
+    function = pkgutil.resolve_name(name)
+    kind: type[Record] = next(iter(get_type_hints(function).values()))
+    kind.model_rebuild()
+    return function, kind
+
+
+def _crash(error: Exception) -> Broken:
+    """Name the place of a crash. Its message may repeat the text at hand, so that stays in the jail."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = "/".join(Path(frame.filename).parts[-2:])
+    return Broken(f"crashed with {type(error).__name__} at {where}:{frame.lineno}")

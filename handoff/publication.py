@@ -1,0 +1,40 @@
+"""What the owner has said about the publication and its projects. All of it is public."""
+
+from typing import Annotated
+
+from pydantic import StringConstraints
+
+from handoff.record import Line, Part
+
+WebAddress = Annotated[
+    str, StringConstraints(max_length=2000, pattern=r"^(https?|file)://[^\x00-\x20\x7f<>\"\\]+$")
+]
+ProjectName = Annotated[str, StringConstraints(min_length=1, max_length=100, pattern=r"^[^\x00-\x1f\x7f/]+$")]
+
+DISCLOSURE = "Written by bots from a day of work with coding agents. Quotes are verbatim."
+
+
+class Publication(Part):
+    title: Line = "Nightdesk"
+    description: Line = "Notes from a day of building with coding agents."
+    owner: Line = "Owner"
+    """The name printed beside the owner's quotes."""
+    url: WebAddress
+    """The archive's address, ending in a slash."""
+    address: Line = ""
+    """Where readers write to, if they can."""
+
+    def link(self, slug: str) -> str:
+        return self.url + page_path(slug)
+
+
+class Project(Part):
+    name: ProjectName
+    description: Line = ""
+    repository: WebAddress | None = None
+    """Where it can be cloned, and read, without a login."""
+
+
+def page_path(slug: str) -> str:
+    """Where an issue's page lies in the site. A file name, so that it opens from a plain folder too."""
+    return f"issues/{slug}.html"

@@ -1,0 +1,60 @@
+"""What every reader yields, whatever the format. These never leave the harvest jail."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+Role = Literal[
+    "owner",  # Words that a person typed.
+    "machine",  # The assistant's prose: never its thinking.
+    "tool",  # A tool call and its result: evidence of what was checked, never quoted.
+    "interrupt",  # The owner stopped the agent or refused a tool call.
+    "injected",  # A prompt that no person wrote, such as a model's plan: never quoted or counted.
+]
+
+
+@dataclass(slots=True)
+class Turn:
+    role: Role
+    at: datetime
+    """Aware, in UTC."""
+    text: str = ""
+    """For a tool, its command line or the path that it touched."""
+    aside: bool = False
+    """Owner's words from elsewhere than the main prompt: a refusal, a queue, an answer, an argument."""
+    action: Literal["run", "read", "edit", "other"] = "other"
+    output: str = ""
+    """The start and end of what a command printed."""
+    failed: bool = False
+
+
+@dataclass(slots=True)
+class Conversation:
+    """One session in one project, in order, with no turn that another conversation also has.
+
+    It holds the session's turns from before and after the day too: they give a continuing thread its goal,
+    and "off the record" covers a thread whenever it was said.
+    """
+
+    id: str
+    project: str
+    roots: tuple[str, ...] = ()
+    """The project's folders as this transcript spells them (checkout, worktree), to make paths relative."""
+    title: str = ""
+    branch: str = ""
+    pull_requests: list[tuple[datetime, str]] = field(default_factory=list)
+    """Addresses that the agent recorded outside any tool output."""
+    turns: list[Turn] = field(default_factory=list)
+
+
+@dataclass(slots=True, frozen=True)
+class Commit:
+    """One of the owner's commits of the day, known to be on a remote."""
+
+    project: str
+    sha: str
+    at: datetime
+    subject: str
+    body: str = ""
+    merged: bool = False
+    """Whether the remote's default branch has it."""

@@ -1,0 +1,88 @@
+"""The one SQLite file. Only the conductor opens it, and every step commits before its effect.
+
+Format N is the scripts in `formats/1` to `formats/N`, run in order. Each table has a module beside this one.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from handoff.errors import Misconfigured
+
+FORMATS = Path(__file__).with_name("formats")
+
+
+def now() -> datetime:
+    """The conductor's one clock."""
+    return datetime.now(UTC)
+
+
+def stamp(moment: datetime | None = None) -> str:
+    """A time as the ledger stores it, in which text order is time order."""
+    return (moment or now()).astimezone(UTC).isoformat(timespec="microseconds")
+
+
+class Ledger(sqlite3.Connection):
+    """A statement outside `transaction` commits by itself."""
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. A transaction inside another joins it."""
+        if self.in_transaction:
+            yield
+            return
+        self.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.commit()
+        except BaseException:
+            self.rollback()
+            raise
+
+    def recall(self, name: str) -> str | None:
+        """A single remembered value, such as a cursor."""
+        row = self.execute("SELECT value FROM memory WHERE name = ?", (name,)).fetchone()
+        return str(row[0]) if row else None
+
+    def remember(self, name: str, value: str | None) -> None:
+        if value is None:
+            self.execute("DELETE FROM memory WHERE name = ?", (name,))
+        else:
+            self.execute("REPLACE INTO memory VALUES (?, ?)", (name, value))
+
+
+def connect(path: Path) -> Ledger:
+    path.touch(mode=0o600)
+    ledger = sqlite3.connect(path, factory=Ledger, isolation_level=None, timeout=30)
+    ledger.row_factory = sqlite3.Row
+    try:
+        # secure_delete: a forgotten reader must not linger in free pages.
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+            ledger.execute(f"PRAGMA {pragma}")
+        _migrate(ledger, path)
+    except BaseException:
+        ledger.close()
+        raise
+    return ledger
+
+
+def _migrate(ledger: Ledger, path: Path) -> None:
+    def found() -> int:
+        return int(ledger.execute("PRAGMA user_version").fetchone()[0])
+
+    newest = max(int(folder.name) for folder in FORMATS.iterdir())
+    if found() > newest:
+        raise Misconfigured(
+            f"{path} is in format {found()}, and this Nightdesk reads up to {newest}: upgrade Nightdesk"
+        )
+    if found() == newest:
+        return
+    with ledger.transaction():
+        for number in range(found() + 1, newest + 1):
+            for script in sorted((FORMATS / str(number)).glob("*.sql")):
+                # executescript would commit, and a migration must be all or nothing.
+                for statement in script.read_text().split(";\n"):
+                    ledger.execute(statement)
+        ledger.execute(f"PRAGMA user_version = {newest}")

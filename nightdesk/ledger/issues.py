@@ -1,0 +1,100 @@
+"""The life of an issue or article, from its first run to its last mail."""
+
+import sqlite3
+from typing import Literal
+
+from handoff import record
+from handoff.entry import Entry, Listing
+from nightdesk.home import Home
+from nightdesk.ledger import Ledger, stamp
+
+State = Literal[
+    "new", "quiet", "refused", "written", "deploying", "live", "mailing", "done", "withdrawing", "killed"
+]
+
+NEXT: dict[State, set[State]] = {
+    "new": {"quiet", "refused", "written", "killed"},
+    "quiet": {"new", "killed"},  # A day with no work.
+    "refused": {"new", "killed"},
+    "written": {"new", "refused", "deploying", "killed"},  # Stored, and may wait for the owner.
+    "deploying": {"live", "withdrawing"},  # From here on it may have been seen, so nothing rewrites it.
+    "live": {"mailing", "done", "withdrawing"},
+    "mailing": {"done", "withdrawing"},
+    "done": {"mailing", "withdrawing"},
+    "withdrawing": {"killed"},
+    "killed": set(),
+}
+
+IN_ARCHIVE = "('deploying', 'live', 'mailing', 'done')"
+PUBLISHED = "('live', 'mailing', 'done')"
+
+
+def find(ledger: Ledger, slug: str) -> sqlite3.Row | None:
+    row: sqlite3.Row | None = ledger.execute("SELECT * FROM issues WHERE slug = ?", (slug,)).fetchone()
+    return row
+
+
+def state(ledger: Ledger, slug: str) -> State | None:
+    row = find(ledger, slug)
+    return row["state"] if row else None
+
+
+def in_states(ledger: Ledger, *states: State) -> list[sqlite3.Row]:
+    marks = ", ".join("?" * len(states))
+    return ledger.execute(f"SELECT * FROM issues WHERE state IN ({marks}) ORDER BY slug", states).fetchall()
+
+
+def begin(ledger: Ledger, slug: str) -> None:
+    ledger.execute(
+        "INSERT OR IGNORE INTO issues (slug, state, changed) VALUES (?, 'new', ?)", (slug, stamp())
+    )
+
+
+def move(ledger: Ledger, slug: str, to: State, reason: str = "") -> bool:
+    """Take a step if the table allows it from where the issue is now, which a `kill` may have changed."""
+    with ledger.transaction():
+        current = state(ledger, slug)
+        if current is None or to not in NEXT[current]:
+            return False
+        ledger.execute(
+            "UPDATE issues SET state = ?, reason = ?, changed = ? WHERE slug = ?", (to, reason, stamp(), slug)
+        )
+        return True
+
+
+def store(ledger: Ledger, home: Home, entry: Entry) -> bool:
+    """Keep a checked entry, as issues/<slug>.json and .md, and move it from `new` to `written`."""
+    folder = home.folder("issues")
+    with ledger.transaction():
+        if not move(ledger, entry.slug, "written"):
+            return False
+        digest = record.write(entry, folder / f"{entry.slug}.json")
+        record.write_bytes(entry.markdown.encode(), folder / f"{entry.slug}.md")
+        ledger.execute(
+            "UPDATE issues SET sha256 = ?, listing = NULL, released = 0 WHERE slug = ?", (digest, entry.slug)
+        )
+        return True
+
+
+def entry(ledger: Ledger, home: Home, slug: str) -> Entry:
+    row = find(ledger, slug)
+    assert row is not None and row["sha256"]
+    return record.read(Entry, home.root / "issues" / f"{slug}.json", row["sha256"])
+
+
+def set_listing(ledger: Ledger, listing: Listing) -> None:
+    ledger.execute("UPDATE issues SET listing = ? WHERE slug = ?", (record.encode(listing), listing.slug))
+
+
+def listings(ledger: Ledger) -> list[Listing]:
+    """What belongs in the archive, oldest first."""
+    rows = ledger.execute(
+        f"SELECT listing FROM issues WHERE state IN {IN_ARCHIVE} AND listing IS NOT NULL ORDER BY slug"
+    )
+    return [record.decode(Listing, row[0]) for row in rows]
+
+
+def published(ledger: Ledger) -> dict[str, str]:
+    """The hash of each entry that was proven live and is not killed, by slug, oldest first."""
+    rows = ledger.execute(f"SELECT slug, sha256 FROM issues WHERE state IN {PUBLISHED} ORDER BY slug")
+    return dict(rows.fetchall())

@@ -1,0 +1,1 @@
+"""The reading_room package."""

@@ -1,0 +1,45 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from nightdesk.desk import Desk
+from tests.support.homes import make_home
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def throwaway_home(tmp_path_factory):
+    """No test sees the real user's transcripts, settings or git identity."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
+        # Shared between runs, because compiling the scanner's rules takes seconds.
+        patch.setenv("XDG_CACHE_HOME", str(Path(__file__).parents[1] / ".tools" / "cache"))
+        for name in ("NIGHTDESK_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def samples():
+    folder = os.environ.get("NIGHTDESK_SAMPLES")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("NIGHTDESK_SAMPLES does not name the public samples")
+    return Path(folder)
+
+
+@pytest.fixture
+def open_desk(tmp_path):
+    """Opens a desk in a new home: `open_desk(denylist="Acme", writer={...})`."""
+    desks = []
+
+    def opener(**arguments):
+        desks.append(Desk(make_home(tmp_path / f"home{len(desks)}", **arguments), "test"))
+        return desks[-1]
+
+    yield opener
+    for desk in desks:
+        desk.__exit__(None, None, None)
