@@ -1,8 +1,9 @@
 """What a gate is asked, and what it says. No record here can hold the text that tripped it."""
 
-from handoff.authority import GATE
+from handoff.authority import GATE, RULES
 from handoff.channel import Job
-from handoff.record import MIB, Line, Part, Record
+from handoff.facts import Facts
+from handoff.record import MIB, Done, Line, Part, Record
 
 
 class Finding(Part):
@@ -37,3 +38,5 @@ class Texts(Record):
 
 
 JUDGE = Job(GATE, "redact.jobs:judge", Texts, Findings)
+JUDGE_FACTS = Job(GATE, "redact.jobs:judge_facts", Facts, Findings)
+COMPILE_RULES = Job(RULES, "redact.kingfisher:compile_rules", Done, Done, seconds=300)

@@ -1,0 +1,100 @@
+"""The conductor's side of the redaction gate."""
+
+import fcntl
+import functools
+import hashlib
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from handoff.authority import GATE
+from handoff.channel import Job
+from handoff.errors import Refused
+from handoff.facts import Facts
+from handoff.gate import COMPILE_RULES, JUDGE, JUDGE_FACTS, Finding, Text, Texts
+from handoff.record import Done, sha256, write_bytes
+from nightdesk import hops, jail
+from nightdesk.desk import Desk
+from nightdesk.home import shared_cache
+from nightdesk.hops import Hop
+from nightdesk.jail import Grant
+
+
+def hop(desk: Desk, *preload: Job[Any, Any]) -> Hop:
+    """The run's one gate jail. It loads its rules, and the code of `preload`, while the caller goes on."""
+
+    def start() -> Hop:
+        mounts = {
+            "denylist": denylist(desk.home.denylist),
+            "scanner": scanner_cache(),
+            "archive": _archive_address(desk),
+            "room": desk.home.folder("room"),
+        }
+        return Hop(JUDGE, *preload, grant=Grant(mounts))
+
+    return desk.keep(GATE, start)
+
+
+def judge(desk: Desk, texts: Mapping[str, str]) -> tuple[Finding, ...]:
+    """Why these texts, given by place, may not leave the machine. None means that they may."""
+    request = Texts(texts=tuple(Text(place=place, text=text) for place, text in texts.items()))
+    return hop(desk).ask(JUDGE, request).findings
+
+
+def judge_facts(desk: Desk, facts: Facts) -> tuple[Finding, ...]:
+    """Likewise for every string of a day's facts. A place is a fact's id, a thread's id or a project."""
+    return hop(desk).ask(JUDGE_FACTS, facts).findings
+
+
+def self_test(desk: Desk) -> None:
+    """Raise Refused unless the gate refuses a planted secret."""
+    if not judge(desk, {"planted": "-----BEGIN RSA " + "PRIVATE KEY-----"}):
+        raise Refused("the redaction self-test failed")
+
+
+def fingerprint(desk: Desk) -> str:
+    """Changes whenever a verdict might: with the denylist, the archive's address or any rule."""
+    digest = hashlib.sha256(f"{_scanner_build()} {desk.settings.publication.url}\n".encode())
+    for path in (denylist(desk.home.denylist), *sorted(jail.folder_of("redact").rglob("*.py"))):
+        digest.update(sha256(path.read_bytes()).encode())
+    return digest.hexdigest()
+
+
+def denylist(path: Path) -> Path:
+    if not path.is_file():
+        raise Refused(f"the denylist {path} is missing. If nothing of yours is private, make it an empty file.")
+    return path
+
+
+def scanner_cache() -> Path:
+    """Kingfisher's compiled rules. A folder appears whole, under its build's name, and never changes."""
+    caches = shared_cache("scanner")
+    cache = caches / _scanner_build()
+    if cache.is_dir() and any(cache.iterdir()):
+        return cache
+    with (caches / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (cache.is_dir() and any(cache.iterdir())):
+            unfinished = caches / "unfinished"
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir(mode=0o700)
+            hops.run(COMPILE_RULES, Done(), Grant({"scanner": unfinished}))
+            unfinished.replace(cache)
+    return cache
+
+
+@functools.cache
+def _scanner_build() -> str:
+    """Names the installed Kingfisher, by the hashes of its files that its installer recorded."""
+    (record,) = jail.libraries().glob("kingfisher_secret_scanner-*.dist-info/RECORD")
+    return sha256("".join(line for line in record.read_text().splitlines() if "_native" in line))[:16]
+
+
+def _archive_address(desk: Desk) -> Path:
+    """A file that tells the jail the archive's address, which as file:// holds a path of this machine."""
+    path = desk.home.folder("gate") / "archive"
+    address = desk.settings.publication.url.encode()
+    if not path.exists() or path.read_bytes() != address:
+        write_bytes(address, path)
+    return path
