@@ -1,0 +1,43 @@
+"""From a question to a judged body: compose in a fresh jail, then the content gates."""
+
+from handoff import record
+from handoff.answering import (
+    COMPOSE_ANSWER,
+    JUDGE_ANSWER,
+    MODEL_TURNS,
+    Answer,
+    Assignment,
+    Judged,
+    Question,
+    Submission,
+)
+from handoff.room import Room
+from nightdesk import gate, model
+from nightdesk.desk import Desk
+
+
+def compose(desk: Desk, room: Room, question: Question) -> Answer:
+    """The jail ends with this one question, so that no reader's words can reach another."""
+    writer = desk.settings.writer
+    assignment = Assignment(question=question, use_model=writer.model is not None, voice=writer.voice)
+    calls = model.calls(desk, "answer", MODEL_TURNS) if writer.model else None
+    desk.audit("input", "question", f"{record.sha256(record.encode(question))} in room {room.made_from}")
+    return desk.run(COMPOSE_ANSWER, assignment, {"room": desk.home.folder("room")}, calls)
+
+
+def judge(desk: Desk, room: Room, question: Question, answer: Answer) -> Judged:
+    """The same answer gives the same body for as long as what it cites is public."""
+    settings = desk.settings
+    submission = Submission(
+        question=question,
+        answer=answer,
+        publication=settings.publication,
+        repositories=tuple(project.repository for project in settings.projects if project.repository),
+        allow=settings.links.allow,
+    )
+    judged = gate.hop(desk).ask(JUDGE_ANSWER, submission)
+    for finding in judged.findings:
+        desk.audit("refused", "answer", str(finding))
+    if not judged.findings:
+        desk.audit("passed", "answer", f"{record.sha256(judged.body)} in room {room.made_from}")
+    return judged
