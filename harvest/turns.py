@@ -26,6 +26,10 @@ class Turn:
     output: str = ""
     """The start and end of what a command printed."""
     failed: bool = False
+    folder: str = ""
+    """The agent's working folder at the time."""
+    source: str = ""
+    """The id of the record or session that it came from: with time and text, it tells a copy from a repeat."""
 
 
 @dataclass(slots=True)
@@ -45,6 +49,8 @@ class Conversation:
     pull_requests: list[tuple[datetime, str]] = field(default_factory=list)
     """Addresses that the agent recorded outside any tool output."""
     turns: list[Turn] = field(default_factory=list)
+    elsewhere: list[Turn] = field(default_factory=list)
+    """What the owner said while the session was in another folder: searched for "off the record", no more."""
 
 
 @dataclass(slots=True, frozen=True)
