@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from handoff.authority import RELAY
+from handoff.channel import Job
 from handoff.record import MIB, Line, Part, Record
 
 
@@ -45,3 +47,54 @@ class ModelReply(Record):
 
     text: str
     cut_off: bool = False
+
+
+class Asked(Record):
+    """What the conductor gives the relay: the owner's settings, and a hop's request, unread."""
+
+    max_bytes = 2 * MIB
+
+    writer: Writer
+    request: ModelRequest
+
+
+class Ready(Record):
+    """The relay's call before it spends anything. The answer, `Done`, means that this much is reserved."""
+
+    worst_cost: float = Field(ge=0)
+
+
+Fault = Literal[
+    "rate limit", "unavailable", "unreachable", "timeout", "key", "credit", "model", "too long", "rejected"
+]
+
+
+class Report(Record):
+    """How a call went. A provider's own words may repeat the key or the prompt, so a fault is only named."""
+
+    max_bytes = 2 * MIB
+
+    result: ModelReply | Fault
+    cost: float | None = Field(default=None, ge=0)
+    """In dollars. None is unknown, and the whole reservation counts as spent."""
+    input_tokens: int = Field(default=0, ge=0, le=10**9)
+    output_tokens: int = Field(default=0, ge=0, le=10**9)
+    retry_after: float | None = Field(default=None, ge=0)
+
+
+class Enquiry(Record):
+    writer: Writer
+
+
+class Price(Record):
+    """Dollars for a million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+
+    def of(self, input_tokens: int, output_tokens: int) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1_000_000
+
+
+PRICE = Job(RELAY, "compose.relay:price", Enquiry, Price, seconds=180)
+COMPLETE = Job(RELAY, "compose.relay:complete", Asked, Report)

@@ -1,0 +1,68 @@
+"""What model calls cost. A call's row holds its worst case from before it is made until it is reported."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from handoff.errors import Later
+from handoff.model import Report, Writer
+from nightdesk import ledger as clock
+from nightdesk.ledger import Ledger, stamp
+
+
+@dataclass(frozen=True)
+class Spent:
+    dollars: float
+    calls: int
+    input_tokens: int
+    output_tokens: int
+
+
+def since(ledger: Ledger, start: datetime, purpose: str | None = None) -> Spent:
+    row = ledger.execute(
+        "SELECT total(dollars), count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0)"
+        " FROM spend WHERE at >= ? AND purpose = coalesce(?, purpose)",
+        (stamp(start), purpose),
+    ).fetchone()
+    return Spent(*row)
+
+
+def today(ledger: Ledger, timezone: str, purpose: str | None = None) -> Spent:
+    return since(ledger, _midnight(timezone), purpose)
+
+
+def this_month(ledger: Ledger, timezone: str, purpose: str | None = None) -> Spent:
+    return since(ledger, _midnight(timezone).replace(day=1), purpose)
+
+
+def reserve(ledger: Ledger, writer: Writer, timezone: str, purpose: str, dollars: float) -> int:
+    """Count a call's worst case against both budgets, or raise Later. Two lanes take turns at this."""
+    with ledger.transaction():
+        for name, budget, spent in (
+            ("daily", writer.daily_budget, today(ledger, timezone).dollars),
+            ("monthly", writer.monthly_budget, this_month(ledger, timezone).dollars),
+        ):
+            if dollars and spent + dollars > budget:
+                raise Later(
+                    f"the {name} model budget is spent: the next call may cost ${dollars:.4f}, "
+                    f"and ${max(budget - spent, 0):.4f} of ${budget:g} is left (writer.{name}_budget)"
+                )
+        rows = ledger.execute(
+            "INSERT INTO spend (at, purpose, model, dollars) VALUES (?, ?, ?, ?) RETURNING id",
+            (stamp(), purpose, writer.model, dollars),
+        ).fetchall()
+        return int(rows[0][0])
+
+
+def settle(ledger: Ledger, reservation: int, report: Report) -> float:
+    """Replace the worst case with the real cost, where that is known. Returns what counts as spent."""
+    rows = ledger.execute(
+        "UPDATE spend SET dollars = coalesce(?, dollars), input_tokens = ?, output_tokens = ?"
+        " WHERE id = ? RETURNING dollars",
+        (report.cost, report.input_tokens, report.output_tokens, reservation),
+    ).fetchall()
+    return float(rows[0][0])
+
+
+def _midnight(timezone: str) -> datetime:
+    return clock.now().astimezone(ZoneInfo(timezone)).replace(hour=0, minute=0, second=0, microsecond=0)
