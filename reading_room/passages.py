@@ -1,0 +1,112 @@
+"""Cuts files and issues into passages: short enough to quote from, long enough to stand alone."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+from handoff.entry import Entry
+from handoff.facts import Fact
+from reading_room.words import is_prose
+
+ENOUGH = 300
+"""A passage of this many characters ends at the next definition."""
+LONG = 1000
+"""At this many, at the next blank line."""
+TOO_LONG = 2000
+"""At this many, anywhere."""
+
+HEADING = re.compile(r"#{1,6} +(.+)")
+UNDERLINE = re.compile(r"([=~^-])\1{2,}\s*")
+FENCE = re.compile(r" *(```|~~~)")
+DEFINITION = re.compile(
+    r"[ \t]{0,4}(?:(?:pub|export|default|async|public|private|static|final)\S* +)*"
+    r"(?:def|class|fn|func|function|struct|enum|trait|impl|interface|type|module) +(?:\([^)]*\) *)?(\w+)"
+)
+CITATION = re.compile(r" ?\[\^[a-z][0-9a-z]{1,15}\]")
+WHO_WAS_RIGHT = {"owner": "the owner", "machine": "the machine", "neither": "neither", "both": "both"}
+
+
+class Cut(NamedTuple):
+    kind: str
+    """"prose" or "code" in a file; in an issue, "story", "withdrawn", or the kind of a receipt's fact."""
+    heading: str
+    text: str
+    first: int = 0
+    """In a file, the number of its first line."""
+    anchor: str = ""
+    """For a receipt, its fact's id."""
+
+
+def of_file(path: str, text: str) -> list[Cut]:
+    # Forges number lines by line feeds alone, which `splitlines` does not.
+    lines = text.replace("\r\n", "\n").split("\n")
+    prose = is_prose(path)
+    titles = dict(_headings(lines) if prose else _definitions(lines))
+    cuts, start, size, heading = [], 0, 0, titles.get(0, "")
+    for number, line in enumerate(lines):
+        after_blank = number > 0 and not lines[number - 1].strip()
+        at_title = number in titles and (prose or size >= ENOUGH)
+        if number > start and (at_title or size >= (LONG if after_blank else TOO_LONG)):
+            cuts.append((heading, start, number))
+            start, size = number, 0
+        if number == start:
+            heading = titles.get(number, heading)
+        size += len(line) + 1
+    cuts.append((heading, start, len(lines)))
+    return [
+        Cut("prose" if prose else "code", heading, passage, first=start + 1)
+        for heading, start, end in cuts
+        if (passage := "\n".join(lines[start:end]).rstrip())
+    ]
+
+
+def _headings(lines: list[str]) -> Iterator[tuple[int, str]]:
+    fenced = False
+    for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+        if FENCE.match(line) and not UNDERLINE.fullmatch(line.replace("~~~", "", 1)):
+            fenced = not fenced
+        elif not fenced and (match := HEADING.fullmatch(line)):
+            yield number, match[1][:200]
+        elif not fenced and line.strip() and UNDERLINE.fullmatch(below):
+            yield number, line[:200]
+
+
+def _definitions(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Each definition's name, at the first of the comments and decorators above it."""
+    paragraph = 0
+    for number, line in enumerate(lines):
+        if not line.strip():
+            paragraph = number + 1
+        elif match := DEFINITION.match(line):
+            yield paragraph, match[1][:200]
+            paragraph = number + 1
+
+
+def of_entry(entry: Entry) -> list[Cut]:
+    """The paragraphs as the page shows them, then the receipts. A quote is found in its receipt."""
+    cuts, heading = [], ""
+    tokens = MarkdownIt("commonmark", {"html": False}).parse(CITATION.sub("", entry.markdown))
+    quoted = 0
+    for before, token in zip(tokens, tokens[1:], strict=False):
+        quoted += {"blockquote_open": 1, "blockquote_close": -1}.get(before.type, 0)
+        text = "".join(
+            " " if child.type.endswith("break") else child.content for child in token.children or ()
+        ).strip()
+        if before.type == "heading_open":
+            heading = text
+        if text and not quoted:
+            cuts.append(Cut("story", heading, text))
+    return cuts + [cut for cut in map(_receipt, entry.receipts) if cut.text]
+
+
+def _receipt(fact: Fact) -> Cut:
+    lines = [f"{quote.speaker.capitalize()}: {' '.join(quote.text.split())}" for quote in fact.quotes]
+    if fact.change:
+        name = f"Commit {fact.change.ref[:7]}" if fact.change.kind == "commit" else "Pull request"
+        lines.append(f"{name}: {fact.change.title}")
+    if fact.who_was_right:
+        lines.append(f"Who was right: {WHO_WAS_RIGHT[fact.who_was_right]}.")
+    kind = "withdrawn" if fact.superseded else fact.kind
+    return Cut(kind, f"{fact.project} {fact.kind}", "\n".join(lines), anchor=fact.id)

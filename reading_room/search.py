@@ -1,0 +1,168 @@
+"""Reads the room: one passage by its id, or the passages that best fit a question."""
+
+import math
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from handoff.room import INDEX
+from reading_room import ranking, words
+from reading_room.ranking import Term
+
+MAX_TERMS = 32
+CANDIDATES = 120
+MAX_MATCHES = 20_000
+"""In a large room the commonest words only reorder the candidates, since ranking all their passages is slow."""
+REPLIED_TO = 1.6
+CHANGED_BY_IT = 1.3
+BACKGROUND = 0.3
+"""The weight of a vague word, or of one that is not in the question itself."""
+
+PASSAGES = """
+    SELECT id, kind, title, text, slug, anchor, project, repository, path, pinned, first
+    FROM passages JOIN documents ON key = document
+"""
+
+
+class Passage(NamedTuple):
+    id: str
+    kind: str
+    title: str
+    text: str
+    slug: str
+    """Set in an issue, with `anchor` in a receipt. The remaining fields are set in a file."""
+    anchor: str
+    project: str
+    repository: str
+    path: str
+    commit: str
+    first: int
+
+    @property
+    def last(self) -> int:
+        return self.first + self.text.count("\n")
+
+    @property
+    def source(self) -> str:
+        """What a reader would call one source: a file, an issue's text, or one receipt."""
+        return f"{self.slug} {self.anchor}" if self.slug else f"{self.project}/{self.path}"
+
+
+class Hit(NamedTuple):
+    passage: Passage
+    score: float
+    coverage: float
+
+
+class Reader:
+    def __init__(self, room: Path) -> None:
+        # The conductor replaces the file whole and never writes to it.
+        self._database = sqlite3.connect(f"{(room / INDEX).as_uri()}?immutable=1", uri=True)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def passage(self, passage_id: str) -> Passage | None:
+        return next(iter(self._passages("id = ?", passage_id)), None)
+
+    def around(self, passage: Passage) -> list[Passage]:
+        """A passage between its neighbours."""
+        number, document = self._database.execute(
+            "SELECT number, document FROM passages WHERE id = ?", (passage.id,)
+        ).fetchone()
+        return self._passages("document = ? AND abs(number - ?) <= 1", document, number)
+
+    def issue(self, slug: str) -> list[Passage]:
+        return self._passages("slug = ?", slug)
+
+    def latest_issue(self) -> str | None:
+        query = "SELECT max(slug) FROM documents WHERE slug != '' AND slug NOT LIKE '%-wire'"
+        slug: str | None = self._database.execute(query).fetchone()[0]
+        return slug
+
+    def has_file_named(self, name: str) -> bool:
+        query = "SELECT 1 FROM documents WHERE path = ?1 OR substr(path, -length(?1) - 1) = '/' || ?1"
+        return self._database.execute(query, (name,)).fetchone() is not None
+
+    def terms(self, question: str, background: str = "") -> list[Term]:
+        """The words of `question`, which an answer should cover, and those of `background`, which only help."""
+        asked = self._searchable(question)
+        chosen = list(dict.fromkeys(asked + self._searchable(background)))[:MAX_TERMS]
+        stems = words.stems([*chosen, *(word for group in words.ALIKE for word in group)])
+        total = self._database.execute("SELECT passages FROM room").fetchone()[0]
+        terms: dict[str, Term] = {}
+        for word in chosen:
+            if (stem := stems.get(word)) is None or stem in terms:
+                continue
+            groups = [group for group in words.ALIKE if stem in map(stems.get, group)]
+            alike = sorted(other for group in groups for other in group if stems[other] != stem)
+            count = self._count(stem)
+            # A word that is missing counts as rare only if nothing like it is there either.
+            known = count or max((self._count(stems[other]) for other in alike), default=0)
+            rarity = math.log(1 + (total + 1) / (known + 1))
+            telling = word in asked and word.lower() not in words.VAGUE
+            terms[stem] = Term(
+                stem=stem,
+                alike=tuple(dict.fromkeys(stems[other] for other in alike)),
+                words=(word, *alike),
+                passages=count,
+                weight=rarity * (1 if telling else BACKGROUND),
+                need=rarity * telling,
+            )
+        return list(terms.values())
+
+    def search(self, terms: Sequence[Term], slug: str | None = None) -> list[Hit]:
+        """Best first, preferring the issue `slug` and the files that its commits changed."""
+        passages = {passage.id: passage for passage in self._candidates(terms)}
+        passages |= {passage.id: passage for passage in (self.issue(slug) if slug else ())}
+        query = "SELECT project || '/' || path FROM changed JOIN documents ON key = document WHERE changed.slug = ?"
+        changed = {name for (name,) in self._database.execute(query, (slug,))}
+
+        stems = {stem for term in terms for stem in term.stems}
+        titles = words.positions([_with_inner(passage.title) for passage in passages.values()], stems)
+        texts = words.positions([_with_inner(passage.text) for passage in passages.values()], stems)
+        hits = []
+        for passage, title, text in zip(passages.values(), titles, texts, strict=True):
+            score = ranking.score(terms, title, text, len(passage.text))
+            score *= ranking.prior(passage.kind, passage.path)
+            score *= REPLIED_TO if passage.slug == slug else CHANGED_BY_IT if passage.source in changed else 1
+            if score:
+                hits.append(Hit(passage, score, ranking.coverage(terms, title | text)))
+        return sorted(hits, key=lambda hit: -hit.score)
+
+    def _candidates(self, terms: Sequence[Term]) -> list[Passage]:
+        searched: list[str] = []
+        matches = 0
+        for term in sorted(terms, key=lambda term: (not term.need, term.passages)):
+            if not matches or matches + term.passages <= MAX_MATCHES:
+                searched += term.words
+                matches += term.passages
+        if not searched:
+            return []
+        # A word holds only letters and digits, so within quotes it can never be query syntax.
+        query = " OR ".join(f'"{word}"' for word in searched)
+        best = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 2, 1, 1) LIMIT ?"
+        return self._passages(f"number IN ({best}) AND standing != 'replaced'", query, CANDIDATES)
+
+    def _searchable(self, text: str) -> list[str]:
+        """A compound that the room does not have as one word is searched for by its parts."""
+        found = [word for word in dict.fromkeys(words.words_of(text)) if word.lower() not in words.IGNORED]
+        stems = words.stems(found[:MAX_TERMS])
+        return [
+            part
+            for word, stem in sorted(stems.items(), key=lambda item: found.index(item[0]))
+            for part in (not self._count(stem) and words.inner_words(word).split()) or [word]
+        ]
+
+    def _count(self, stem: str) -> int:
+        row = self._database.execute("SELECT doc FROM vocabulary WHERE term = ?", (stem,)).fetchone()
+        return int(row[0]) if row else 0
+
+    def _passages(self, condition: str, *values: object) -> list[Passage]:
+        rows = self._database.execute(f"{PASSAGES} WHERE {condition} ORDER BY number", values)
+        return [Passage(*row) for row in rows]
+
+
+def _with_inner(text: str) -> str:
+    return f"{text} {words.inner_words(text)}"
