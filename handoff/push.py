@@ -1,13 +1,22 @@
 """The owner's phone, through ntfy."""
 
-from typing import Annotated
+from typing import Annotated, Self
+from urllib.parse import urlsplit
 
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints, model_validator
 
+from handoff.authority import PUSH
+from handoff.channel import Job
+from handoff.mail import Token
 from handoff.publication import WebAddress
-from handoff.record import Part
+from handoff.record import Done, Line, Part, Record
 
 Topic = Annotated[str, StringConstraints(pattern=r"^[-_A-Za-z0-9]{1,64}$")]
+Cursor = Annotated[str, StringConstraints(pattern=r"^[-_A-Za-z0-9]{1,64}$")]
+"""The id of the last message that was read."""
+
+MAX_BUTTONS = 3
+MAX_TAPS = 1000
 
 
 class Ntfy(Part):
@@ -15,3 +24,56 @@ class Ntfy(Part):
     topic: Topic
     taps: Topic
     """The topic that buttons post to, and Nightdesk polls."""
+
+    @model_validator(mode="after")
+    def _private(self) -> Self:
+        server = urlsplit(self.server)
+        local = server.scheme == "http" and server.hostname in ("localhost", "127.0.0.1", "::1")
+        if not (server.scheme == "https" or local):
+            raise ValueError("server must start with https://, unless it is this machine")
+        if "@" in server.netloc or server.query:
+            raise ValueError("server must hold no login, since buttons repeat it; use secrets/ntfy")
+        if self.topic == self.taps:
+            raise ValueError("topic and taps must differ, since anyone may write to taps")
+        return self
+
+
+class Phone(Record):
+    ntfy: Ntfy
+
+
+class Privacy(Record):
+    private: bool
+    """Whether a request without a login was refused the topic."""
+
+
+class Tap(Part):
+    """What a button posts, as words with spaces between."""
+
+    token: Token
+    action: Annotated[str, StringConstraints(pattern=r"^[a-z]{1,10}$")]
+    argument: Annotated[str, StringConstraints(pattern=r"^(f[0-9a-f]{7})?$")] = ""
+    """The fact to strike."""
+
+
+class Push(Record):
+    ntfy: Ntfy
+    title: Line
+    text: str
+    buttons: tuple[Tap, ...] = Field(default=(), max_length=MAX_BUTTONS)
+
+
+class Poll(Record):
+    ntfy: Ntfy
+    cursor: Cursor | None = None
+
+
+class Taps(Record):
+    taps: tuple[Tap, ...] = Field(default=(), max_length=MAX_TAPS)
+    cursor: Cursor | None = None
+
+
+PRIVACY = Job(PUSH, "approval.jobs:privacy", Phone, Privacy)
+PUBLISH = Job(PUSH, "approval.jobs:publish", Push, Done)
+POLL = Job(PUSH, "approval.jobs:poll", Poll, Taps)
+TRY_PHONE = Job(PUSH, "approval.jobs:try_phone", Phone, Done)

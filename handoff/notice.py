@@ -1,0 +1,68 @@
+"""What the owner is told, and may answer."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from handoff.authority import GATE
+from handoff.channel import Job
+from handoff.facts import FactId
+from handoff.gate import Finding
+from handoff.mail import Sealed, Sender
+from handoff.record import Line, Part, Record
+
+Action = Literal["send", "reject", "redo", "vet", "release", "kill", "strike", "hold", "resume"]
+APPROVING: frozenset[Action] = frozenset({"send", "vet", "release", "resume"})
+
+
+class Quoted(Part):
+    """Untrusted text, which is shown inert under a label of ours."""
+
+    label: Line
+    text: str
+    links: bool = False
+    """Leave its links alive. Only for text that has passed the link gate."""
+
+
+class Notice(Record):
+    key: Line
+    """The owner is told once for each key."""
+    title: Line
+    body: str = ""
+    """Our own words. Whatever a reader or a model wrote belongs in `quoted`."""
+    subject: Line = ""
+    """What the actions act on, such as "answer:12"."""
+    bound: Line = ""
+    """A hash of exactly what the owner is shown, such as a draft and its recipient."""
+    actions: tuple[Action, ...] = ()
+    quoted: tuple[Quoted, ...] = Field(default=(), max_length=20)
+    facts: tuple[FactId, ...] = ()
+    """Those that `strike` is offered for as buttons."""
+
+
+class Unworded(Record):
+    notice: Notice
+    sender: Sender | None
+    """With none, no email is made."""
+
+
+class Worded(Record):
+    """A notice as the owner will see it."""
+
+    sealed: Sealed | None
+    title: Line
+    text: str
+    """For the push."""
+    whole: bool
+    """Whether the push shows all of it."""
+
+
+class Wording(Record):
+    """A worded notice, or why there is none."""
+
+    worded: Worded | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+WORD = Job(GATE, "gatesend.seal:word", Unworded, Wording)
+WORD_WITHHELD = Job(GATE, "gatesend.notice:word_withheld", Unworded, Worded)

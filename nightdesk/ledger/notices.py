@@ -1,0 +1,128 @@
+"""What the owner has been told, and on which channels a notice is still owed."""
+
+import sqlite3
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Literal
+
+from handoff import record
+from handoff.notice import Notice, Worded
+from nightdesk import ledger as clock
+from nightdesk.ledger import Ledger, deliveries, stamp
+
+Channel = Literal["email", "push"]
+
+BACK_OFF = tuple(timedelta(minutes=minutes) for minutes in (0, 0, 1, 5, 15, 60))
+"""The wait after so many tries. The last repeats for as long as the notice is kept."""
+
+MAILING = "notice:"
+
+
+def add(ledger: Ledger, notice: Notice, channels: Iterable[Channel]) -> bool:
+    with ledger.transaction():
+        if ledger.execute("SELECT 1 FROM notices WHERE key = ?", (notice.key,)).fetchone():
+            return False
+        added = ledger.execute(
+            "INSERT INTO notices (key, told, subject, bound, asks, notice) VALUES (?, ?, ?, ?, ?, ?)",
+            (notice.key, stamp(), notice.subject, notice.bound, bool(notice.actions), record.encode(notice)),
+        )
+        ledger.executemany(
+            "INSERT INTO notices_owed (notice, channel, tried) VALUES (?, ?, ?)",
+            ((added.lastrowid, channel, stamp()) for channel in channels),
+        )
+        return True
+
+
+def find(ledger: Ledger, notice: int) -> sqlite3.Row:
+    row: sqlite3.Row = ledger.execute("SELECT * FROM notices WHERE id = ?", (notice,)).fetchone()
+    return row
+
+
+def withheld(ledger: Ledger, since: datetime) -> list[Notice]:
+    """The notices for which fixed text went out. They are for the owner's own terminal."""
+    rows = ledger.execute(
+        "SELECT notice FROM notices WHERE notice IS NOT NULL AND told > ? AND withheld ORDER BY told",
+        (stamp(since),),
+    )
+    return [record.decode(Notice, row[0]) for row in rows]
+
+
+def set_worded(ledger: Ledger, notice: int, worded: Worded, is_withheld: bool) -> None:
+    ledger.execute(
+        "UPDATE notices SET worded = ?, withheld = ? WHERE id = ? AND notice IS NOT NULL",
+        (record.encode(worded), is_withheld, notice),
+    )
+
+
+def due(ledger: Ledger, channel: Channel) -> list[int]:
+    def is_due(row: sqlite3.Row) -> bool:
+        waited = clock.now() - datetime.fromisoformat(row["tried"])
+        return not timedelta(0) <= waited < BACK_OFF[min(row["tries"], len(BACK_OFF) - 1)]
+
+    rows = ledger.execute("SELECT * FROM notices_owed WHERE channel = ? ORDER BY notice", (channel,))
+    return [row["notice"] for row in rows if is_due(row)]
+
+
+def is_owed(ledger: Ledger, notice: int, channel: Channel) -> bool:
+    query = "SELECT 1 FROM notices_owed WHERE notice = ? AND channel = ?"
+    return ledger.execute(query, (notice, channel)).fetchone() is not None
+
+
+def put_off(ledger: Ledger, notices: Iterable[int], channel: Channel) -> None:
+    with ledger.transaction():
+        ledger.executemany(
+            "UPDATE notices_owed SET tries = tries + 1, tried = ? WHERE notice = ? AND channel = ?",
+            ((stamp(), notice, channel) for notice in notices),
+        )
+
+
+def settle(ledger: Ledger, notice: int, channel: Channel) -> None:
+    ledger.execute("DELETE FROM notices_owed WHERE notice = ? AND channel = ?", (notice, channel))
+
+
+def owe_queued_mail(ledger: Ledger) -> None:
+    """Take up each notice whose email is due again: the server deferred it, or the owner said to resend."""
+    for mailing in deliveries.due_mailings(ledger):
+        if mailing.startswith(MAILING):
+            ledger.execute(
+                "INSERT OR IGNORE INTO notices_owed (notice, channel, tried) VALUES (?, 'email', ?)",
+                (int(mailing.removeprefix(MAILING)), stamp()),
+            )
+
+
+def close(ledger: Ledger, notice: int, state: Literal["used", "revoked"]) -> None:
+    """Its tokens are dead from here on, and a question that is settled need not be delivered."""
+    with ledger.transaction():
+        ledger.execute("UPDATE notices SET state = ? WHERE id = ? AND state = 'open'", (state, notice))
+        ledger.execute("DELETE FROM notices_owed WHERE notice = ?", (notice,))
+        deliveries.cancel(ledger, f"{MAILING}{notice}")
+
+
+def revoke(ledger: Ledger, subject: str) -> None:
+    with ledger.transaction():
+        for row in ledger.execute("SELECT id FROM notices WHERE subject = ? AND asks", (subject,)).fetchall():
+            close(ledger, row["id"], "revoked")
+
+
+def revoke_all(ledger: Ledger) -> None:
+    with ledger.transaction():
+        for row in ledger.execute("SELECT id FROM notices WHERE state = 'open' AND asks").fetchall():
+            close(ledger, row["id"], "revoked")
+
+
+def forget(ledger: Ledger, subject: str) -> None:
+    """Erase the text of every notice about `subject`. Their keys stay, so nothing is told twice."""
+    _erase(ledger, "subject = ?", subject)
+
+
+def expire(ledger: Ledger, before: datetime) -> None:
+    _erase(ledger, "told < ?", stamp(before))
+
+
+def _erase(ledger: Ledger, where: str, value: str) -> None:
+    query = f"SELECT id FROM notices WHERE notice IS NOT NULL AND {where}"
+    for (notice,) in ledger.execute(query, (value,)).fetchall():
+        with ledger.transaction():
+            close(ledger, notice, "revoked")
+            deliveries.forget_message(ledger, f"{MAILING}{notice}")
+            ledger.execute("UPDATE notices SET notice = NULL, worded = NULL WHERE id = ?", (notice,))
