@@ -1,0 +1,3 @@
+CREATE TABLE site_files (path TEXT PRIMARY KEY, key TEXT NOT NULL, stamp TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE deployed_files (target TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (target, path)) WITHOUT ROWID;

@@ -1,0 +1,62 @@
+"""An entry as an email, in plain text and in HTML, always small enough that Gmail shows all of it."""
+
+import binascii
+import bisect
+
+import css_inline
+
+from handoff.errors import Misconfigured
+from handoff.mail import Letter
+from handoff.site import Mailing
+from publish import templating
+from publish.prose import Prose
+from publish.story import Story, citations
+
+MAX_ENCODED_BYTES = 90_000
+"""Both parts together. Gmail clips a message near 102 KB, and the footer with its way out goes first."""
+
+
+def write(mailing: Mailing) -> Letter:
+    """The whole story if it fits. Otherwise as many of its blocks as do, and a link to the rest."""
+    story = Story(mailing.entry)
+    letter = _with_blocks(mailing, story, len(story.blocks))
+    if _fits(letter):
+        return letter
+    too_many = bisect.bisect_left(
+        range(len(story.blocks)), True, key=lambda count: not _fits(_with_blocks(mailing, story, count))
+    )
+    if too_many == 0:
+        raise Misconfigured("the [publication] settings are too long for an email to hold")
+    return _with_blocks(mailing, story, too_many - 1)
+
+
+def _with_blocks(mailing: Mailing, story: Story, count: int) -> Letter:
+    publication = mailing.publication
+    blocks = story.blocks[:count]
+    page = publication.link(story.entry.slug)
+    prose = Prose(story, publication, publication.url, page)
+    context = {
+        "publication": publication,
+        "story": story,
+        "page": page,
+        "counts": mailing.tally,
+        "cut": count < len(story.blocks),
+        "cited": [name for name in dict.fromkeys(citations(blocks)) if name in story.numbers],
+    }
+    html = templating.render("letter.html", body=prose.html(blocks), **context)
+    return Letter(
+        kind="issue",
+        subject=story.headline,
+        text=templating.render("letter.txt", body=prose.text(blocks), **context),
+        html=css_inline.inline(html),
+    )
+
+
+def _fits(letter: Letter) -> bool:
+    return _encoded_size(letter.text) + _encoded_size(letter.html or "") <= MAX_ENCODED_BYTES
+
+
+def _encoded_size(text: str) -> int:
+    """The larger of quoted-printable and base64 (RFC 2045 §6.7, §6.8), with CRLF line ends."""
+    data = text.replace("\n", "\r\n").encode()
+    return max(len(binascii.b2a_qp(data)), (len(data) // 57 + 1) * 78)

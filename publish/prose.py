@@ -1,0 +1,144 @@
+"""A story's text as HTML and as plain text. Only what is named here can come out of markdown."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+
+from handoff.publication import Publication
+from publish.story import Node, Story, Voice, voices, words
+
+CONTAINERS = {"paragraph", "heading", "bullet_list", "ordered_list", "list_item", "em", "strong"}
+_ONLY_CODE = MarkdownIt("zero").enable("backticks")
+
+
+def quoted(text: str) -> Markup:
+    """A receipt's words: inline code is shown as code, and all else exactly as it was typed."""
+    return Markup(_ONLY_CODE.renderInline(text))
+
+
+def is_web(url: str | None) -> bool:
+    return bool(url and url.lower().startswith(("https://", "http://")))
+
+
+def speaker_name(speaker: str, publication: Publication) -> str:
+    return publication.owner if speaker == "owner" else "Machine"
+
+
+@dataclass(frozen=True)
+class Prose:
+    story: Story
+    publication: Publication
+    root: str
+    """The way to the top of the archive from where this is read."""
+    page: str = ""
+    """The way to the receipts. Empty on their own page."""
+
+    def html(self, nodes: Sequence[Node]) -> Markup:
+        parts: list[str] = []
+        for node in nodes:
+            if node.type == "cite" and parts:
+                parts[-1] = parts[-1].rstrip()  # A citation never starts a line.
+            parts.append(self._html(node))
+        return Markup("".join(parts).replace("</a></sup><sup>", "</a>,&#8202;"))
+
+    def _html(self, node: Node) -> str:
+        match node.type:
+            case "text":
+                return str(escape(node.content))
+            case "softbreak":
+                return "\n"
+            case "hardbreak":
+                return "<br>"
+            case "hr":
+                return "<hr>\n"
+            case "code_inline":
+                return f"<code>{escape(node.content)}</code>"
+            case "fence" | "code_block":
+                return f"<pre><code>{escape(node.content)}</code></pre>\n"
+            case "cite":
+                return self._citation(node.content)
+            case "blockquote":
+                return "".join(map(self._voice, voices(node)))
+        inner = self.html(node.children)
+        if node.type == "link" and (href := self._href(node)):
+            return f'<a href="{escape(href)}">{inner}</a>'
+        if node.type not in CONTAINERS or node.hidden:
+            return str(inner)
+        tag = "h2" if node.tag == "h1" else node.tag
+        start = f' start="{int(node.attrs["start"])}"' if "start" in node.attrs else ""
+        return f"<{tag}{start}>{inner}</{tag}>" + "\n" * node.block
+
+    def _citation(self, name: str) -> str:
+        if name not in self.story.numbers:
+            return ""
+        number = self.story.numbers[name]
+        label = f"{'Source' if name.startswith('s') else 'Receipt'} {number}"
+        return f'<sup><a href="{escape(self.page)}#{name}" aria-label="{label}">{number}</a></sup>'
+
+    def _voice(self, voice: Voice) -> str:
+        rest = self.html(voice.blocks)
+        if voice.speaker is None:
+            return f"<blockquote>{rest}</blockquote>\n"
+        name = escape(speaker_name(voice.speaker, self.publication))
+        return (
+            f'<blockquote class="{voice.speaker}"><p class="speaker">{name}</p>\n'
+            f"<p>{self.html(voice.opening).strip()}</p>\n{rest}</blockquote>\n"
+        )
+
+    def _href(self, link: Node) -> str | None:
+        href = str(link.attrs["href"])
+        if href.startswith(self.publication.url):
+            return self.root + (href.removeprefix(self.publication.url).lstrip("/") or "index.html")
+        return href if is_web(href) else None
+
+    def text(self, blocks: Sequence[Node]) -> str:
+        """Lines are left long: mail programs wrap them better than a fixed width does on a phone."""
+        return "\n\n".join(map(self._block, blocks))
+
+    def _block(self, node: Node) -> str:
+        match node.type:
+            case "heading":
+                title = self._line(node.children)
+                return f"\n{title}\n{'-' * min(len(title), 32)}"
+            case "hr":
+                return "* * *"
+            case "fence" | "code_block":
+                return textwrap.indent(node.content.rstrip(), "    ")
+            case "blockquote":
+                return "\n\n".join(map(self._spoken, voices(node)))
+            case "bullet_list" | "ordered_list":
+                items = []
+                for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
+                    bullet = f"{number}. " if node.type == "ordered_list" else "- "
+                    items.append(
+                        bullet + textwrap.indent(self.text(item.children), " " * len(bullet)).lstrip()
+                    )
+                return "\n".join(items)
+        return self._line(node.children)
+
+    def _spoken(self, voice: Voice) -> str:
+        text = self.text(voice.blocks)
+        if voice.speaker:
+            name = speaker_name(voice.speaker, self.publication)
+            text = f"{name}: {self._line(voice.opening).strip()}\n\n{text}"
+        return textwrap.indent(text.strip(), "> ", lambda _: True)
+
+    def _line(self, nodes: Sequence[Node]) -> str:
+        return "".join(map(self._inline, nodes))
+
+    def _inline(self, node: Node) -> str:
+        match node.type:
+            case "text":
+                return node.content
+            case "code_inline":
+                return f"`{node.content}`"
+            case "softbreak" | "hardbreak":
+                return "\n"
+            case "cite":
+                return f"[{self.story.numbers[node.content]}]" if node.content in self.story.numbers else ""
+            case "link" if (href := self._href(node)) and href != words(node):
+                return f"{self._line(node.children)} <{href}>"
+        return self._line(node.children)

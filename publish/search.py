@@ -1,0 +1,26 @@
+"""Has Pagefind index the entries' pages."""
+
+import shutil
+import subprocess
+
+from pagefind_bin import get_executable
+
+from handoff.authority import place
+from handoff.errors import Later
+from handoff.record import Done
+from handoff.site import SEARCH
+
+UNUSED = ("pagefind-*ui.*", "pagefind-highlight.js")
+"""Pagefind's ready-made widgets. The search page has its own."""
+
+
+def index(request: Done) -> Done:
+    output = place("search") / SEARCH
+    shutil.rmtree(output, ignore_errors=True)
+    options = ["--site", str(place("site")), "--glob", "issues/*.html", "--output-path", str(output)]
+    if status := subprocess.run([get_executable(), "--silent", *options]).returncode:
+        raise Later(f"Pagefind failed with status {status}")
+    for pattern in UNUSED:
+        for path in output.glob(pattern):
+            path.unlink()
+    return Done()

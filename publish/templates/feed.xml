@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="utf-8"?>
+{# RFC 4287 §4.2.15 wants a time. Noon in UTC falls on the entry's own day nearly everywhere. #}
+<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en">
+<id>{{ publication.url|urn }}</id>
+<title>{{ publication.title }}</title>
+<subtitle>{{ publication.description }}</subtitle>
+<updated>{{ items[0][0].day if items else "1970-01-01" }}T12:00:00Z</updated>
+<author><name>{{ publication.title }}</name></author>
+<link rel="self" type="application/atom+xml" href="{{ base }}feed.xml"/>
+<link rel="alternate" type="text/html" href="{{ base }}index.html"/>
+{% for listing, entry, body in items %}
+<entry>
+<id>{{ listing.sha256|urn }}</id>
+<title>{{ listing.headline }}</title>
+<updated>{{ listing.day }}T12:00:00Z</updated>
+<link rel="alternate" type="text/html" href="{{ base }}{{ listing.slug|page_path }}"/>
+{% for name in listing.projects %}
+<category term="{{ name }}"/>
+{% endfor %}
+<summary>{{ listing.summary }}</summary>
+<content type="html">{% filter forceescape %}{{ body }}<p><small>{{ entry.byline }}<br>{{ WIRE_DISCLOSURE if entry.kind == "article" else DISCLOSURE }}</small></p>{% endfilter %}</content>
+</entry>
+{% endfor %}
+</feed>

@@ -1,0 +1,105 @@
+"""Made-up entries, and the steps that put one in a test's archive."""
+
+from datetime import UTC, date, datetime, time
+
+from handoff.entry import Entry, Source
+from handoff.facts import Basis, Change, Counts, Fact, Quote
+from handoff.publication import Project
+from nightdesk import archive
+from nightdesk.ledger import issues
+
+MARKDOWN = """\
+# {headline}
+
+The export job in {project} timed out on large accounts, and by evening it no longer did. [^f0000002]
+The fix is [one commit](https://example.com/tide/commit/abc1234). [^f0000003]
+
+## The index that was never used
+
+The machine first blamed the connection pool. [^f0000004] [^f0000001]
+
+> **Owner:** Are you sure? `EXPLAIN` shows a full scan. [^f0000001]
+
+> **Machine:** I ran it again and the pool is idle. The query casts `account_id`. [^f0000001]
+
+## Still open
+
+- Whether to backfill the old exports
+- Who gets told when one fails
+"""
+
+
+def make_entry(day="2026-02-07", headline=None, project="tide", verdict="owner", **fields):
+    when = date.fromisoformat(day)
+
+    def said(speaker, text, minute=0):
+        return Quote(speaker=speaker, at=datetime.combine(when, time(14, minute), UTC), text=text)
+
+    def fact(number, kind, *quotes, **more):
+        return Fact(id=f"f{number:07}", kind=kind, project=project, thread="t0000001", quotes=quotes, **more)
+
+    commit = Change(
+        kind="commit",
+        ref="abc1234" + "0" * 33,
+        title="Stop casting `account_id`",
+        at=datetime.combine(when, time(23, 30), UTC),
+        url="https://example.com/tide/commit/abc1234",
+    )
+    receipts = (
+        fact(
+            1,
+            "dispute",
+            said("owner", "Are you sure? `EXPLAIN` shows a full scan.", 5),
+            said("machine", "I ran it again and the pool is idle. The query casts `account_id`.", 7),
+            who_was_right=verdict,
+            basis=Basis(kind="checked", quotes=(1,)),
+        ),
+        fact(2, "goal", said("owner", "The export times out on big accounts. Find out why.")),
+        fact(3, "shipped", change=commit),
+        fact(4, "conclusion", said("machine", "The connection pool is exhausted.", 3), superseded=True),
+        fact(5, "reason", said("machine", "A second index would work too, but it slows every write.", 9)),
+    )
+    defaults = {
+        "slug": day,
+        "day": when,
+        "timezone": "Europe/Berlin",
+        "markdown": MARKDOWN.format(headline=headline or f"The export of {day}", project=project),
+        "byline": "Written by the built-in writer.",
+        "projects": (Project(name=project),),
+        "counts": Counts(owner_turns=14, sessions=2, commits=1),
+        "receipts": receipts,
+    }
+    return Entry(**defaults | fields)
+
+
+def make_article(day="2026-02-07"):
+    source = Source(
+        id="s0000001", title="Release notes", publisher="Example", url="https://example.com/notes"
+    )
+    return Entry(
+        slug=f"{day}-wire",
+        kind="article",
+        day=date.fromisoformat(day),
+        markdown="# A new release\n\nIt starts faster. [^s0000001]\n",
+        byline="Written by a model, and approved by the owner.",
+        sources=(source,),
+    )
+
+
+def store(desk, entry):
+    issues.begin(desk.ledger, entry.slug)
+    assert issues.store(desk.ledger, desk.home, entry)
+    return entry
+
+
+def publish(desk, entry):
+    """Store an entry and put it in the site folder, leaving it `deploying`."""
+    prepared = archive.prepare(desk, store(desk, entry))
+    assert issues.move(desk.ledger, entry.slug, "deploying")
+    archive.place(desk, prepared)
+    return entry
+
+
+def withdraw(desk, slug):
+    assert issues.move(desk.ledger, slug, "withdrawing")
+    archive.remove(desk, slug)
