@@ -87,6 +87,8 @@ class Thread(Part):
 
 class Counts(Part):
     owner_turns: int = 0
+    asides: int = 0
+    """The owner's words from elsewhere than the main prompt, such as a refusal or a queue."""
     sessions: int = 0
     commits: int = 0
 

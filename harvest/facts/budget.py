@@ -1,0 +1,88 @@
+"""Fills the facts file, the most telling facts first, sharing its room fairly between projects."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, zip_longest
+
+from handoff.facts import Fact
+from harvest.facts.stories import Story
+
+TOKENS = 12_000
+MOST_STORIES = 4
+"""As many as an issue tells. These are given their bones before anything else is added."""
+MOST_THREADS = 16
+THREAD_TOKENS = 110
+GIVE_UP_AFTER = 5
+"""Facts of a project that did not fit."""
+
+
+def tokens(printed: str) -> int:
+    """A little more than common tokenizers make of indented JSON."""
+    return round(len(printed.encode()) / 3.1)
+
+
+def choose(stories: list[Story], room: int) -> dict[Story, list[Fact]]:
+    """The project that has used least always has the next turn."""
+    projects = dict.fromkeys(story.work.project for story in stories)
+    offers = {
+        name: _offers([s for s in stories if s.work.project == name][:MOST_THREADS]) for name in projects
+    }
+    used, misfits = dict.fromkeys(projects, 0), dict.fromkeys(projects, 0)
+    chosen: dict[Story, list[Fact]] = {}
+    while offers:
+        project = min(offers, key=used.__getitem__)
+        offer = next(offers[project], None)
+        if offer is None or misfits[project] == GIVE_UP_AFTER:
+            del offers[project]
+            continue
+        story, fact = offer
+        if _repeats(fact, chosen.get(story, [])):
+            continue
+        cost = tokens(fact.model_dump_json(indent=2)) + (0 if story in chosen else THREAD_TOKENS)
+        if cost > room:
+            misfits[project] += 1
+            continue
+        chosen.setdefault(story, []).append(fact)
+        used[project] += cost
+        room -= cost
+    return chosen
+
+
+def _offers(stories: list[Story]) -> Iterator[tuple[Story, Fact]]:
+    """One project's facts, in the order in which an editor would want them."""
+    leading, others = stories[:MOST_STORIES], stories[MOST_STORIES:]
+    for story in leading:
+        yield from ((story, fact) for fact in _bones(story))
+    yield from _in_turn({story: islice(story.reasons(), 1) for story in leading})
+    yield from _in_turn({story: story.challenges() for story in stories})
+    yield from _in_turn({story: _flesh(story) for story in leading})
+    for story in others:
+        yield from ((story, fact) for fact in _bones(story))
+    yield from _in_turn({story: _flesh(story) for story in others})
+
+
+def _bones(story: Story) -> Iterator[Fact]:
+    return filter(None, chain([story.goal, story.outcome], islice(story.shipped(), 2)))
+
+
+def _flesh(story: Story) -> Iterator[Fact]:
+    kinds = (story.decisions(), story.wrong_turns(), story.loose_ends(), story.reasons(), story.shipped())
+    return filter(None, chain.from_iterable(zip_longest(*(islice(kind, 8) for kind in kinds))))
+
+
+def _in_turn(facts: dict[Story, Iterable[Fact]]) -> Iterator[tuple[Story, Fact]]:
+    waiting = [(story, iter(its_facts)) for story, its_facts in facts.items()]
+    while waiting:
+        story, its_facts = waiting.pop(0)
+        if fact := next(its_facts, None):
+            yield story, fact
+            waiting.append((story, its_facts))
+
+
+def _repeats(fact: Fact, chosen: list[Fact]) -> bool:
+    """Whether it is there already, or is a reason that only says again what is quoted."""
+    if any(fact.id == other.id for other in chosen):
+        return True
+    if fact.kind != "reason":
+        return False
+    text = fact.quotes[0].text
+    return any(text in quote.text or quote.text in text for other in chosen for quote in other.quotes)

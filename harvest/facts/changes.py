@@ -1,0 +1,109 @@
+"""Ties pushed commits and pull requests to the threads that made them."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from handoff import forge
+from handoff.facts import Change
+from handoff.publication import Project
+from harvest.facts.cue import Cue
+from harvest.facts.exchanges import Exchange
+from harvest.facts.threads import Work
+from harvest.facts.topics import topic
+from harvest.turns import Commit, Turn
+
+COMMITTED_SOON_AFTER = timedelta(minutes=30)
+
+SHORT_HASH = re.compile(r"(?:\[[^\]\n]{1,200} |^Commit )([0-9a-f]{7})", re.MULTILINE)
+OPENS = re.compile(r"\b(?:gh pr|glab mr|tea (?:pr|pulls?)) create\b|create_(?:pull|merge)_request")
+MERGES = re.compile(r"(?:^|[;&|]\s*)(?:gh pr|glab mr|tea (?:pr|pulls?)) merge\b(?![^;&|\n]*--(?:auto|help))")
+PUSHES = re.compile(r"(?:^|[;&|]\s*)git (?:-C \S+ )?push\b(?![^;&|\n]*--(?:dry-run|delete))", re.MULTILINE)
+WENT_WRONG = re.compile(r"(?im)^\W*(?:error|fatal)\b|\[rejected\]|not mergeable|failed to")
+ADDRESS = re.compile(r"https?://[^\s\"'<>)]+/(?:pulls?|merge_requests)/([0-9]{1,12})\b")
+TITLE = re.compile(r"""(?:--title|\s-t)[ =](?:"([^"\n$\\]{1,200})"|'([^'\n]{1,200})')(?!\S)""")
+TIDIES = Cue(
+    "^(chore|style|ci|merge|wip|fixup|bump|lint|format|address)|typos?|lint|formatting|review (comments|feedback)"
+)
+
+
+def maker(commit: Commit, records: dict[Work, str]) -> Work | None:
+    """The thread whose own commands show that it made the commit. A rebase leaves only the subject."""
+    for sign in (commit.sha[:7], commit.subject if len(commit.subject) > 12 else None):
+        for work, record in records.items():
+            if sign and work.project == commit.project and sign in record:
+                return work
+    return None
+
+
+def commit_record(work: Work) -> str:
+    """The hashes and messages of the commits that a thread was seen to make."""
+    tools = (tool for exchange in work.exchanges for tool in exchange.tools if "ommit" in tool.text)
+    return "\n".join(f"{tool.text} {' '.join(SHORT_HASH.findall(tool.output))}" for tool in tools)
+
+
+def likely_maker(commit: Commit, works: list[Work]) -> Work | None:
+    """The thread that was editing just before a commit that the owner made by hand."""
+    subject = topic(commit.subject)
+
+    def edited_just_before(work: Work) -> bool:
+        return any(e.edited and e.at <= commit.at <= e.ended + COMMITTED_SOON_AFTER for e in work.today)
+
+    def shared(work: Work) -> int:
+        return len(subject & work.topic)
+
+    editing = [work for work in works if work.project == commit.project and edited_just_before(work)]
+    best = max(editing, key=shared, default=None)
+    return best if best and (shared(best) or len(editing) == 1) else None
+
+
+def as_change(commit: Commit, title: str, project: Project) -> Change:
+    url = forge.commit_url(project.repository, commit.sha) if project.repository else None
+    return Change(kind="commit", ref=commit.sha, title=title, at=commit.at, url=url)
+
+
+def pull_requests(work: Work, project: Project) -> list[Change]:
+    """Those that the thread opened. One in any repository but the project's listed one is passed over."""
+    found: dict[str, Change] = {}
+    for exchange in work.exchanges:
+        for at, address, title in _opened(exchange):
+            if not project.repository:
+                number, url = (match[1] if (match := ADDRESS.match(address)) else None), None
+            else:
+                number = forge.pull_request_number(project.repository, address)
+                url = forge.pull_request_url(project.repository, number) if number else None
+            if number and number not in found:
+                title = one_line(exchange.quoter.printable(title) or "")
+                found[number] = Change(kind="pull_request", ref=number, title=title, at=at, url=url)
+    return list(found.values())
+
+
+def _opened(exchange: Exchange) -> Iterator[tuple[datetime, str, str]]:
+    for tool in exchange.tools:
+        if "create" in tool.text and not tool.failed and OPENS.search(tool.text):
+            title = TITLE.search(tool.text)
+            if address := ADDRESS.search(tool.output):
+                yield tool.at, address[0], (title[1] or title[2]) if title else ""
+    until = exchange.later.at if exchange.later else exchange.ended + timedelta(minutes=1)
+    for at, recorded in exchange.conversation.pull_requests:
+        if exchange.at <= at < until:
+            yield at, recorded, ""
+
+
+def merges(exchange: Exchange) -> bool:
+    return any(" merge" in tool.text and _did(tool, MERGES) for tool in exchange.tools)
+
+
+def pushes(exchange: Exchange) -> bool:
+    return any(" push" in tool.text and _did(tool, PUSHES) for tool in exchange.tools)
+
+
+def _did(tool: Turn, command: re.Pattern[str]) -> bool:
+    ran = tool.action == "run" and not tool.failed and command.search(tool.text)
+    return bool(ran) and not WENT_WRONG.search(tool.output)
+
+
+def one_line(text: str) -> str:
+    """Fit for a title, or empty. It is never shortened, since a cut could hide half a secret."""
+    line = " ".join(text.split())
+    return line if len(line) <= 300 and line.isprintable() else ""

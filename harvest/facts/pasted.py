@@ -1,0 +1,62 @@
+"""Tells what the owner typed from what the owner pasted."""
+
+import re
+
+from harvest.facts.cue import Cue
+
+POLISHED_FROM = 400
+"""Below this many characters, careful formatting is no sign of a paste."""
+
+PASTE_BEGINS = re.compile(
+    r"""
+      ^[ \t]*(?:\#{1,6}\ \S | [-=_]{3,}\s*$ | \"\"\" | <[a-z][\w-]*> | [⏺●⎿] | diff\ --git | @@\  | Traceback\ \(
+          | (?:From|Subject|Severity|Reviewer|Comment|Suggestion|Findings?|Verdict)\b\s*: | On\ .{5,80}\ wrote:
+          | (?:[-*]\ |\d\.\ )?\W{0,3}(?:\[P\d\]|P\d\b\W|(?:High|Medium|Low|Critical|Major|Minor)(?:\ Severity|\W{0,2}\s*[:—–-]))
+          | [A-Z][\w.]+(?:\ [A-Z]\w+)?[ \t]+\[?\d{1,2}:\d\d | \[\d{1,2}:\d\d[^\]\n]*\]\ \w | @[\w-]+(?:\[bot\])?\ commented
+          | Unhandled\ exception | Verify\ each\ finding | This\ is\ a\ comment\ left\ during | In\ @?\S+\ around\ lines?
+          | .{0,40}(?:\[bot\]|⚠️|🤖|Potential\ issue))
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+OTHER_VOICE = Cue(
+    "said|says|saying|wrote|writes|asks|asked|replied|responded|commented|reported|reports|sent|posted|told me",
+    "review|reviewer|feedback|comments?|findings?|message|e-?mail|reply|response|suggestions?|report|quote",
+    "slack|discord|copilot|codex|claude|gemini|chatgpt|gpt|cursor|bugbot|coderabbit|greptile|bot|agent",
+    "error|output|logs?|got this|getting this|from [a-z]+",
+)
+LEAD_IN = re.compile(r"[:：](?=\s)|\s[\"“](?=[^\"”]{60})")
+POLISH = (
+    re.compile(r"\*\*[^*\n]+\*\*"),
+    re.compile(r"—|→"),
+    re.compile(r"(?:^\s*(?:[-*•]|\d+\.)\s+[A-Z`*].*\n+){3}", re.MULTILINE),
+    re.compile(r"(?:`[^`\n]+`[^`]{1,400}){4}"),
+    re.compile(r"\w\.\w{1,4}:\d+|\blines? \d+"),
+    re.compile(r"(?:[.:]\s+[A-Z][^.:]{30,300}){4}"),
+    re.compile(r"^[A-Z][\w ]{2,30}:?\n", re.MULTILINE),
+)
+
+
+def own_words(text: str) -> str:
+    """The start of an owner's turn, up to where somebody else's words seem to begin.
+
+    A paste has no reliable end, so whatever follows one is given up with it.
+    """
+    opening = text[:6000]
+    end = len(text)
+    if begins := PASTE_BEGINS.search(opening):
+        end = begins.start()
+    for lead_in in LEAD_IN.finditer(opening, 0, end):
+        line_start = opening.rfind("\n", 0, lead_in.start()) + 1
+        if OTHER_VOICE.found_in(opening[max(line_start, lead_in.start() - 50) : lead_in.start()]):
+            # The colon stays, so that the lead-in is known for one and is not quoted as a sentence.
+            end = lead_in.end() if lead_in[0] in ":：" else line_start
+            break
+    if _is_polished(opening[:end]):
+        first_paragraph = opening.split("\n\n", 1)[0]
+        is_typed = len(first_paragraph) < 200 and first_paragraph[:1].islower()
+        return first_paragraph if is_typed else ""
+    return text[:end]
+
+
+def _is_polished(text: str) -> bool:
+    return len(text) >= POLISHED_FROM and sum(bool(sign.search(text)) for sign in POLISH) >= 2
