@@ -11,6 +11,7 @@ Role = Literal[
     "interrupt",  # The owner stopped the agent or refused a tool call.
     "injected",  # A prompt that no person wrote, such as a model's plan: never quoted or counted.
 ]
+Action = Literal["run", "read", "edit", "other"]
 
 
 @dataclass(slots=True)
@@ -22,14 +23,14 @@ class Turn:
     """For a tool, its command line or the path that it touched."""
     aside: bool = False
     """Owner's words from elsewhere than the main prompt: a refusal, a queue, an answer, an argument."""
-    action: Literal["run", "read", "edit", "other"] = "other"
+    action: Action = "other"
     output: str = ""
     """The start and end of what a command printed."""
     failed: bool = False
     folder: str = ""
     """The agent's working folder at the time."""
     source: str = ""
-    """The id of the record or session that it came from: with time and text, it tells a copy from a repeat."""
+    """The id of the record or session that it came from. With time and text, it identifies a copy."""
 
 
 @dataclass(slots=True)

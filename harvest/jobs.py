@@ -1,0 +1,75 @@
+"""The harvest jail's entry points."""
+
+import gc
+import subprocess
+from zoneinfo import ZoneInfo
+
+from handoff import day, hop
+from handoff.authority import place
+from handoff.gate import Finding
+from handoff.harvesting import MAX_REPORTS, Folder, Harvested, HarvestRequest, Location, Survey, SurveyRequest
+from harvest import commits, conversations
+from harvest import survey as surveying
+from harvest.facts import extract
+from harvest.projects import Projects
+from harvest.readers.session import Session
+from harvest.sessions import Shelf
+from harvest.turns import Commit
+
+
+def harvest(request: HarvestRequest) -> Harvested:
+    gc.disable()  # Turns make no cycles, and looking for some takes a tenth of a large day.
+    window = day.window(request.day, request.timezone, request.starts)
+    shelf = Shelf(place("transcripts"), ZoneInfo(request.timezone))
+    projects = Projects(request.listed, request.also_listed, _locate)
+
+    talk = list(conversations.of_day(_sessions(request, shelf, projects, window), projects, window))
+    shipped, unread = _commits(request, window)
+    names = dict.fromkeys([each.project for each in talk] + [each.project for each in shipped])
+    facts, withheld = extract(talk, shipped, map(projects.named, names), window, sorted(projects.unlisted()))
+    return Harvested(facts=facts, reports=_bounded([*withheld, *unread, *shelf.reports]))
+
+
+def survey(request: SurveyRequest) -> Survey:
+    shelf = Shelf(place("transcripts"), ZoneInfo(request.timezone))
+    found, days = surveying.survey(request, shelf, Projects((), True, _locate))
+    return Survey(projects=tuple(found), days=tuple(days), reports=_bounded(shelf.reports))
+
+
+def _sessions(request: HarvestRequest, shelf: Shelf, projects: Projects, window: day.Window) -> list[Session]:
+    """Those that worked in a listed project during the day."""
+    kept = []
+    for file in shelf.files(request.paths):
+        for session in shelf.read(file, window.start):
+            folders = dict.fromkeys(turn.folder for turn in session.turns if turn.at in window)
+            places = [projects.of(folder, session.turns[0].folder) for folder in folders]
+            if None in places:
+                shelf.report(session.file, "a conversation was left out: its project cannot be established")
+            if any(each and each.listed for each in places):
+                kept.append(session)
+    return kept
+
+
+def _commits(request: HarvestRequest, window: day.Window) -> tuple[list[Commit], list[Finding]]:
+    found: dict[tuple[str, str], Commit] = {}
+    reports = []
+    for history in request.histories:
+        try:
+            for commit in commits.pushed(history, place(history.place), window):
+                found.setdefault((commit.project, commit.sha), commit)
+        except (subprocess.SubprocessError, OSError):
+            reports.append(Finding(gate="harvest", rule="git cannot read the commits", place=history.project))
+    return list(found.values()), reports
+
+
+def _locate(folder: str) -> Location:
+    return hop.call(Folder(path=folder), Location)
+
+
+def _bounded(reports: list[Finding]) -> tuple[Finding, ...]:
+    reports = list(dict.fromkeys(reports))
+    if len(reports) > MAX_REPORTS:
+        reports[MAX_REPORTS:] = [
+            Finding(gate="harvest", rule=f"and {len(reports) - MAX_REPORTS} more reports")
+        ]
+    return tuple(reports)

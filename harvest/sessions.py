@@ -1,0 +1,128 @@
+"""Finds the transcripts under some paths, reads them, and notes what could not be read."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import zstandard
+
+from handoff.gate import Finding
+from handoff.record import MIB
+from harvest import readers
+from harvest.readers import opencode
+from harvest.readers.session import Session
+from harvest.readers.transcript import MAX_LINE, Transcript, Unreadable
+
+NOT_CONVERSATIONS = {"subagents", "tool-results", "rewind-snapshots", ".git", "node_modules"}
+"""Folders whose files can look like the owner's transcripts, and are not."""
+EXPECTED = ("*.jsonl", "*.zst", "session-*.json", "rollout-*.json", "ses_*.json", "opencode*.db")
+"""A folder holds much else, so only these are reported when they are not recognised."""
+ANY_TIME = float("inf")
+"""For a store whose own time says nothing: a folder, or a database while its write-ahead log grows."""
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    modified: float
+    named: bool = False
+    """Whether the owner gave this very path."""
+
+
+@dataclass
+class Shelf:
+    root: Path
+    """Where the owner's "/" is mounted."""
+    zone: ZoneInfo
+    reports: list[Finding] = field(default_factory=list)
+
+    def files(self, paths: Iterable[str]) -> Iterator[File]:
+        for name in paths:
+            path = self.root / name.lstrip("/")
+            if path.is_dir():
+                yield from self._walk(str(path))
+            elif path.is_file():
+                has_log = Path(f"{path}-wal").exists()
+                yield File(str(path), ANY_TIME if has_log else path.stat().st_mtime, named=True)
+
+    def read(self, file: File, since: datetime) -> Iterator[Session]:
+        """The sessions of a file that went on until `since` or later."""
+        if file.modified < since.timestamp():
+            return
+        path = Path(file.path)
+        transcript = Transcript(path, "/" / path.relative_to(self.root), self.zone, since)
+        prompted = stale = False
+        try:
+            if not (reader := readers.recognise(transcript)):
+                if (file.named or any(map(path.match, EXPECTED))) and path.stat().st_size:
+                    self.report(path, "not a transcript format that Nightdesk knows")
+                return
+            for session in reader(transcript):
+                prompted = prompted or any(turn.role in ("owner", "injected") for turn in session.turns)
+                if any(turn.at >= since for turn in session.turns):
+                    session.file = path
+                    yield _settled(session)
+                else:
+                    stale = bool(session.turns)
+        except Unreadable as error:
+            self.report(path, str(error))
+        except OSError as error:
+            self.report(path, f"cannot be read: {error.strerror}")
+        except (zstandard.ZstdError, OverflowError, RecursionError, MemoryError):
+            self.report(path, "too damaged to be read")
+        if transcript.unknown and not prompted:
+            self.report(path, f"no prompt found, and records not recognised: {transcript.unknown}")
+        if transcript.damaged and not stale:
+            self.report(path, f"damaged records skipped: {transcript.damaged}")
+        if transcript.oversized and not stale:
+            self.report(
+                path, f"lines over the limit of {MAX_LINE // MIB} MiB skipped: {transcript.oversized}"
+            )
+
+    def report(self, path: Path, what: str) -> None:
+        # The folders above a file can name a client.
+        name = f"{path.parent.name}/{path.name}" if path.name == "events.jsonl" else path.name
+        place = "".join(char if char.isprintable() else "?" for char in name)
+        self.reports.append(Finding(gate="harvest", rule=what, place=place))
+
+    def _walk(self, top: str) -> Iterator[File]:
+        folders = [top]
+        while folders:
+            folder = folders.pop()
+            try:
+                entries = {entry.name: entry for entry in os.scandir(folder)}
+            except OSError as error:
+                self.report(Path(folder), f"cannot be read: {error.strerror}")
+                continue
+            if "part" in entries and opencode.is_storage(Path(folder)):
+                yield File(folder, ANY_TIME)
+                continue
+            for name, entry in sorted(entries.items()):
+                if entry.is_dir(follow_symlinks=False):
+                    folders += [] if name in NOT_CONVERSATIONS else [entry.path]
+                elif (name.endswith(".zst") and name[:-4] in entries) or f"{name}l" in entries:
+                    continue  # A plain file outranks its compressed twin, and a .jsonl log its .json.
+                else:
+                    yield from self._file(entry, has_log=f"{name}-wal" in entries)
+
+    def _file(self, entry: os.DirEntry[str], has_log: bool) -> Iterator[File]:
+        try:
+            if entry.is_file():
+                yield File(entry.path, ANY_TIME if has_log else entry.stat().st_mtime)
+            elif entry.is_symlink() and not entry.is_dir() and Path(entry.name).suffix in ("", ".jsonl"):
+                self.report(Path(entry.path), "a link that leads out of the transcript folders")
+        except OSError as error:
+            self.report(Path(entry.path), f"cannot be read: {error.strerror}")
+
+
+def _settled(session: Session) -> Session:
+    """Put times in UTC, and give the turns before the first mention of a folder that folder."""
+    first = next((turn.folder for turn in session.turns if turn.folder), "")
+    for turn in (*session.inherited, *session.turns):
+        turn.folder = turn.folder or first
+        if turn.at.tzinfo is not UTC:
+            turn.at = turn.at.astimezone(UTC)
+    return session
