@@ -8,7 +8,7 @@ from approval import taps
 from approval.ntfy import Server
 from handoff import hop
 from handoff.errors import Later, Misconfigured
-from handoff.push import Ntfy, Phone, Poll, Privacy, Push, Taps
+from handoff.push import Ntfy, Phone, Poll, Privacy, Published, Push, Taps
 from handoff.record import Done
 
 
@@ -16,9 +16,8 @@ def privacy(phone: Phone) -> Privacy:
     return Privacy(private=_server(phone.ntfy).is_private(phone.ntfy.topic))
 
 
-def publish(push: Push) -> Done:
-    _server(push.ntfy).publish(push.title, push.text, push.buttons)
-    return Done()
+def publish(push: Push) -> Published:
+    return Published(shown=_server(push.ntfy).publish(push.title, push.text, push.buttons))
 
 
 def poll(request: Poll) -> Taps:
@@ -27,7 +26,8 @@ def poll(request: Poll) -> Taps:
 
 def try_phone(phone: Phone) -> Done:
     server = _server(phone.ntfy)
-    server.publish("Nightdesk", "This is a test from `nightdesk doctor`.")
+    if not server.publish("Nightdesk", "This is a test from `nightdesk doctor`."):
+        raise Misconfigured("the ntfy server did not take a short test message: check ntfy.server")
     if not server.is_private(phone.ntfy.topic):
         raise Misconfigured(
             "ntfy.topic can be read without a login, so pushes have no text and no buttons: "

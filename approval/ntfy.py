@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import httpx
+from pydantic import ValidationError
 
 from approval import taps
 from handoff.errors import Later, Misconfigured
@@ -16,6 +17,7 @@ from handoff.record import MIB
 SECONDS = 15
 MAX_POLL_BYTES = 8 * MIB
 DENIED = (401, 403)
+NOT_TAKEN = (400, 413)
 
 
 class Server:
@@ -33,13 +35,20 @@ class Server:
         with self._request("GET", f"{topic}/json?poll=1&since=none", {}) as response:
             return response.status_code in DENIED
 
-    def publish(self, title: str, text: str, buttons: tuple[Tap, ...] = ()) -> None:
+    def publish(self, title: str, text: str, buttons: tuple[Tap, ...] = ()) -> bool:
+        """Whether the text became the message. One that is too long is refused, or made an attachment."""
         # ntfy decodes RFC 2047 in headers, so a title is always encoded and then stays what it is.
         headers = self._login | {"Title": f"=?UTF-8?B?{base64.b64encode(title.encode()).decode()}?="}
         if buttons:
             headers["Actions"] = json.dumps([self._button(tap) for tap in buttons])
         with self._request("POST", self._ntfy.topic, headers, text) as response:
+            if response.status_code in NOT_TAKEN:
+                return False
             _expect(response, "secrets/ntfy must hold the token of a user who may write to ntfy.topic")
+            try:
+                return taps.Event.model_validate_json(response.read()).message == text.strip()
+            except ValidationError:
+                raise Misconfigured("ntfy.server does not answer as an ntfy server does") from None
 
     def tap(self, text: str) -> None:
         """Post as a button does."""

@@ -5,6 +5,7 @@ from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime, formataddr
+from urllib.parse import quote
 
 from handoff.mail import Envelope, Kind, Letter, Sealed, Sender
 from handoff.record import sha256
@@ -47,7 +48,8 @@ def address(sealed: Sealed, sender: str, envelope: Envelope, now: datetime) -> b
         "Reply-To": reply_address,
     }
     if sealed.kind == "issue":
-        fields["List-Unsubscribe"] = f"<mailto:{reply_address}?subject=unsubscribe>"  # RFC 2369 §3.2
+        # RFC 2369 §3.2, RFC 6068 §2
+        fields["List-Unsubscribe"] = f"<mailto:{quote(reply_address, safe='+@')}?subject=unsubscribe>"
     return _header(fields) + sealed.message
 
 

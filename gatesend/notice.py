@@ -29,9 +29,17 @@ HOW_TO_ANSWER: dict[Action, str] = {
     "resume": "resume - end the hold",
 }
 
-# What mail clients make a link of: a scheme's colon, a dot inside a name, an at sign, a network path.
-LINK_MARK = re.compile(r"(?<=\w):(?=//|[^\W\d_]|\+)|(?<=\S)[.。．｡](?=[^\W\d_]{2})|(?<=\S)@(?=\S)")
-NUMERIC_HOST = re.compile(r"\d+(?:\.\d+){3}")
+DOT = "[.。．｡․﹒︒]"  # With the forms that IDNA reads as one (RFC 3490 §3.1).
+LINK_MARK = re.compile(
+    rf"""
+      (?<=[^\W\d])[:：](?=\S) | [:：](?=[/／])             # a scheme's colon
+    | (?<=\S){DOT}(?!\d+\b)(?=[\w-]{{2}}) | (?<=www){DOT}  # a dot in a name, but not in "3.11" or "e.g."
+    | (?<=\S)[@＠](?=\S)
+    | \\(?=\\)                                            # a network path
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+NUMERIC_HOST = re.compile(rf"\d{DOT}\d{{1,3}}{DOT}\d{{1,3}}(?:{DOT}\d{{1,3}})+")
 # Letters and marks that Unicode calls printable, but that show nothing.
 BLANK = re.compile("[\u034f\u115f\u1160\u2800\u3164\uffa0\U000e0100-\U000e01ef]")
 PLAIN_SUBJECT = re.compile(r"(answer|issue):[\d-]+(wire)?")
@@ -76,7 +84,7 @@ def spell_out(text: str) -> str:
 
 
 def defang(text: str) -> str:
-    text = NUMERIC_HOST.sub(lambda host: host[0].replace(".", "[.]"), text)
+    text = NUMERIC_HOST.sub(lambda host: re.sub(DOT, "[.]", host[0]), text)
     return LINK_MARK.sub(r"[\g<0>]", text)
 
 

@@ -23,7 +23,7 @@ def word(request: Unworded) -> Wording:
     # Making text inert can break a secret apart, so it is also judged as it came.
     findings = _redact(
         {
-            "sender": request.sender and request.sender.name,
+            "sender": request.sender.name if request.sender else None,
             "notice": "\n\n".join([told.title, told.body, *(quoted.text for quoted in told.quoted)]),
             "notice as shown": notice.show(told),
         }

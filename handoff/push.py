@@ -63,6 +63,11 @@ class Push(Record):
     buttons: tuple[Tap, ...] = Field(default=(), max_length=MAX_BUTTONS)
 
 
+class Published(Record):
+    shown: bool
+    """False if the server's own limit on length kept the text from being the message."""
+
+
 class Poll(Record):
     ntfy: Ntfy
     cursor: Cursor | None = None
@@ -74,6 +79,6 @@ class Taps(Record):
 
 
 PRIVACY = Job(PUSH, "approval.jobs:privacy", Phone, Privacy)
-PUBLISH = Job(PUSH, "approval.jobs:publish", Push, Done)
+PUBLISH = Job(PUSH, "approval.jobs:publish", Push, Published)
 POLL = Job(PUSH, "approval.jobs:poll", Poll, Taps)
 TRY_PHONE = Job(PUSH, "approval.jobs:try_phone", Phone, Done)

@@ -189,9 +189,13 @@ def _push(desk: Desk, ready: list[_Ready]) -> None:
     with desk.start(push.PRIVACY, push.PUBLISH) as hop:
         private = hop.ask(push.PRIVACY, push.Phone(ntfy=ntfy)).private
         for each in ready:
-            if notices.is_owed(desk.ledger, each.id, "push"):
-                hop.ask(push.PUBLISH, _full(desk, ntfy, each) if private else _bare(ntfy, each.notice))
-                notices.settle(desk.ledger, each.id, "push")
+            if not notices.is_owed(desk.ledger, each.id, "push"):
+                continue
+            if not (private and hop.ask(push.PUBLISH, _full(desk, ntfy, each)).shown):
+                tokens.discard(desk.ledger, each.id, "push")
+                if not hop.ask(push.PUBLISH, _bare(ntfy, each.notice)).shown:
+                    raise Later("the ntfy server did not take a short message: check ntfy.server")
+            notices.settle(desk.ledger, each.id, "push")
 
 
 def _full(desk: Desk, ntfy: Ntfy, ready: _Ready) -> push.Push:
@@ -205,7 +209,7 @@ def _full(desk: Desk, ntfy: Ntfy, ready: _Ready) -> push.Push:
 
 
 def _bare(ntfy: Ntfy, notice: Notice) -> push.Push:
-    """For a topic that strangers may be reading."""
+    """For a topic that strangers may be reading, or a server that cannot show the text."""
     waiting = "A draft" if "send" in notice.actions else "A notice"
     return push.Push(ntfy=ntfy, title="Nightdesk", text=f"{waiting} waits for you.")
 

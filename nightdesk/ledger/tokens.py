@@ -56,6 +56,10 @@ def redeem(ledger: Ledger, token: str, action: str, channel: Channel, life: time
         return Redeemed(row["subject"], row["bound"])
 
 
+def discard(ledger: Ledger, notice: int, channel: Channel) -> None:
+    ledger.execute("DELETE FROM tokens WHERE notice = ? AND channel = ?", (notice, channel))
+
+
 def any_since(ledger: Ledger, channel: Channel, moment: datetime) -> bool:
     query = "SELECT 1 FROM tokens WHERE channel = ? AND minted > ?"
     return ledger.execute(query, (channel, stamp(moment))).fetchone() is not None
