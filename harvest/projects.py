@@ -65,7 +65,7 @@ class Projects:
             return None
         location = self._locate(folder)
         worktree = WORKTREE.match(folder)
-        if worktree and not location.exists:  # Deleted, so git no longer knows of it.
+        if worktree and not self._locate(worktree[0]).exists:  # Deleted: git may have no record of it.
             known = self._listed_project(folder) or self._listed_project(
                 worktree["top"] + folder[worktree.end() :]
             )
@@ -96,10 +96,11 @@ class Projects:
 
 def _guess_roots(folder: str, location: Location, started_in: str) -> tuple[str, ...]:
     """The top of a project that the settings do not describe, and then its worktree's."""
-    if location.exists and location.repository:
-        top = re.sub(r"/\.(git|bare)$", "", location.repository) or "/"
-        return top, folder.removesuffix(location.path.rstrip("/")) or "/"
-    if worktree := WORKTREE.match(folder):
+    top = re.sub(r"/\.(git|bare)$", "", location.repository)
+    worktree = WORKTREE.match(folder)
+    if top and not NO_PROJECT.fullmatch(top):  # A home folder under git is not one project.
+        return top, worktree[0] if worktree else folder.removesuffix(location.path.rstrip("/")) or top
+    if worktree:
         return worktree["top"], worktree[0]
     if stored := STORED_WORKTREE.match(folder):
         return folder[: stored.end(stored.lastindex or 0)], stored[0]

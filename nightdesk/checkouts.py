@@ -11,7 +11,7 @@ HISTORY = ("objects", "refs", "packed-refs", "reftable", "shallow")
 GIT_SECONDS = 10
 
 
-def locate(folder: Path) -> Location:
+def locate(folder: Path | str) -> Location:
     real = Path(os.path.realpath(folder))
     exists = os.path.isdir(real)  # noqa: PTH112 (Path.is_dir raises when it may not look.)
     for top in (real, *real.parents):

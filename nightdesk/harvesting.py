@@ -25,13 +25,13 @@ if TYPE_CHECKING:
     from nightdesk.desk import Desk
     from nightdesk.settings import Listed, Settings
 
-CALLS: hops.Calls = {Folder: lambda folder: checkouts.locate(Path(folder.path))}
+CALLS: hops.Calls = {Folder: lambda folder: checkouts.locate(folder.path)}
 
 
 def harvest(desk: "Desk", day: date, also_listed: bool = False) -> Harvested:
     """A day in the listed projects. With `also_listed`, every project that is found counts as listed."""
     settings = desk.settings
-    listed = tuple(map(_with_folders, settings.projects))
+    listed = tuple(map(with_folders, settings.projects))
     paths, missing = _sources(settings, listed)
     histories, mounts, skipped = _histories(settings)
     request = HarvestRequest(
@@ -67,7 +67,8 @@ def survey(paths: Sequence[Path], timezone: str, starts: time, days: int = 14) -
     return hops.run(SURVEY, request, Grant(transcripts.mounts(found)), CALLS)
 
 
-def _with_folders(project: "Listed") -> ListedProject:
+def with_folders(project: "Listed") -> ListedProject:
+    """A listed project, with every folder that a transcript may give for it."""
     given = (project.path, *project.also)
     folders = [*given, *(folder.resolve() for folder in given)]
     folders += [worktree for folder in given for worktree in checkouts.worktrees(folder)]

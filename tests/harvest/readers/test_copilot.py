@@ -1,0 +1,26 @@
+from tests.support.transcripts import at, turns, write
+
+
+def event(kind, **data):
+    return {"type": kind, "data": data, "id": kind, "timestamp": at(0)}
+
+
+def test_events_become_turns_in_the_folder_of_the_time(tmp_path):
+    path = write(
+        tmp_path / "a",
+        event("session.start", sessionId="c", context={"cwd": "/x/app"}),
+        event("user.message", content="why?", transformedContent="<now/> why?"),
+        event("user.message", content="a skill", source="skill-pdf"),
+        event("assistant.message", content=""),
+        event("assistant.message", content="a subagent", parentToolCallId="t0"),
+        event("tool.execution_start", toolCallId="t", toolName="bash", arguments={"command": "make"}),
+        event("tool.execution_complete", toolCallId="t", result={"content": "<exited with exit code 2>"}),
+        event("session.context_changed", cwd="/x/client"),
+        event("abort"),
+    )
+    assert [(turn.role, turn.text, turn.failed, turn.folder) for turn in turns(path)] == [
+        ("owner", "why?", False, "/x/app"),
+        ("injected", "a skill", False, "/x/app"),
+        ("tool", "make", True, "/x/app"),
+        ("interrupt", "", False, "/x/client"),
+    ]
