@@ -57,7 +57,7 @@ class Git:
     def files(self, commit: str) -> dict[str, str]:
         """Each regular file's blob, by path."""
         listing = "\0" + self.text("ls-tree", "-r", "-z", commit)
-        return {path: blob for blob, path in re.findall(rf"\0{REGULAR} blob (\w+)\t([^\0]+)", listing)}
+        return {path: blob for blob, path in re.findall(rf"\x00{REGULAR} blob (\w+)\t([^\0]+)", listing)}
 
     def changed(self, commit: str) -> dict[str, str]:
         """Likewise, for the files that a commit adds or changes."""

@@ -20,7 +20,8 @@ def compose(desk: Desk, room: Room, question: Question) -> Answer:
     """The jail ends with this one question, so that no reader's words can reach another."""
     writer = desk.settings.writer
     assignment = Assignment(question=question, use_model=writer.model is not None, voice=writer.voice)
-    calls = model.calls(desk, "answer", MODEL_TURNS) if writer.model else None
+    calls = model.calls(desk, "answer", MODEL_TURNS)
+    gate.hop(desk, JUDGE_ANSWER)  # It loads while the answer is written.
     desk.audit("input", "question", f"{record.sha256(record.encode(question))} in room {room.made_from}")
     return desk.run(COMPOSE_ANSWER, assignment, {"room": desk.home.folder("room")}, calls)
 

@@ -4,7 +4,6 @@ import os
 import re
 import resource
 import subprocess
-
 from urllib.parse import urlsplit
 
 from handoff.authority import place

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -19,7 +20,7 @@ TOO_LONG = 2000
 
 HEADING = re.compile(r"#{1,6} +(.+)")
 UNDERLINE = re.compile(r"([=~^-])\1{2,}\s*")
-FENCE = re.compile(r" *(```|~~~)")
+FENCE = re.compile(r" *```")
 DEFINITION = re.compile(
     r"[ \t]{0,4}(?:(?:pub|export|default|async|public|private|static|final)\S* +)*"
     r"(?:def|class|fn|func|function|struct|enum|trait|impl|interface|type|module) +(?:\([^)]*\) *)?(\w+)"
@@ -65,7 +66,7 @@ def of_file(path: str, text: str) -> list[Cut]:
 def _headings(lines: list[str]) -> Iterator[tuple[int, str]]:
     fenced = False
     for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
-        if FENCE.match(line) and not UNDERLINE.fullmatch(line.replace("~~~", "", 1)):
+        if FENCE.match(line):
             fenced = not fenced
         elif not fenced and (match := HEADING.fullmatch(line)):
             yield number, match[1][:200]
@@ -89,7 +90,7 @@ def of_entry(entry: Entry) -> list[Cut]:
     cuts, heading = [], ""
     tokens = MarkdownIt("commonmark", {"html": False}).parse(CITATION.sub("", entry.markdown))
     quoted = 0
-    for before, token in zip(tokens, tokens[1:], strict=False):
+    for before, token in pairwise(tokens):
         quoted += {"blockquote_open": 1, "blockquote_close": -1}.get(before.type, 0)
         text = "".join(
             " " if child.type.endswith("break") else child.content for child in token.children or ()

@@ -1,6 +1,7 @@
 """Reads the room: one passage by its id, or the passages that best fit a question."""
 
 import math
+import re
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +14,7 @@ from reading_room.ranking import Term
 MAX_TERMS = 32
 CANDIDATES = 120
 MAX_MATCHES = 20_000
-"""In a large room the commonest words only reorder the candidates, since ranking all their passages is slow."""
+"""In a large room the commonest words only reorder the candidates: ranking all that have them is slow."""
 REPLIED_TO = 1.6
 CHANGED_BY_IT = 1.3
 BACKGROUND = 0.3
@@ -47,6 +48,12 @@ class Passage(NamedTuple):
     def source(self) -> str:
         """What a reader would call one source: a file, an issue's text, or one receipt."""
         return f"{self.slug} {self.anchor}" if self.slug else f"{self.project}/{self.path}"
+
+    def find(self, quote: str) -> tuple[int, int] | None:
+        """Where `quote` stands in the text, whole words and all, however it is spaced."""
+        pattern = r"\s+".join(map(re.escape, quote.split()))
+        match = re.search(rf"(?<![A-Za-z0-9]){pattern}(?![A-Za-z0-9])", self.text) if pattern else None
+        return match.span() if match else None
 
 
 class Hit(NamedTuple):
@@ -86,7 +93,7 @@ class Reader:
         return self._database.execute(query, (name,)).fetchone() is not None
 
     def terms(self, question: str, background: str = "") -> list[Term]:
-        """The words of `question`, which an answer should cover, and those of `background`, which only help."""
+        """The words of `question`, which an answer should cover, and of `background`, which only help."""
         asked = self._searchable(question)
         chosen = list(dict.fromkeys(asked + self._searchable(background)))[:MAX_TERMS]
         stems = words.stems([*chosen, *(word for group in words.ALIKE for word in group)])
@@ -116,7 +123,9 @@ class Reader:
         """Best first, preferring the issue `slug` and the files that its commits changed."""
         passages = {passage.id: passage for passage in self._candidates(terms)}
         passages |= {passage.id: passage for passage in (self.issue(slug) if slug else ())}
-        query = "SELECT project || '/' || path FROM changed JOIN documents ON key = document WHERE changed.slug = ?"
+        query = """
+            SELECT project || '/' || path FROM changed JOIN documents ON key = document WHERE changed.slug = ?
+        """
         changed = {name for (name,) in self._database.execute(query, (slug,))}
 
         stems = {stem for term in terms for stem in term.stems}

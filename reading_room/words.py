@@ -44,7 +44,7 @@ VAGUE = word_set("""
     able approach ask asked bit case choice choose chose come comes consider considered deal decide decided
     detail details end ended far find get gets getting give go goes going gone good got great guess happen
     happened happens handle handled handles handling idea interested issue keep keeps kind know let lets
-    little look looks lot made make makes making matter mean means mention mentioned need needed needs
+    little long look looks lot made make makes making matter mean means mention mentioned need needed needs
     newsletter opt opted part people pick picked point possible put question quick reason reasoning reasons
     right said say says see seem seems show sort stuff take takes tell thing things think thinking thought
     today told tried try trying understand use used uses using want wanted way ways went work worked working
@@ -65,9 +65,11 @@ ALIKE = tuple(
             "email mail", "delete remove erase drop", "stop prevent block refuse reject",
             "limit cap maximum max bound", "setting option config configure configuration",
             "folder directory dir", "repository repo", "password credential secret", "start begin launch",
-            "error exception fault", "fast speed quick performance", "big large huge size", "store save persist",
+            "error exception fault", "fast speed quick performance", "big large huge size",
+            "store save persist",
             "address url link", "login auth authentication", "document docs documentation", "database db",
-            "environment env", "argument parameter arg param", "bug defect", "cost price", "detect recognise recognize",
+            "environment env", "argument parameter arg param", "bug defect", "cost price",
+            "detect recognise recognize",
             "parallel concurrent simultaneous", "disable off", "duplicate twice", "hang stuck timeout",
         ),
     )

@@ -1,0 +1,52 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.rooms import FILES, best, reader
+
+
+@pytest.fixture(scope="module")
+def room(tmp_path_factory):
+    return reader(
+        tmp_path_factory.mktemp("room"), FILES | {"ja.md": "潮汐表は毎晩更新されます。", "fr.md": "Marées"}
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "path"),
+    [
+        ("parsing of names", "main.py"),
+        ("parse_harbour_name", "main.py"),
+        ("HarbourName", "main.py"),
+        ("installation", "README.md"),
+        ("snapshots", "README.md"),
+        ("潮汐表の更新", "ja.md"),
+        ("MAREES", "fr.md"),
+    ],
+)
+def test_a_word_is_found_in_any_of_its_forms(room, question, path):
+    assert best(room, question).path == path
+
+
+def test_the_issue_replied_to_comes_first(room):
+    assert [best(room, "cache", slug).slug for slug in ("2026-03-02", "2026-03-03")] == [
+        "2026-03-02",
+        "2026-03-03",
+    ]
+
+
+@given(
+    st.lists(
+        st.sampled_from([*"\"'*^:(){}-+\0", "NEAR", "AND", "NOT", "title:", "²"]) | st.text(max_size=4),
+        max_size=8,
+    )
+)
+def test_a_question_is_never_query_syntax(room, noise):
+    hits = room.search(room.terms(f"{''.join(noise)} harbour {' '.join(noise)}"))
+    assert "main.py" in [hit.passage.path for hit in hits]
+
+
+def test_a_quote_is_found_however_it_is_spaced_but_not_inside_a_word(room):
+    passage = best(room, "installing")
+    assert passage.text[slice(*passage.find("then  start"))] == "then\nstart"
+    assert [passage.find(quote) for quote in ("hen start", "Then start", " ")] == [None] * 3
