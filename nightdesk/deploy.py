@@ -31,7 +31,7 @@ GIT_ENVIRONMENT = {
     "GIT_COMMITTER_NAME": "Nightdesk",
     "GIT_COMMITTER_EMAIL": "nightdesk@localhost",
 }
-GIT_OPTIONS = ("core.autocrlf=false", "core.fsmonitor=false", "core.bare=false", "gc.autoDetach=false")
+GIT_OPTIONS = ("core.autocrlf=false", "core.fsmonitor=false", "gc.autoDetach=false")
 
 
 def deploy(desk: Desk) -> None:
@@ -83,7 +83,7 @@ def _to_branch(desk: Desk, stamps: Mapping[str, str], remote: str, branch: str) 
 
     def git(*words: str, paths: Collection[str] = ()) -> str:
         options = [word for option in GIT_OPTIONS for word in ("-c", option)]
-        in_site = ["-C", str(root)] if words[0] in ("read-tree", "update-index") else []
+        in_site = ["-C", str(root), "--work-tree=."] if words[0] in ("read-tree", "update-index") else []
         command = ["git", *options, *in_site, *words]
         return _run(desk, f"git {words[0]}", command, environment, "".join(f"{path}\n" for path in paths))
 

@@ -18,6 +18,7 @@ def index(request: Done) -> Done:
     output = place("search") / SEARCH
     shutil.rmtree(output, ignore_errors=True)
     options = ["--site", str(place("site")), "--glob", "issues/*.html", "--output-path", str(output)]
+    options += ["--exclude-selectors", "sup, .speaker"]
     if status := subprocess.run([get_executable(), "--silent", *options]).returncode:
         raise Later(f"Pagefind failed with status {status}")
     for pattern in UNUSED:

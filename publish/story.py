@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from markdown_it.tree import SyntaxTreeNode
 
 from handoff.entry import Entry, Listing
+from handoff.errors import Refused
 from handoff.facts import Speaker
 from publish.markdown import parser
 
@@ -14,6 +15,7 @@ Node = SyntaxTreeNode
 
 HEADLINE_CHARACTERS = 200
 SUMMARY_CHARACTERS = 280
+MAX_NESTING = 50
 WORDS_A_MINUTE = 220
 SPEAKERS: dict[str, Speaker] = {"Owner": "owner", "Machine": "machine"}
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -22,7 +24,10 @@ CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 class Story:
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
-        self.blocks = list(Node(parser().parse(entry.markdown.removeprefix("\ufeff"))).children)
+        tokens = parser().parse(entry.markdown.removeprefix("\ufeff"))
+        if any(child.level > MAX_NESTING for token in tokens for child in token.children or ()):
+            raise Refused(f"the markdown nests emphasis more than {MAX_NESTING} deep")
+        self.blocks = list(Node(tokens).children)
         title = self.blocks.pop(0) if self.blocks and self.blocks[0].type == "heading" else None
         self.headline = (shorten(words(title), HEADLINE_CHARACTERS) if title else "") or entry.day.isoformat()
         opening = next((words(block) for block in self.blocks if block.type == "paragraph"), "")

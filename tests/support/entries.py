@@ -8,6 +8,7 @@ from handoff.publication import Project
 from nightdesk import archive
 from nightdesk.ledger import issues
 
+HOSTILE = "</title>\"><script>x</script><img src=x>' onfocus=x ]]> &amp; {{ 7*7 }} https://evil.example"
 MARKDOWN = """\
 # {headline}
 
@@ -70,6 +71,19 @@ def make_entry(day="2026-02-07", headline=None, project="tide", verdict="owner",
         "receipts": receipts,
     }
     return Entry(**defaults | fields)
+
+
+def hostile_entry():
+    """An entry with markup, a link and terminal codes in every field that can hold them."""
+    unruly = HOSTILE + " [x](https://evil.example) <https://evil.example> \x00\x1b[2J\u202e"
+    entry = make_entry(project='<img src=x>" onfocus="x', byline=HOSTILE)
+    receipts = []
+    for fact in entry.receipts:
+        quotes = tuple(quote.model_copy(update={"text": unruly}) for quote in fact.quotes)
+        change = fact.change and fact.change.model_copy(update={"title": HOSTILE, "url": "file:///srv/tide"})
+        receipts.append(fact.model_copy(update={"quotes": quotes, "change": change}))
+    markdown = f"# {HOSTILE}\n\n{HOSTILE}\x1b\n\n> **Owner:** `{HOSTILE}`\n\n```<img>\n{HOSTILE}\n```\n"
+    return entry.model_copy(update={"markdown": markdown, "receipts": tuple(receipts)})
 
 
 def make_article(day="2026-02-07"):
