@@ -29,7 +29,7 @@ HARVEST = Process("harvest", ("harvest",), reads=("transcripts", "repositories")
 GATE = Process(
     "gate",
     ("redact", "gatesend", "publish", "reading_room"),
-    reads=("denylist", "scanner", "archive", "files", "room"),
+    reads=("denylist", "scanner", "archive", "room"),
     megabytes=8192,
 )
 RULES = Process("rules", ("redact",), writes=("scanner",), megabytes=8192)

@@ -12,7 +12,7 @@ from handoff.authority import GATE
 from handoff.channel import Job
 from handoff.errors import Refused
 from handoff.facts import Facts
-from handoff.gate import COMPILE_RULES, JUDGE, JUDGE_FACTS, Finding, Text, Texts
+from handoff.gate import COMPILE_RULES, JUDGE, JUDGE_FACTS, SELF_TEST, Finding, SelfTest, Text, Texts
 from handoff.record import Done, sha256, write_bytes
 from nightdesk import hops, jail
 from nightdesk.desk import Desk
@@ -47,10 +47,22 @@ def judge_facts(desk: Desk, facts: Facts) -> tuple[Finding, ...]:
     return hop(desk).ask(JUDGE_FACTS, facts).findings
 
 
-def self_test(desk: Desk) -> None:
-    """Raise Refused unless the gate refuses a planted secret."""
-    if not judge(desk, {"planted": "-----BEGIN RSA " + "PRIVATE KEY-----"}):
-        raise Refused("the redaction self-test failed")
+def self_test(desk: Desk) -> SelfTest:
+    """Raise Refused unless the run's gate refuses everything planted for it, and passes a clean text."""
+    return self_test_in(hop(desk))
+
+
+def self_test_in(gate: Hop) -> SelfTest:
+    result = gate.ask(SELF_TEST, Done())
+    if result.failures:
+        raise Refused(f"the redaction self-test failed: {'; '.join(result.failures)}")
+    return result
+
+
+def without_home(terms: Path | None) -> Hop:
+    """A gate jail for plain files. With no denylist, it has the built-in rules alone."""
+    mounts = {"denylist": denylist(terms)} if terms else {}
+    return Hop(JUDGE, grant=Grant(mounts | {"scanner": scanner_cache()}))
 
 
 def fingerprint(desk: Desk) -> str:

@@ -1,28 +1,17 @@
-"""The redaction gate."""
+"""The redaction gate: finds credentials, internal paths and hosts, and the owner's private terms.
 
-import functools
-import re
-from typing import Any
+It holds the denylist, and no credential or network. It distrusts every text that it judges. It emits the
+class of each rule that matched, or the number of a denylist line, and never the matched text.
 
-from handoff.authority import place as mounted
+    scan         lays texts out on sheets, and runs the rules over each sheet and each view of it
+    views        what a sheet says with one disguise taken off
+    credentials, machines, kingfisher, denylist     the rules
+"""
+
 from handoff.gate import Finding
-
-
-@functools.cache
-def _loaded() -> Any:
-    from redact import kingfisher
-
-    terms = [line.strip() for line in mounted("denylist").read_text("utf-8-sig").splitlines()]
-    rules = {"private key": "PRIVATE KEY-----", "internal path": r"(?<![\w.])/(home|Users)/\w+"}
-    for number, term in enumerate(terms, 1):
-        if term and term[0] != "#":
-            rules[f"denylist line {number}"] = term[3:] if term[:3] == "re:" else rf"(?i)\b{re.escape(term)}\b"
-    return kingfisher.load(), rules, mounted("archive").read_text()
+from redact import standing
 
 
 def findings(text: str, place: str) -> list[Finding]:
-    scanner, rules, archive = _loaded()
-    text = text.replace(archive, " ")
-    found = [rule for rule, pattern in rules.items() if re.search(pattern, text)]
-    found += ["credential" for finding in scanner.scan(text, timeout=60) if finding.visible]
-    return [Finding(gate="redaction", rule=rule, place=place) for rule in dict.fromkeys(found)]
+    """Why `text` may not leave the machine. For use inside the gate jail."""
+    return standing.gate().findings([(place, text)])

@@ -1,14 +1,43 @@
-"""The gate jail's jobs."""
+"""The gate jail's jobs. Importing this builds the gate, so a jail that starts early is ready when asked."""
 
-import redact
+import json
+from contextlib import suppress
+
+from handoff.errors import Refused
 from handoff.facts import Facts
-from handoff.gate import Findings, Texts
+from handoff.gate import FileHits, Files, Findings, Hit, SelfTest, Texts
+from handoff.record import Done
+from redact import standing
+
+with suppress(Refused):  # A broken denylist is reported to whoever asks first.
+    standing.gate()
 
 
 def judge(request: Texts) -> Findings:
-    return Findings(findings=tuple(f for t in request.texts for f in redact.findings(t.text, t.place)))
+    return Findings(findings=tuple(standing.gate().findings([(text.place, text.text) for text in request.texts])))
 
 
 def judge_facts(request: Facts) -> Findings:
-    quotes = [(quote.text, fact.id) for fact in request.facts for quote in fact.quotes]
-    return Findings(findings=tuple(f for quote in quotes for f in redact.findings(*quote)))
+    from redact import facts
+
+    return Findings(findings=tuple(facts.judge(standing.gate(), request)))
+
+
+def judge_files(request: Files) -> FileHits:
+    texts = [_as_utf8(content) for content in request.contents]
+    hits = standing.gate().hits([text or b"" for text in texts])
+    unreadable = [Hit(rule="cannot be judged: not UTF-8 or UTF-16 text")]
+    return FileHits(hits=tuple(tuple(unreadable if text is None else own) for text, own in zip(texts, hits, strict=True)))
+
+
+def self_test(_: Done) -> SelfTest:
+    from redact import selftest
+
+    return selftest.run(standing.gate())
+
+
+def _as_utf8(content: bytes) -> bytes | None:
+    try:
+        return content.decode(json.detect_encoding(content)).encode()
+    except UnicodeError:
+        return None

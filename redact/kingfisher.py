@@ -1,15 +1,44 @@
 """Kingfisher's maintained vendor rules. Only its scanner is used, never its validation calls."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 from kingfisher_sdk import Rules, Scanner
 
 from handoff.authority import place
+from handoff.errors import Broken
 from handoff.record import Done
+from redact.values import is_placeholder
+
+SECONDS = 20
+"""For one sheet, which takes a few milliseconds."""
+REPLACED = ("private-key", "jwt", "jwt-base64", "generic-credential-uri", "mongodb-connection-string")
+"""Our own rules cover these, and know more placeholders."""
+SENTENCE_MARKS = bytes.maketrans(b",()[]<>*!?", b" " * 10)
 
 
-def load() -> Scanner:
-    return Scanner(Rules(cache_dir=place("scanner")), base64=False)
+class Kingfisher:
+    def __init__(self, cache: Path) -> None:
+        self.rules = Rules(cache_dir=cache)
+        # With no policy given, inline `allow` comments have no effect. Our views do the decoding.
+        self._scanner = Scanner(self.rules, base64=False)
+
+    def offsets(self, text: bytes) -> Iterator[int]:
+        # Many rules want a space or a quote after the key, and miss one that ends a sentence.
+        text = (text + b" ").translate(SENTENCE_MARKS).replace(b". ", b"  ").replace(b".\n", b" \n")
+        # The rule for PEM takes quadratic time over repeated headers.
+        text = text.replace(b"-----", b"     ")
+        try:
+            found = self._scanner.scan(text, timeout=SECONDS)
+        except TimeoutError:
+            raise Broken(f"the vendor rules took over {SECONDS} seconds on one stretch of text") from None
+        for finding in found:
+            wanted = finding.visible and finding.rule_id.removeprefix("betterleaks.") not in REPLACED
+            if wanted and not is_placeholder(finding.secret):
+                yield finding.location["start_offset"]
 
 
 def compile_rules(_: Done) -> Done:
-    load()
+    """The job of the rules jail, which sees no untrusted text."""
+    Kingfisher(place("scanner"))
     return Done()

@@ -1,0 +1,195 @@
+"""The owner's private terms and patterns.
+
+A term is looked for with everything but letters and digits squeezed out of it and of the text, which finds
+it in any spacing, slug or camelCase form. Each find is then held to word boundaries in the text as written.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+import re2
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+from handoff.errors import Refused
+from handoff.record import MIB
+from redact.letters import fold
+from redact.patterns import Pattern, Screen, options
+from redact.sheet import Squeezed
+from redact.values import PIECES, is_spoken
+
+MAX_BYTES = 4 * MIB
+SHORT = 8
+"""A term with fewer letters turns up by chance, across words or inside a hash, so it is held to more."""
+WIDEST_GAP = 40
+
+SEPARATORS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+SPACES = b" \t\r\n"
+COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$|^#.*")
+TERM_COMMENT = re.compile(r"\s#[^\d].*")
+WORD = re.compile(rb"[A-Z]?[a-z\x80-\xff]+|[A-Z]+(?![a-z])|\d+")
+GAP = re.compile(rb"([^A-Za-z0-9\x80-\xff]+)")
+UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "&": " and "})
+UNSPACED_SCRIPTS = "\u0e00"
+"""From Thai upwards lie the scripts that put no space between words, or join particles to names."""
+
+
+class Term(NamedTuple):
+    line: int
+    text: str
+
+
+class Denylist:
+    def __init__(self, saved: bytes) -> None:
+        self.terms: list[Term] = []
+        self.patterns: dict[int, Pattern] = {}
+        by_key: dict[bytes, list[Term]] = defaultdict(list)
+        for number, line in _lines(saved):
+            if line[:3].lower() == "re:":
+                self.patterns[number] = _compile(number, line[3:].strip())
+                continue
+            term = Term(number, TERM_COMMENT.sub("", line))
+            keys = _keys(term.text)
+            if min(map(len, keys)) < 2:  # As in "C++", the marks are the term.
+                self.patterns[number] = _compile(number, _literally(term.text))
+                continue
+            self.terms.append(term)
+            for key in keys:
+                by_key[key].append(term)
+        self._terms = list(by_key.values())
+        # A full table is three times as quick, but its size grows with the list.
+        kind = Implementation.DFA if len(saved) < MIB // 2 else None
+        self._automaton = BytesAhoCorasick(by_key, implementation=kind)
+        self._screen = Screen([pattern.pattern.decode() for pattern in self.patterns.values()], utf8=True)
+
+    def lines(self, text: bytes) -> Iterator[tuple[int, int]]:
+        """Each denylist line that `text` offends, with the offset at which it does."""
+        if self.terms:
+            yield from self._term_lines(text)
+        if self.patterns:
+            yield from self._pattern_lines(text)
+
+    def _term_lines(self, text: bytes) -> Iterator[tuple[int, int]]:
+        squeezed = Squeezed(text, SEPARATORS)
+        written = squeezed.text
+        finds = self._automaton.find_matches_as_indexes(written.lower(), overlapping=True)
+        if not finds:
+            return
+        # Most finds lie inside other words. Capitals on every word tell those apart without going back.
+        titled = text.title().translate(None, SEPARATORS)
+        for key, first, last in finds:
+            if _is_inside_word(written, titled, first) or _is_inside_word(written, titled, last):
+                continue
+            start, end = squeezed.original(first), squeezed.original(last - 1) + 1
+            if _stands_alone(text, start, end):
+                for term in self._terms[key]:
+                    if _is_spaced_as(term, text[start:end]):
+                        yield term.line, start
+
+    def _pattern_lines(self, text: bytes) -> Iterator[tuple[int, int]]:
+        numbers = list(self.patterns)
+        for index in self._screen.present(text):
+            for match in self.patterns[numbers[index]].finditer(text):
+                yield numbers[index], match.start()
+        # A line may have been wrapped between words or inside one.
+        lines = [line.strip(b" \t>") for line in text.splitlines()]
+        for unwrapped in (b" ".join(lines), b"".join(lines)):
+            for index in self._screen.present(unwrapped):
+                squeezed = Squeezed(text, SPACES + b">")
+                position = count = 0
+                for match in self.patterns[numbers[index]].finditer(unwrapped):
+                    count += len(unwrapped[position : match.start()].translate(None, SPACES + b">"))
+                    position = match.start()
+                    if count < len(squeezed.text):
+                        yield numbers[index], squeezed.original(count)
+
+
+def _lines(saved: bytes) -> Iterator[tuple[int, str]]:
+    if len(saved) > MAX_BYTES:
+        raise Refused(f"the denylist is over the limit of {MAX_BYTES // MIB} MB")
+    text = saved.decode(json.detect_encoding(saved), errors="replace")
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        line = line.strip().lstrip("\ufeff")
+        if line := COMMENT.sub("", line).strip() if "#" in line else line:
+            if "\ufffd" in line or "\0" in line:
+                raise Refused(f"denylist line {number} is not UTF-8. Save the file as UTF-8.")
+            yield number, line
+
+
+def _compile(number: int, pattern: str) -> Pattern:
+    try:
+        compiled = re2.compile(f"(?im){pattern}".encode(), options(utf8=True))
+    except re2.error:
+        # RE2's own message would repeat the pattern, which is private.
+        raise Refused(
+            f"denylist line {number} is not a valid pattern. RE2 has no look-around and no back-references."
+        ) from None
+    if compiled.search(b""):
+        raise Refused(f"denylist line {number} matches every text, even an empty one")
+    return compiled
+
+
+def _literally(term: str) -> str:
+    edges = [r"\b" if char.isascii() and char.isalnum() else "" for char in (term[0], term[-1])]
+    return f"{edges[0]}{re2.escape(term)}{edges[1]}"
+
+
+def _keys(term: str) -> set[bytes]:
+    forms = {term}
+    if not term.isascii() or "&" in term:
+        # A letter and its capital can look like different Latin ones, so each case is folded for itself.
+        cases = (term, term.lower(), term.upper(), term.title(), term.lower().translate(UMLAUTS))
+        forms = set(map(fold, cases))
+    return {form.encode().translate(None, SEPARATORS).lower() for form in forms}
+
+
+def _is_inside_word(written: bytes, titled: bytes, offset: int) -> bool:
+    """Whether the letter at `offset` goes on from the one before, with no turn of camelCase."""
+    if not titled[offset : offset + 1].islower():
+        return False
+    if written[offset : offset + 1].islower():
+        return True
+    return written[offset - 1 : offset].isupper() and not written[offset + 1 : offset + 2].islower()
+
+
+def _stands_alone(text: bytes, start: int, end: int) -> bool:
+    before = text[max(start - 24, 0) : start].decode(errors="replace")
+    found = text[start:end].decode(errors="replace")
+    after = text[end : end + 24].decode(errors="replace")
+    if _run_together(before[-1:], found[0]) or _run_together(found[-1], after[:1]):
+        return False
+    if len(found) >= SHORT:
+        return True
+    if re.match(r"['’]t\b", after):  # "Don" is not in "don't".
+        return False
+    head, tail = (re.split(r"[^A-Za-z0-9+/]", side, maxsplit=1)[0] for side in (before[::-1], after))
+    if not (head[:1].isalnum() or tail[:1].isalnum()):
+        return len(head + tail) < 20 or is_spoken(head[::-1] + found + tail)
+    word = head[::-1] + found + tail
+    return len(PIECES.findall(word)) <= 2 or is_spoken(word)
+
+
+def _run_together(left: str, right: str) -> bool:
+    if left.isdigit() and right.isdigit():
+        return True
+    if not (left.isalpha() and right.isalpha()) or max(left, right) >= UNSPACED_SCRIPTS:
+        return False
+    return not (left + right).isascii() and not (left.islower() and right.isupper())
+
+
+def _is_spaced_as(term: Term, found: bytes) -> bool:
+    """A short term may be spelled out or broken by marks, but "met a" is not Meta, nor "she'll" Shell."""
+    parts = GAP.split(found)
+    runs, gaps = parts[::2], parts[1::2]
+    if any(len(gap.strip()) > WIDEST_GAP for gap in gaps):
+        return False
+    if not gaps or sum(map(len, runs)) >= SHORT or max(map(len, runs)) == 1:
+        return True
+    own_breaks = set(accumulate(map(len, WORD.findall(fold(term.text).encode()))))
+    return all(
+        offset in own_breaks or not (gap == b"'" or (b" " in gap and not re.search(rb"[\r\n]", gap)))
+        for offset, gap in zip(accumulate(map(len, runs)), gaps, strict=False)
+    )

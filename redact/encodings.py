@@ -1,0 +1,106 @@
+"""Finds text that was written in base64 or hex, and leaves hashes, names and images alone."""
+
+import binascii
+import itertools
+import re
+import string
+from collections.abc import Iterator
+
+from redact.patterns import over_bytes
+from redact.sheet import Piece, Sheet
+
+ALPHABET = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
+URL_SAFE = bytes.maketrans(b"-_", b"+/")
+SHORTEST_STRETCH = 16
+"""Of text amid binary data. Shorter ones arise by chance."""
+
+# The bytes of UTF-8 text, by kind: plain, leading and following.
+BYTES = {"p": [9, 10, 13, *range(0x20, 0x7F)], "l": range(0xC2, 0xF1), "f": range(0x80, 0xC0)}
+TRIPLES = ("ppp", "ppl", "plf", "lfp", "lfl", "lff", "fpp", "fpl", "flf", "ffp", "ffl", "fff")
+
+
+def _characters(values: set[int]) -> str:
+    chosen = "".join(ALPHABET[value] for value in sorted(values))
+    return "[" + chosen.replace("/", "/_").replace("+", r"+\-") + "]"
+
+
+def _quad(kinds: str) -> str:
+    """The pattern of the four base64 characters that three bytes of these kinds become (RFC 4648, 4)."""
+    first, second, third = (BYTES[kind] for kind in kinds)
+    return "".join(
+        map(
+            _characters,
+            (
+                {byte >> 2 for byte in first},
+                {low << 4 | high for low, high in itertools.product(range(4), {byte >> 4 for byte in second})},
+                {low << 2 | high for low, high in itertools.product(range(16), {byte >> 6 for byte in third})},
+                set(range(64)),
+            ),
+        )
+    )
+
+
+PLAIN = _quad("ppp")
+OPENING = "(?:" + "|".join(_quad(kinds) for kinds in TRIPLES if kinds[0] != "f") + ")"
+ANY = "(?:" + "|".join(map(_quad, TRIPLES)) + ")"
+HEX_LETTER = r"(?:[2-7][0-9a-f]|0[9ad]|[c-f][0-9a-f](?:[89ab][0-9a-f])+)"
+SIGN = over_bytes(
+    "|".join(
+        (
+            rf"(?:{PLAIN}){{4}}",
+            rf"\b{OPENING}{ANY}*[\w+/-]{{2,3}}=(?:=|\B)",
+            rf"\b{OPENING}{ANY}+(?:[\w+/-][AQgw]|[\w+/-]{{2}}[AEIMQUYcgkosw048])?\b",
+            rf"\b{PLAIN}[I-Za-f][\w+/-](?:[AEIMQUYcgkosw048])?\b",
+            rf"(?i:\b(?:0x)?{HEX_LETTER}{{4,}}\b|{HEX_LETTER}{{12}})",
+            r"(?i:\b(?:(?:0x)?(?:[2-7][0-9a-f]|[c-e][0-9a-f])[ :,-]+)(?:(?:0x)?[2-9a-e][0-9a-f][ :,-]+){2,}(?:0x)?[2-9ab][0-9a-f]\b)",
+            r"(?:\xf3\xa0[\x80\x81][\x80-\xbf]){3}",
+        )
+    )
+)
+RUN = re.compile(rb"[\w+/-]*")
+RUN_BYTES = (ALPHABET + "-_").encode()
+HEX_RUN = re.compile(rb"(?:(?:0x)?[0-9a-fA-F]{2}(?:[ :,-]\s*)?){4,}+[0-9a-fA-F]?")
+NOT_HEX = re.compile(rb"0x|[\s:,-]")
+TAG_CHARACTERS = re.compile(rb"(?:\xf3\xa0[\x80\x81][\x80-\xbf])+")
+STRETCH = re.compile(rf"[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufffd]{{{SHORTEST_STRETCH},}}")
+BINARY = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f\ufffd]")
+
+
+def decoded(sheet: Sheet) -> Iterator[Piece]:
+    text, position = sheet.text, 0
+    while match := SIGN.search(text, position):
+        first, last = match.span()
+        start = position + len(text[position:first].rstrip(RUN_BYTES))
+        rest = RUN.match(text, last)
+        end = rest.end() if rest else last
+        if hidden := TAG_CHARACTERS.match(text, first):
+            # Unicode's tag characters are an invisible copy of ASCII.
+            end, found = hidden.end(), [bytes(ord(char) & 0x7F for char in hidden[0].decode())]
+        else:
+            found = [*_from_base64(text[start:end], first - start), *_from_hex(text[start:end])]
+        for plain in found:
+            yield Piece(*sheet.locate(start), plain.replace(b"\n", b"\r"))
+        position = end
+
+
+def _from_base64(run: bytes, sign_at: int) -> Iterator[bytes]:
+    """Other text may be glued to its front, so it may start at any of four offsets."""
+    run = run.translate(URL_SAFE, b"=")
+    for offset in dict.fromkeys((sign_at, 0, 1, 2, 3) if len(run) > 2 * SHORTEST_STRETCH else (sign_at, 0)):
+        body = run[offset:]
+        data = binascii.a2b_base64(body[: len(body) - (len(body) % 4 == 1)] + b"==")
+        yield from (found := _text_in(data))
+        if offset == 0 and found == [data]:
+            return
+
+
+def _from_hex(run: bytes) -> Iterator[bytes]:
+    for match in HEX_RUN.finditer(run):
+        digits = NOT_HEX.sub(b"", match[0])
+        for body in (digits, digits[1:]):
+            yield from _text_in(binascii.a2b_hex(body[: len(body) // 2 * 2]))
+
+
+def _text_in(data: bytes) -> list[bytes]:
+    text = data.decode(errors="replace")
+    return [stretch.encode() for stretch in STRETCH.findall(text)] if BINARY.search(text) else [data]

@@ -1,0 +1,67 @@
+"""Patterns that run over whole sheets. They are RE2's, whose time is linear whatever the text."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import re2
+
+from handoff.errors import Broken
+
+Pattern = Any
+Match = Any
+"""RE2's bindings have no types. They mirror those of `re`."""
+
+
+def options(utf8: bool = False) -> Any:
+    chosen = re2.Options()
+    chosen.encoding = re2.Options.Encoding.UTF8 if utf8 else re2.Options.Encoding.LATIN1
+    chosen.max_mem = 64 << 20
+    chosen.log_errors = False
+    return chosen
+
+
+def over_bytes(pattern: str) -> Pattern:
+    return re2.compile(pattern.encode(), options())
+
+
+class Screen:
+    """Tells in one pass which of many patterns occur."""
+
+    def __init__(self, patterns: Sequence[str], utf8: bool = False) -> None:
+        self._set = re2.Set.SearchSet(options(utf8))
+        # A set that runs out of memory reports no match, so it gets one pattern that always matches.
+        for pattern in ("^", *patterns):
+            self._set.Add(pattern.encode())
+        self._set.Compile()
+
+    def present(self, text: bytes) -> list[int]:
+        matched = self._set.Match(text) or []
+        if 0 not in matched:
+            raise Broken("the redaction patterns ran out of memory")
+        return [index - 1 for index in sorted(matched) if index]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A pattern finds candidates quickly, and `confirm` tells them from look-alikes."""
+
+    name: str
+    pattern: str
+    confirm: Callable[..., object] = lambda *_: True
+    """Called with the text of each of the pattern's groups."""
+
+    @functools.cached_property
+    def _compiled(self) -> Pattern:
+        return over_bytes(self.pattern)
+
+    def offsets(self, text: bytes) -> Iterator[int]:
+        position = 0
+        while match := self._compiled.search(text, position):
+            if self.confirm(*(group.decode(errors="replace") for group in match.groups(b""))):
+                yield match.start(1)
+                position = match.end()
+            else:
+                # A real one may start inside a look-alike, as in `token=password=...`.
+                position = max(match.end(1), match.end() - 200, match.start() + 1)

@@ -1,0 +1,101 @@
+"""Runs every rule over some texts and over every view of them."""
+
+import html
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+
+from handoff.gate import MAX_HITS, Finding, Hit
+from redact import credentials, machines, vendors
+from redact.denylist import Denylist
+from redact.kingfisher import Kingfisher
+from redact.patterns import Screen
+from redact.sheet import Piece, Sheet, cut, sheets
+from redact.views import unbackslash, views
+
+RULES = (*vendors.RULES, *credentials.RULES, *machines.RULES)
+SCREEN = Screen([rule.pattern for rule in RULES])
+DEEPEST = 16
+"""Disguises within disguises. Text with more is refused."""
+TOO_DEEP = "disguised too deeply to judge"
+
+JSON = msgspec.json.Decoder(msgspec.Raw)
+
+
+def denylist_rule(line: int) -> str:
+    return f"denylist line {line}"
+
+
+class Gate:
+    def __init__(self, kingfisher: Kingfisher, denylist: Denylist, archive: str = "") -> None:
+        self._kingfisher = kingfisher
+        self.denylist = denylist
+        # An archive on this machine is linked to by its path, in markdown and in HTML.
+        self._own_addresses = {archive, html.escape(archive)} if archive.startswith("file://") else set()
+
+    def findings(self, texts: Sequence[tuple[str, str]]) -> list[Finding]:
+        """For texts given as (place, text): each rule once for each place."""
+        hits = self.hits([text.encode(errors="replace") for _, text in texts])
+        found = {(place, hit.rule): None for (place, _), own in zip(texts, hits, strict=True) for hit in own}
+        return [Finding(gate="redaction", rule=rule, place=place) for place, rule in found]
+
+    def hits(self, texts: Sequence[bytes]) -> list[list[Hit]]:
+        """For each UTF-8 text, its hits in order of line."""
+        found: dict[int, set[tuple[int, str]]] = defaultdict(set)
+        pieces = (piece for source, text in enumerate(texts) for piece in cut(source, self._prepare(text)))
+        for sheet in sheets(piece for piece in pieces if len(found[piece.source]) < MAX_HITS):
+            for source, line, rule in self._through_disguises(sheet):
+                found[source].add((line, rule))
+        return [
+            [Hit(rule=rule, line=line) for line, rule in sorted(found[source])[:MAX_HITS]]
+            for source in range(len(texts))
+        ]
+
+    def _prepare(self, text: bytes) -> bytes:
+        if b"\\" in text and _is_json(text):
+            text = unbackslash(text)
+        for address in self._own_addresses:
+            text = text.replace(address.encode(), b" /")
+        return text
+
+    def _through_disguises(self, sheet: Sheet) -> Iterator[tuple[int, int, str]]:
+        seen: set[tuple[int, bytes]] = set()
+        known: set[tuple[int, str]] = set()
+        layer = [sheet]
+        for _ in range(DEEPEST):
+            hits = {(*sheet.locate(offset), rule) for sheet in layer for offset, rule in sorted(self._match(sheet))}
+            # A view repeats the hits of its context, on lines that it knows less well.
+            yield from (hit for hit in hits if (hit[0], hit[2]) not in known)
+            known.update((source, rule) for source, _, rule in hits)
+            layer = list(sheets(_unseen((piece for sheet in layer for piece in views(sheet)), seen)))
+            if not layer:
+                return
+        yield from ((piece.source, piece.line, TOO_DEEP) for sheet in layer for piece in sheet.pieces)
+
+    def _match(self, sheet: Sheet) -> Iterator[tuple[int, str]]:
+        for index in SCREEN.present(sheet.text):
+            rule = RULES[index]
+            yield from ((offset, rule.name) for offset in rule.offsets(sheet.text))
+        for line, offset in self.denylist.lines(sheet.text):
+            yield offset, denylist_rule(line)
+        # Kingfisher's rules read across fences, so a find is put to each piece by itself.
+        if any(True for _ in self._kingfisher.offsets(sheet.text)):
+            for start, piece in zip(sheet.starts, sheet.pieces, strict=False):
+                yield from ((start + offset, "vendor key") for offset in self._kingfisher.offsets(piece.text))
+
+
+def _unseen(pieces: Iterable[Piece], seen: set[tuple[int, bytes]]) -> Iterator[Piece]:
+    for piece in pieces:
+        if (piece.source, piece.text) not in seen:
+            seen.add((piece.source, piece.text))
+            yield piece
+
+
+def _is_json(text: bytes) -> bool:
+    """One document or one a line. Its strings are judged as parsed, where `\\nate` holds no Nate."""
+    try:
+        JSON.decode_lines(text)
+    except (msgspec.DecodeError, RecursionError):
+        return False
+    return True

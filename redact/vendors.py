@@ -1,0 +1,86 @@
+"""Keys that their form gives away. These rules add to Kingfisher's.
+
+Kingfisher wants a key's exact length and often its vendor's name nearby. Here a known prefix and a random
+tail are enough, so a key that is cut short, or that has marks pushed into it, is still found.
+"""
+
+import re
+
+from redact.patterns import Rule
+from redact.values import DIGEST, is_generated, is_placeholder
+
+DISTINCT_PREFIXES = r"""
+    gh[pousr]_ github_pat_ gl(?:pat|dt|rt|ptt|ft|cbt|soat|oas|agent|imt)- gl(?:sa|c)_ xox[a-z][-.] xapp-\d-
+    sk-(?:ant|proj|svcacct|admin|or|lf)- [sr]k_(?:live|test|prod)_ whsec_ GOCSPX- ya29\. dckr_(?:pat|oat)_
+    do[opr]_v1_ shp(?:at|ca|pa|ss)_ sq0(?:atp|csp)- pypi-Ag rubygems_ lin_(?:api|oauth)_ pplx- nvapi-
+    sntry[su]_ lsv2_(?:pt|sk)_ pscale_(?:tkn|pw|oauth)_ tskey- sb_secret_ xkeysib- xsmtpsib- PMAK- NRAK- NRII-
+    ATATT3 ATCTT3 AGE-SECRET-KEY-1 dp\.(?:pt|st|sa|ct)\. ops_eyJ CFPAT- CCIPAT_ hch-at- tvly- pat-(?:na|eu)\d-
+    access_token\$production\$ AccountKey= SharedAccessKey=
+""".split()
+"""Found even when glued to the word before."""
+SHORT_PREFIXES = r"""
+    sk- sk_ hf_ npm_ gsk_ xai- r8_ hv[sbr]\. sbp_ ntn_ secret_ figd_ nf[pcoub]_ rnd_ re_ pcsk_ phx_ pul- dapi
+    fo1_ fm[12][ar]?_ key- csk- fw_ jina_ sgp_ squ_ sqp_ bkua_ napi_ vc[pkiar]_ tk_ sl\.(?:u\.)? 1//0 SG\.
+    AIza AKCp ATBB EAA[A-Z] LTAI ABSK
+""".split()
+"""Found at the start of a word."""
+
+WHOLE_FORMS = r"""
+    \b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b
+    \b\d{8,10}:AA[\w-]{30,}
+    bot\d{8,10}:[\w-]{30,}
+    \b[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,}
+    \bSK[0-9a-f]{32}\b
+    \b[0-9a-f]{32}-us\d\d?\b
+    \bkey-[0-9a-f]{32}\b
+    \bpat[A-Za-z0-9]{14}\.[0-9a-f]{64}
+    \b[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40,}
+    \b[\w~.]{3}\dQ~[\w~.-]{31,}
+    \bsk\.eyJ[\w-]{20,}\.[\w-]{16,}
+    \boy2[a-z0-9]{43}\b
+""".split()
+
+WEBHOOKS = r"""
+    hooks\.slack\.com/(?:services|workflows|triggers)/\w+/\w+/
+    discord(?:app)?\.com/api/webhooks/\d+/
+    hooks\.zapier\.com/hooks/catch/\d+/
+    webhook\.office\.com/webhookb2/[\w@-]+/IncomingWebhook/
+""".split()
+
+KEY_BODY = r"[A-Za-z0-9+/=]"
+KEY_OPENINGS = (
+    # The first bytes of PKCS #1 and PKCS #8 (RSA), SEC 1 and PKCS #8 (EC), Ed25519 and OpenSSH keys.
+    rf"MII{KEY_BODY}{{3}}IBA(?:AK[BC]|DANBgkq)|MHcCAQEEI|MIG[HT]AgEAMBMG|MC4CAQAwBQYDK2V|b3BlbnNzaC1rZXktdjE"
+)
+KEY_LINE = re.compile(r"[A-Za-z0-9+/]{16,}")
+
+
+def _has_random_tail(_prefix: str, tail: str) -> bool:
+    return is_generated(tail.rstrip("."), 14)
+
+
+def _is_short_key(prefix: str, tail: str) -> bool:
+    """Such prefixes also begin variables and file names, so more is asked of the tail."""
+    if prefix in ("key-", "secret_", "re_", "tk_") and DIGEST.fullmatch(tail):
+        return False
+    varied = re.search(r"\d", tail) or re.search(r"[a-z][A-Z]{2}", tail)
+    unbroken = max(map(len, re.split(r"[_.-]", tail))) >= 11
+    return bool(varied) and unbroken and is_generated(tail.rstrip("."), 18)
+
+
+def _holds_key(_header: str, body: str) -> bool:
+    """A header with nothing behind it is talk about keys, or a program that reads them."""
+    return any(is_generated(line) for line in KEY_LINE.findall(body[:400]))
+
+
+RULES = (
+    Rule("vendor key", rf"({'|'.join(DISTINCT_PREFIXES)})([\w+/=.-]{{14,}})", _has_random_tail),
+    Rule("vendor key", rf"(?:\b|_)({'|'.join(SHORT_PREFIXES)})([\w-][\w.-]{{17,}})", _is_short_key),
+    Rule("vendor key", f"({'|'.join(WHOLE_FORMS)})", lambda key: not is_placeholder(key)),
+    Rule("vendor key", rf"({'|'.join(WEBHOOKS)})([\w/-]{{6,}})", lambda _, tail: is_generated(tail, 6)),
+    Rule("private key", r"(?i)(BEGIN[A-Z0-9\s]*PRIVATE\s+KEY(?:\s+BLOCK)?)([^-\xff]*(?:-+[^-\xff]+){0,5})", _holds_key),
+    Rule("private key", rf"({KEY_BODY}{{20}})[\s=]*-+\s*END[A-Z0-9 ]*PRIVATE KEY", is_generated),
+    Rule("private key", rf"((?:{KEY_OPENINGS}){KEY_BODY}{{20}})", lambda key: "xxxx" not in key.lower()),
+    Rule("private key", rf"(Private-Lines: \d+\s+{KEY_BODY}{{20}})"),
+    Rule("JWT", r"(eyJ[\w-]{8,}=*\.(?:e[wy][\w-]{8,}|e30)=*\.)([\w-]{10,})", lambda _, mark: not is_placeholder(mark)),
+)
