@@ -59,6 +59,7 @@ SIGN = over_bytes(
 )
 RUN = re.compile(rb"[\w+/-]*")
 RUN_BYTES = (ALPHABET + "-_").encode()
+NOT_IN_RUN = bytes(set(range(256)) - set(RUN_BYTES))
 HEX_RUN = re.compile(rb"(?:(?:0x)?[0-9a-fA-F]{2}(?:[ :,-]\s*)?){4,}+[0-9a-fA-F]?")
 NOT_HEX = re.compile(rb"0x|[\s:,-]")
 TAG_CHARACTERS = re.compile(rb"(?:\xf3\xa0[\x80\x81][\x80-\xbf])+")
@@ -85,7 +86,7 @@ def decoded(sheet: Sheet) -> Iterator[Piece]:
 
 def _from_base64(run: bytes, sign_at: int) -> Iterator[bytes]:
     """Other text may be glued to its front, so it may start at any of four offsets."""
-    run = run.translate(URL_SAFE, b"=")
+    run = run.translate(URL_SAFE, NOT_IN_RUN)
     for offset in dict.fromkeys((sign_at, 0, 1, 2, 3) if len(run) > 2 * SHORTEST_STRETCH else (sign_at, 0)):
         body = run[offset:]
         data = binascii.a2b_base64(body[: len(body) - (len(body) % 4 == 1)] + b"==")

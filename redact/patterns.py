@@ -60,7 +60,7 @@ class Rule:
         position = 0
         while match := self._compiled.search(text, position):
             if self.confirm(*(group.decode(errors="replace") for group in match.groups(b""))):
-                yield match.start(1)
+                yield max(match.start(1), match.start())
                 position = match.end()
             else:
                 # A real one may start inside a look-alike, as in `token=password=...`.
