@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from itertools import takewhile
 from operator import attrgetter
 
 from handoff.day import Window
@@ -21,13 +22,16 @@ def distinct(sessions: Iterable[Session]) -> list[Session]:
     by_id: dict[str, Session] = {}
     originals = []
     for session in sorted(sessions, key=lambda each: (bool(each.parent), each.turns[0].at, len(each.turns))):
+        if parent := by_id.get(session.parent):
+            _drop_copy(session, parent)
         keys = [hash((turn.source, turn.at, turn.role, turn.text)) for turn in session.turns]
-        original = next(filter(None, map(holders.get, keys)), None) or by_id.get(session.parent)
+        original = next(filter(None, map(holders.get, keys)), parent)
         if original:
             original.turns += [
                 turn for turn, key in zip(session.turns, keys, strict=True) if key not in holders
             ]
             original.turns.sort(key=attrgetter("at"))
+            original.erased += session.erased
             original.pull_requests += session.pull_requests
             original.title = original.title or session.title
         else:
@@ -39,6 +43,14 @@ def distinct(sessions: Iterable[Session]) -> list[Session]:
     return originals
 
 
+def _drop_copy(fork: Session, parent: Session) -> None:
+    """Whatever the times say, a fork that opens with its parent's words and replies has copied them."""
+    pairs = zip(fork.inherited + fork.turns, parent.inherited + parent.turns, strict=False)
+    shared = len(list(takewhile(lambda pair: pair[0].text == pair[1].text, pairs)))
+    if shared > max(len(fork.inherited), 1):
+        del fork.turns[: shared - len(fork.inherited)]
+
+
 def by_project(session: Session, projects: Projects) -> dict[str, Conversation]:
     """A conversation for each listed project that the session worked in."""
     folders = dict.fromkeys(map(attrgetter("folder"), session.turns))
@@ -48,8 +60,9 @@ def by_project(session: Session, projects: Projects) -> dict[str, Conversation]:
         own = {folder: place for folder, place in places.items() if place and place.project == name}
         roots = {root for place in own.values() for root in place.roots if root.strip("/")}
         whole = len(own) == len(places)  # Otherwise the title and branch may be another project's.
+        outside = session.erased + [turn for turn in session.turns if turn.folder not in own]
         conversations[name] = Conversation(
-            id=session.id or session.file.name,
+            id=session.id or session.file,
             project=name,
             roots=tuple(sorted(roots, key=lambda root: (-len(root), root))),
             title=session.title if whole else "",
@@ -58,7 +71,7 @@ def by_project(session: Session, projects: Projects) -> dict[str, Conversation]:
                 (at, url) for at, url, folder in dict.fromkeys(session.pull_requests) if folder in own
             ],
             turns=[turn for turn in session.turns if turn.folder in own],
-            elsewhere=[turn for turn in session.turns if turn.folder not in own and turn.role == "owner"],
+            elsewhere=[turn for turn in outside if turn.role == "owner"],
         )
     return conversations
 

@@ -2,13 +2,14 @@
 
 import gc
 import subprocess
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from handoff import day, hop
 from handoff.authority import place
 from handoff.gate import Finding
 from handoff.harvesting import MAX_REPORTS, Folder, Harvested, HarvestRequest, Location, Survey, SurveyRequest
-from harvest import commits, conversations
+from harvest import commits, conversations, parallel
 from harvest import survey as surveying
 from harvest.facts import extract
 from harvest.projects import Projects
@@ -18,7 +19,7 @@ from harvest.turns import Commit
 
 
 def harvest(request: HarvestRequest) -> Harvested:
-    gc.disable()  # Turns make no cycles, and looking for some takes a tenth of a large day.
+    gc.disable()  # The jail ends with this job, and a large day's turns would be searched again and again.
     window = day.window(request.day, request.timezone, request.starts)
     shelf = Shelf(place("transcripts"), ZoneInfo(request.timezone))
     projects = Projects(request.listed, request.also_listed, _locate)
@@ -37,16 +38,19 @@ def survey(request: SurveyRequest) -> Survey:
 
 
 def _sessions(request: HarvestRequest, shelf: Shelf, projects: Projects, window: day.Window) -> list[Session]:
-    """Those that worked in a listed project during the day."""
+    """Those that worked in a listed project during the day. `projects` learns the others' names."""
+    files = list(shelf.files(request.paths))
+    if not request.also_listed:  # Today's talk can be about a client whose work was last week.
+        for folder in sorted(shelf.earlier_folders(files, window.start)):
+            projects.of(folder, folder)
     kept = []
-    for file in shelf.files(request.paths):
-        for session in shelf.read(file, window.start):
-            folders = dict.fromkeys(turn.folder for turn in session.turns if turn.at in window)
-            places = [projects.of(folder, session.turns[0].folder) for folder in folders]
-            if None in places:
-                shelf.report(session.file, "a conversation was left out: its project cannot be established")
-            if any(each and each.listed for each in places):
-                kept.append(session)
+    for session in parallel.read(shelf, files, window.start):
+        folders = dict.fromkeys(turn.folder for turn in session.turns if turn.at in window)
+        places = [projects.of(folder, session.turns[0].folder) for folder in folders]
+        if None in places:
+            shelf.report(Path(session.file), "a conversation was left out: its project cannot be established")
+        if any(each and each.listed for each in places):
+            kept.append(session)
     return kept
 
 

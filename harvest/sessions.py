@@ -1,12 +1,15 @@
 """Finds the transcripts under some paths, reads them, and notes what could not be read."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import msgspec
 import zstandard
 
 from handoff.gate import Finding
@@ -18,8 +21,19 @@ from harvest.readers.transcript import MAX_LINE, Transcript, Unreadable
 
 NOT_CONVERSATIONS = {"subagents", "tool-results", "rewind-snapshots", ".git", "node_modules"}
 """Folders whose files can look like the owner's transcripts, and are not."""
-EXPECTED = ("*.jsonl", "*.zst", "session-*.json", "rollout-*.json", "ses_*.json", "opencode*.db")
+EXPECTED = (
+    "*.jsonl",
+    "*.zst",
+    "session-*.json",
+    "rollout-*.json",
+    "ses_*.json",
+    "opencode*.db",
+    ".aider.chat.*",
+)
 """A folder holds much else, so only these are reported when they are not recognised."""
+GLANCES = 200
+GLANCE_BYTES = 32 * 1024
+FOLDER = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.)*")')
 ANY_TIME = float("inf")
 """For a store whose own time says nothing: a folder, or a database while its write-ahead log grows."""
 
@@ -28,6 +42,7 @@ ANY_TIME = float("inf")
 class File:
     path: str
     modified: float
+    size: int = 0
     named: bool = False
     """Whether the owner gave this very path."""
 
@@ -45,8 +60,8 @@ class Shelf:
             if path.is_dir():
                 yield from self._walk(str(path))
             elif path.is_file():
-                has_log = Path(f"{path}-wal").exists()
-                yield File(str(path), ANY_TIME if has_log else path.stat().st_mtime, named=True)
+                status, has_log = path.stat(), Path(f"{path}-wal").exists()
+                yield File(str(path), ANY_TIME if has_log else status.st_mtime, status.st_size, named=True)
 
     def read(self, file: File, since: datetime) -> Iterator[Session]:
         """The sessions of a file that went on until `since` or later."""
@@ -54,16 +69,17 @@ class Shelf:
             return
         path = Path(file.path)
         transcript = Transcript(path, "/" / path.relative_to(self.root), self.zone, since)
+        expected = file.named or any(map(path.match, EXPECTED))
         prompted = stale = False
         try:
-            if not (reader := readers.recognise(transcript)):
-                if (file.named or any(map(path.match, EXPECTED))) and path.stat().st_size:
+            if not (reader := readers.recognise(transcript, expected)):
+                if expected and file.size:
                     self.report(path, "not a transcript format that Nightdesk knows")
                 return
             for session in reader(transcript):
                 prompted = prompted or any(turn.role in ("owner", "injected") for turn in session.turns)
                 if any(turn.at >= since for turn in session.turns):
-                    session.file = path
+                    session.file = _printable(file.path)
                     yield _settled(session)
                 else:
                     stale = bool(session.turns)
@@ -82,11 +98,25 @@ class Shelf:
                 path, f"lines over the limit of {MAX_LINE // MIB} MiB skipped: {transcript.oversized}"
             )
 
+    def earlier_folders(self, files: Iterable[File], since: datetime) -> set[str]:
+        """Where the last sessions before `since` began, from a glance at the start of each."""
+        earlier = [
+            file for file in files if file.modified < since.timestamp() and file.path.endswith(".jsonl")
+        ]
+        earlier.sort(key=lambda file: file.modified, reverse=True)
+        # Claude Code has a folder for each project, so the latest file in each says the most.
+        latest = {file.path.rpartition("/")[0]: file for file in reversed(earlier)}
+        folders = set()
+        for file in {*earlier[:GLANCES], *list(latest.values())[-GLANCES:]}:
+            with suppress(OSError, ValueError), Path(file.path).open("rb") as opened:
+                if found := FOLDER.search(opened.read(GLANCE_BYTES)):
+                    folders.add(msgspec.json.decode(found[1], type=str))
+        return folders
+
     def report(self, path: Path, what: str) -> None:
         # The folders above a file can name a client.
         name = f"{path.parent.name}/{path.name}" if path.name == "events.jsonl" else path.name
-        place = "".join(char if char.isprintable() else "?" for char in name)
-        self.reports.append(Finding(gate="harvest", rule=what, place=place))
+        self.reports.append(Finding(gate="harvest", rule=what, place=_printable(name)))
 
     def _walk(self, top: str) -> Iterator[File]:
         folders = [top]
@@ -111,11 +141,17 @@ class Shelf:
     def _file(self, entry: os.DirEntry[str], has_log: bool) -> Iterator[File]:
         try:
             if entry.is_file():
-                yield File(entry.path, ANY_TIME if has_log else entry.stat().st_mtime)
+                status = entry.stat()
+                yield File(entry.path, ANY_TIME if has_log else status.st_mtime, status.st_size)
             elif entry.is_symlink() and not entry.is_dir() and Path(entry.name).suffix in ("", ".jsonl"):
                 self.report(Path(entry.path), "a link that leads out of the transcript folders")
         except OSError as error:
             self.report(Path(entry.path), f"cannot be read: {error.strerror}")
+
+
+def _printable(name: str) -> str:
+    """A file's name can hold control characters, and bytes that are not UTF-8."""
+    return name if name.isprintable() else "".join(char if char.isprintable() else "?" for char in name)
 
 
 def _settled(session: Session) -> Session:

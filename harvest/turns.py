@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from msgspec import Struct
+
 Role = Literal[
     "owner",  # Words that a person typed.
     "machine",  # The assistant's prose: never its thinking.
@@ -14,8 +16,7 @@ Role = Literal[
 Action = Literal["run", "read", "edit", "other"]
 
 
-@dataclass(slots=True)
-class Turn:
+class Turn(Struct, gc=False, array_like=True):
     role: Role
     at: datetime
     """Aware, in UTC."""
@@ -51,7 +52,7 @@ class Conversation:
     """Addresses that the agent recorded outside any tool output."""
     turns: list[Turn] = field(default_factory=list)
     elsewhere: list[Turn] = field(default_factory=list)
-    """What the owner said while the session was in another folder: searched for "off the record", no more."""
+    """The owner's words in another folder, or since erased: searched for "off the record", and no more."""
 
 
 @dataclass(slots=True, frozen=True)

@@ -18,20 +18,23 @@ HEAD_BYTES = 4096
 FIRST_RECORDS = 100
 
 
-def recognise(transcript: Transcript) -> Reader | None:
+def recognise(transcript: Transcript, expected: bool) -> Reader | None:
+    """Only a file that is `expected` to be a transcript may open with damage. Others may merely quote one."""
     if transcript.path.is_dir():
         return opencode.read_storage
     with transcript.open() as file:
         head = file.read(HEAD_BYTES).decode("utf-8-sig", "replace").lstrip()
     if head.startswith("SQLite format 3\0"):
-        return opencode.read_database
+        return opencode.read_database if opencode.is_database(transcript.path) else None
     if aider.HEADER.match(head):
         return aider.read
     trial = replace(transcript)  # Damage is counted once, by the reader.
     if head.partition("\n")[0].strip() == "{":
         return _by_document(trial.document(trial.whole(), FIELDS) or {})
-    if '{"' not in head and not head.startswith("{"):
-        return aider.read if aider.HEADER.search(head) else None
+    if not (expected or head.startswith("{")):
+        return None
+    if aider.HEADER.search(head):
+        return aider.read
     for fields in islice(trial.lines(FIELDS), FIRST_RECORDS):
         if reader := _by_line(fields) or _by_document(fields):
             return reader

@@ -3,6 +3,7 @@
 Only a session's start has a time, in the local zone. The input history beside it, if any, dates each prompt.
 """
 
+import os
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -31,7 +32,7 @@ def read(transcript: Transcript) -> Iterator[Session]:
         if not (at := _moment(stamp, transcript)):
             transcript.damaged += 1
         elif at + LONGEST_SESSION >= transcript.since:
-            folder = str(transcript.origin.parent)
+            folder = os.fsencode(transcript.origin.parent).decode("utf-8", "replace")
             yield _session(Session(f"aider {stamp}", folder=folder, source=stamp), at, body, typed)
 
 

@@ -126,7 +126,7 @@ class _Reader:
     def _begin(self, header: Item) -> None:
         session = self.session
         if not session.id:
-            session.id = session.source = header.id or self.transcript.path.name
+            session.id = session.source = header.id or "codex"
             session.folder = header.cwd or ""
             session.branch = text_of((header.git or {}).get("branch"))
             session.parent = header.forked_from_id or ""

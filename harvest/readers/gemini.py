@@ -63,6 +63,7 @@ def read_document(transcript: Transcript) -> Iterator[Session]:
 def _replay(transcript: Transcript, entries: Iterable[Entry]) -> Iterator[Session]:
     session = Session()
     messages: dict[object, Entry] = {}
+    replaced: dict[object, Entry] = {}
     for entry in entries:
         header = entry.update or entry
         if header.kind == "subagent":
@@ -72,12 +73,17 @@ def _replay(transcript: Transcript, entries: Iterable[Entry]) -> Iterator[Sessio
         if header.project_hash:
             session.folder = _folder(transcript.path, header.project_hash)
         if header.messages is not None:
+            # After a compression the list is shorter, and what the owner asked in the rest still holds.
+            replaced |= messages
             messages = {message.id or object(): message for message in header.messages}
         elif entry.rewind_to is not None:
             while entry.rewind_to in messages:
                 messages.popitem()
         elif entry.type:
             messages[entry.id or object()] = entry
+    for key in replaced.keys() - messages.keys():
+        _add(session, replaced[key], transcript)
+    session.erased, session.turns = session.turns, []
     for message in messages.values():
         _add(session, message, transcript)
     yield session

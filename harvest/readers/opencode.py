@@ -14,7 +14,8 @@ from msgspec import Raw, Struct, field
 from harvest.readers.session import Session, finish, subject_of
 from harvest.readers.transcript import Transcript, Unreadable, text_of
 
-STORAGE = ("session", "message", "part")
+TABLES = ("session", "message", "part")
+"""Of the database. The older layout has a folder for each."""
 T = TypeVar("T")
 
 
@@ -76,7 +77,7 @@ def read_export(transcript: Transcript) -> Iterator[Session]:
 
 
 def is_storage(folder: Path) -> bool:
-    return all((folder / name).is_dir() for name in STORAGE)
+    return all((folder / name).is_dir() for name in TABLES)
 
 
 def read_storage(transcript: Transcript) -> Iterator[Session]:
@@ -96,6 +97,14 @@ def read_storage(transcript: Transcript) -> Iterator[Session]:
         yield _session(transcript, info, messages)
 
 
+def is_database(path: Path) -> bool:
+    try:
+        with closing(_connect(path)) as database:
+            return set(TABLES) <= {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    except sqlite3.Error:
+        return False
+
+
 def read_database(transcript: Transcript) -> Iterator[Session]:
     try:
         with closing(_connect(transcript.path)) as database:
@@ -108,8 +117,8 @@ def read_database(transcript: Transcript) -> Iterator[Session]:
             for key, directory, title in sessions.fetchall():
                 info = Info(str(key), directory=text_of(directory), title=text_of(title))
                 yield _session(transcript, info, _messages(transcript, database, key))
-    except sqlite3.Error as error:
-        raise Unreadable(f"not an OpenCode database that can be read ({error.sqlite_errorname})") from None
+    except sqlite3.Error:
+        raise Unreadable("the database is damaged, busy, or in a newer layout") from None
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import Path
 
 from harvest.turns import Action, Role, Turn
 
 HASHED = "#"
 """Opens a folder that is known only by the SHA-256 of its path."""
 
-COMMAND_CHARS = 600
-OUTPUT_HEAD = 300
-OUTPUT_TAIL = 500
+COMMAND_ENDS = (300, 300)
+"""How many characters are kept of a long text's start and of its end."""
+OUTPUT_ENDS = (300, 500)
 INJECTED_CHARS = 200
 
 ACTIONS: dict[str, Action] = {
@@ -40,7 +39,9 @@ class Session:
     """The session that this one was forked from."""
     inherited: list[Turn] = field(default_factory=list)
     """A fork's copy of its parent's turns, where the copy has lost their times."""
-    file: Path = Path()
+    erased: list[Turn] = field(default_factory=list)
+    """Turns that the transcript itself has since replaced."""
+    file: str = ""
 
     def say(self, role: Role, at: datetime, text: str = "", aside: bool = False) -> Turn:
         text = text[:INJECTED_CHARS] if role == "injected" else text.strip()
@@ -50,8 +51,9 @@ class Session:
         return turn
 
     def use(self, tool: str, at: datetime, subject: str) -> Turn:
-        turn = self.say("tool", at, _shorten(subject, COMMAND_CHARS // 2, COMMAND_CHARS // 2) or tool)
-        turn.action = ACTIONS.get(tool.lower(), "other")
+        text, action = _shorten(subject, *COMMAND_ENDS) or tool, ACTIONS.get(tool.lower(), "other")
+        turn = Turn("tool", at, text, action=action, folder=self.folder, source=self.source)
+        self.turns.append(turn)
         return turn
 
 
@@ -59,7 +61,7 @@ def finish(turn: Turn, output: str, failed: bool) -> None:
     """Give a tool call its result."""
     turn.failed = failed
     if turn.action == "run":
-        turn.output = _shorten(output, OUTPUT_HEAD, OUTPUT_TAIL)
+        turn.output = _shorten(output, *OUTPUT_ENDS)
 
 
 def subject_of(arguments: object) -> str:

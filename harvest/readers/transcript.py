@@ -19,6 +19,7 @@ from handoff.record import MIB
 
 MAX_LINE = 64 * MIB
 MAX_DOCUMENT = 256 * MIB
+BUFFER = 64 * 1024
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # RFC 8878 3.1.1
 
 RECORD_START = re.compile(r'\{\s*"(?:parentUuid|type|timestamp|id)"')
@@ -49,7 +50,7 @@ class Transcript:
     """Records of a type or shape that the reader does not know."""
 
     def open(self) -> IO[bytes]:
-        file = self.path.open("rb", buffering=MIB // 4)
+        file = self.path.open("rb", buffering=BUFFER)
         if file.peek(4)[:4] != ZSTD_MAGIC:
             return file
         return io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True))

@@ -1,7 +1,9 @@
 import json
 import os
 import random
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import pytest
 import zstandard
@@ -65,6 +67,9 @@ def test_what_is_not_understood_is_reported_without_its_text(tmp_path):
     write(tmp_path / "bookkeeping.jsonl", {"type": "summary", "summary": "private"})
     write(tmp_path / "notes.md", "private")
     write(tmp_path / "s1/tool-results/printed.txt", claude("user", 0, "a file that a tool printed"))
+    (tmp_path / "manual.md").write_bytes(b"A record looks like this:\n" + ONE)
+    with closing(sqlite3.connect(tmp_path / "session.db")) as other:
+        other.execute("CREATE TABLE todos (text)")
     (tmp_path / "empty.jsonl").touch()
     os.mkfifo(tmp_path / "pipe.jsonl")
     assert read(tmp_path) == (

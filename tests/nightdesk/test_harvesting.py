@@ -42,6 +42,18 @@ def test_a_day_in_the_usual_places_with_its_commits(user, open_desk):
     assert harvest(desk, DAY, also_listed=True).facts.counts.owner_turns == 3
 
 
+@pytest.mark.parametrize("has_client", [False, True])
+def test_talk_of_a_project_last_worked_on_weeks_ago_stays_out(user, open_desk, has_client):
+    write(
+        user / ".claude/projects/a/1.jsonl", claude("user", 0, GOAL.replace("a queue", "the Zorblat queue"))
+    )
+    if has_client:
+        old = write(user / ".claude/projects/b/2.jsonl", claude("user", 0, "hello", cwd="/x/zorblat"))
+        os.utime(old, (0, WINDOW.start.timestamp() - 2e6))
+    harvested = harvest(open_desk(projects=[{"name": "app", "path": "/x/app"}]), DAY)
+    assert ("Zorblat" in harvested.model_dump_json()) is not has_client
+
+
 def test_no_login_is_mounted_however_the_folders_are_named(user, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(user / "moved"))
     wanted = [".claude/projects", ".gemini/projects.json", ".gemini/tmp", "moved/sessions"]

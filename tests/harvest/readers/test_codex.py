@@ -121,3 +121,13 @@ def test_a_forks_restamped_copy_is_background_and_never_counted(tmp_path, with_p
     [conversation] = of_day(read(tmp_path)[0], projects, WINDOW)
     found = [(turn.text, turn.at in WINDOW) for turn in conversation.turns]
     assert found == [("old", with_parent), ("new", True)]
+
+
+def test_a_copy_that_was_written_slowly_is_known_by_its_words(tmp_path):
+    write(tmp_path / "a.jsonl", meta(), typed(1, "one"), typed(2, "two"))
+    write(
+        tmp_path / "b.jsonl",
+        meta(30, id="b", forked_from_id="a"),
+        *map(typed, (31, 32, 33), ("one", "two", "new")),
+    )
+    assert said(tmp_path) == ["one", "two", "new"]

@@ -1,7 +1,7 @@
 import json
 
 from handoff.record import sha256
-from tests.support.transcripts import at, said, turns, write
+from tests.support.transcripts import at, read, said, turns, write
 
 HEADER = {"sessionId": "g", "projectHash": sha256("/x/app"), "startTime": at(0)}
 
@@ -26,6 +26,7 @@ def test_the_log_is_replayed(tmp_path):
         user("6", "System: Please continue."),
     )
     assert said(path) == ["first", "see @a.py"]
+    assert [turn.text for turn in read(path)[0][0].erased] == ["replaced by the list"]
 
 
 def test_a_resumed_document_counts_through_its_log_alone(tmp_path):
