@@ -12,10 +12,10 @@ from reading_room.search import Passage, Reader
 
 MAX_ASKS = 3
 MAX_QUOTES = 3
-COVERAGE = 0.55
+GOOD_FIT = 0.5
 """How much of a question one passage must hold for the record to count as answering it."""
-RUNNER_UP = 0.65
-"""How near to the best passage's score another must come to be quoted too."""
+RUNNER_UP = 0.55
+"""How near to the best score, and to the best fit, a passage must come to be quoted too."""
 
 WANTS_REASONS = re.compile(r"\b(why|how|reason\w*|more|explain|elaborate)\b", re.IGNORECASE)
 REASONS = ("reason", "decision", "dispute", "conclusion", "story")
@@ -57,9 +57,11 @@ def _find(room: Reader, question: Question, ask: str, remarks: str) -> tuple[lis
     subjects = [text for text in (ask, remarks, *before) if words.telling_words(text)]
     for subject in subjects[:1] if words.telling_words(ask) else subjects:
         terms = room.terms(subject, background=" ".join([question.note, ask, *subjects[:3]]))
-        hits = [hit for hit in room.search(terms, question.slug) if hit.coverage >= COVERAGE]
-        if hits:
-            return [hit.passage for hit in hits if hit.score >= RUNNER_UP * hits[0].score], terms
+        hits = room.search(terms, question.slug)
+        hits = [hit for hit in hits if hit.score >= RUNNER_UP * hits[0].score]
+        best = max((hit.fit for hit in hits), default=0)
+        if best >= GOOD_FIT:
+            return [hit.passage for hit in hits if hit.fit >= RUNNER_UP * best], terms
 
     slug = question.slug or room.latest_issue()
     if words.telling_words(ask) or not slug:

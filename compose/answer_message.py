@@ -11,7 +11,7 @@ SENTENCE_END = re.compile(
 ASKS = re.compile(
     r"[?？؟]\W*$"
     r"|(^|[,;:-] |\b(but|and|so) )"
-    r"(how (?!cool|nice|great|fun)|why|what(?! an? )|which (?!is|was)|where|who )"
+    r"(how(?! cool| nice| great| fun)|why|what(?! an? )|which(?! is| was)|where|who)\b"
     r"|^(when|can|could|does|did|is|are|would|will|do you|have you) "
     r"|\b(tell me|explain|elaborate|describe|wonder(ing|ed)?|curious)\b"
     r"|\b(like|love|want) to (know|hear|understand)\b",

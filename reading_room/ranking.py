@@ -5,15 +5,28 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from reading_room import words
 from reading_room.words import Positions
 
-SATURATION = 1.0
+# A word's (weight, need), as multiples of its rarity in the room.
+NAME = (1.0, 2.0)
+ORDINARY = (1.0, 1.0)
+EVERYDAY = (0.5, 0.25)
+BACKGROUND = (0.3, 0.0)
+
+# The score, which orders passages.
 LENGTH_PENALTY = 0.5
 USUAL_LENGTH = 700
 IN_TITLE = 0.6
 SIDE_BY_SIDE = 0.4
-ALIKE_CREDIT = 0.7
 NEAR = 4
+
+# The fit, which decides whether any passage answers at all. A word found far from the others earns less.
+SENTENCE = 30
+SCATTERED = 0.7
+ELSEWHERE = 0.3
+PER_WORD = 0.08
+ALIKE_CREDIT = 0.7
 
 SUPPORTING = re.compile(
     r"(^|/)(tests?|testing|specs?|__tests__|testdata|fixtures?|examples?|samples?|vendor|third_party)/"
@@ -37,7 +50,7 @@ class Term(NamedTuple):
     weight: float
     """What finding it adds to a score."""
     need: float
-    """What missing it takes from the coverage."""
+    """What missing it takes from the fit."""
 
     @property
     def stems(self) -> tuple[str, ...]:
@@ -50,12 +63,18 @@ class Term(NamedTuple):
         return [place for stem in self.stems for place in found.get(stem, ())]
 
 
+def importance(word: str, stem: str, asked: bool, named: bool) -> tuple[float, float]:
+    if not asked or word.lower() in words.VAGUE:
+        return BACKGROUND
+    return NAME if named else EVERYDAY if words.is_everyday(stem) else ORDINARY
+
+
 def score(terms: Sequence[Term], title: Positions, text: Positions, length: int) -> float:
-    damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * length / USUAL_LENGTH)
+    damping = 1 - LENGTH_PENALTY + LENGTH_PENALTY * length / USUAL_LENGTH
     total = 0.0
     for term in terms:
         count = len(term.places(text))
-        in_text = term.credit(text) * count * (SATURATION + 1) / (count + damping)
+        in_text = term.credit(text) * 2 * count / (count + damping)
         total += term.weight * (in_text + IN_TITLE * term.credit(title) * (1 if count else 2))
     for one, other in pairwise(terms):
         nearby = {place + step for place in one.places(text) for step in range(-NEAR, NEAR + 1)}
@@ -64,10 +83,25 @@ def score(terms: Sequence[Term], title: Positions, text: Positions, length: int)
     return total
 
 
-def coverage(terms: Sequence[Term], found: Positions) -> float:
-    """The share of the question's subject that is there, from 0 to 1."""
-    needed = sum(term.need for term in terms)
-    return sum(term.need * term.credit(found) for term in terms) / needed if needed else 0
+def fit(terms: Sequence[Term], title: Positions, text: Positions, elsewhere: Positions) -> float:
+    """The share of a question's subject that a passage has. `elsewhere` is the rest of the same source."""
+    needed = [term for term in terms if term.need]
+    if not needed:
+        return 0
+    at_least = [
+        max(term.credit(title), SCATTERED * term.credit(text), ELSEWHERE * term.credit(elsewhere))
+        for term in needed
+    ]
+
+    def from_word(start: int) -> float:
+        close = {stem: at for stem, at in text.items() if any(0 <= place - start <= SENTENCE for place in at)}
+        credits = [max(term.credit(close), least) for term, least in zip(needed, at_least, strict=True)]
+        share = sum(term.need * credit for term, credit in zip(needed, credits, strict=True))
+        # Half of eight words is better evidence than half of two.
+        evidence = PER_WORD * (min(sum(credits), 4) - min(len(needed), 2))
+        return share / sum(term.need for term in needed) + evidence
+
+    return max(map(from_word, {place for term in needed for place in term.places(text)} or {0}))
 
 
 def prior(kind: str, path: str) -> float:

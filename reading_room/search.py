@@ -3,6 +3,7 @@
 import math
 import re
 import sqlite3
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from handoff.room import INDEX
 from reading_room import ranking, words
 from reading_room.ranking import Term
+from reading_room.words import Positions
 
 MAX_TERMS = 32
 CANDIDATES = 120
@@ -17,8 +19,6 @@ MAX_MATCHES = 20_000
 """In a large room the commonest words only reorder the candidates: ranking all that have them is slow."""
 REPLIED_TO = 1.6
 CHANGED_BY_IT = 1.3
-BACKGROUND = 0.3
-"""The weight of a vague word, or of one that is not in the question itself."""
 
 PASSAGES = """
     SELECT id, kind, title, text, slug, anchor, project, repository, path, pinned, first
@@ -59,7 +59,7 @@ class Passage(NamedTuple):
 class Hit(NamedTuple):
     passage: Passage
     score: float
-    coverage: float
+    fit: float
 
 
 class Reader:
@@ -94,28 +94,18 @@ class Reader:
 
     def terms(self, question: str, background: str = "") -> list[Term]:
         """The words of `question`, which an answer should cover, and of `background`, which only help."""
-        asked = self._searchable(question)
-        chosen = list(dict.fromkeys(asked + self._searchable(background)))[:MAX_TERMS]
-        stems = words.stems([*chosen, *(word for group in words.ALIKE for word in group)])
+        asked, names = self._searchable(question), words.names_in(question)
         total = self._database.execute("SELECT passages FROM room").fetchone()[0]
         terms: dict[str, Term] = {}
-        for word in chosen:
-            if (stem := stems.get(word)) is None or stem in terms:
-                continue
-            groups = [group for group in words.ALIKE if stem in map(stems.get, group)]
-            alike = sorted(other for group in groups for other in group if stems[other] != stem)
+        for word in [*asked, *self._searchable(background)][:MAX_TERMS]:
+            forms = words.forms(word)
+            stem, *alike = dict.fromkeys(forms.values())
             count = self._count(stem)
-            # A word that is missing counts as rare only if nothing like it is there either.
-            known = count or max((self._count(stems[other]) for other in alike), default=0)
-            rarity = math.log(1 + (total + 1) / (known + 1))
-            telling = word in asked and word.lower() not in words.VAGUE
-            terms[stem] = Term(
-                stem=stem,
-                alike=tuple(dict.fromkeys(stems[other] for other in alike)),
-                words=(word, *alike),
-                passages=count,
-                weight=rarity * (1 if telling else BACKGROUND),
-                need=rarity * telling,
+            # A word that the room lacks is as rare as what may stand in for it.
+            rarity = math.log(1 + (total + 1) / ((count or max(map(self._count, alike), default=0)) + 1))
+            weight, need = ranking.importance(word, stem, word in asked, word in names)
+            terms.setdefault(
+                stem, Term(stem, tuple(alike), tuple(forms), count, rarity * weight, rarity * need)
             )
         return list(terms.values())
 
@@ -131,13 +121,19 @@ class Reader:
         stems = {stem for term in terms for stem in term.stems}
         titles = words.positions([_with_inner(passage.title) for passage in passages.values()], stems)
         texts = words.positions([_with_inner(passage.text) for passage in passages.values()], stems)
+        found = list(zip(passages.values(), titles, texts, strict=True))
+        in_source: dict[str, Positions] = defaultdict(dict)
+        for passage, title, text in found:
+            in_source[passage.source] |= title | text
         hits = []
-        for passage, title, text in zip(passages.values(), titles, texts, strict=True):
-            score = ranking.score(terms, title, text, len(passage.text))
-            score *= ranking.prior(passage.kind, passage.path)
-            score *= REPLIED_TO if passage.slug == slug else CHANGED_BY_IT if passage.source in changed else 1
-            if score:
-                hits.append(Hit(passage, score, ranking.coverage(terms, title | text)))
+        for passage, title, text in found:
+            if title or text:
+                score = ranking.score(terms, title, text, len(passage.text))
+                score *= ranking.prior(passage.kind, passage.path)
+                score *= (
+                    REPLIED_TO if passage.slug == slug else CHANGED_BY_IT if passage.source in changed else 1
+                )
+                hits.append(Hit(passage, score, ranking.fit(terms, title, text, in_source[passage.source])))
         return sorted(hits, key=lambda hit: -hit.score)
 
     def _candidates(self, terms: Sequence[Term]) -> list[Passage]:
@@ -160,7 +156,7 @@ class Reader:
         stems = words.stems(found[:MAX_TERMS])
         return [
             part
-            for word, stem in sorted(stems.items(), key=lambda item: found.index(item[0]))
+            for word, stem in stems.items()
             for part in (not self._count(stem) and words.inner_words(word).split()) or [word]
         ]
 

@@ -5,7 +5,7 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
@@ -16,6 +16,8 @@ UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2,}")
 CAMEL_CASE = re.compile(r"\b\w*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})\w*", re.ASCII)
 HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 PROSE = {".md", ".markdown", ".mdx", ".rst", ".adoc", ".org", ".txt"}
+
+SPELLINGS = (("is", "iz"), ("iz", "is"), ("our", "or"), ("or", "our"))
 
 Positions = dict[str, list[int]]
 """Where in a text each stem occurs, counted in words."""
@@ -41,7 +43,7 @@ IGNORED = word_set("""
 """)
 
 VAGUE = word_set("""
-    able approach ask asked bit case choice choose chose come comes consider considered deal decide decided
+    able approach ask asked bit case choice choose chose come comes consider considered deal dealt decide decided
     detail details end ended far find get gets getting give go goes going gone good got great guess happen
     happened happens handle handled handles handling idea interested issue keep keeps kind know let lets
     little long look looks lot made make makes making matter mean means mention mentioned need needed needs
@@ -51,6 +53,9 @@ VAGUE = word_set("""
     works yesterday
 """)
 """Words that help to choose between passages, but whose absence does not mean that the record is silent."""
+
+EVERYDAY = word_set(Path(__file__).with_name("everyday.txt").read_text())
+"""Words that are rare in a repository only because they belong to speech. They count for less."""
 
 ALIKE = tuple(
     map(
@@ -90,6 +95,32 @@ def telling_words(text: str) -> list[str]:
     return [word for word in words_of(text) if word.lower() not in IGNORED | VAGUE]
 
 
+def names_in(text: str) -> set[str]:
+    """The words with a capital that the sentence does not account for, unless it is all in capitals."""
+    named = re.findall(r"(?<=[\w,][ (\"“`])[^\W_]*[A-Z][^\W_]*", text)
+    return set(named) if 2 * len(named) <= len(words_of(text)) else set()
+
+
+def forms(word: str) -> dict[str, str]:
+    """A word, then its other spelling and the words that are like it, each with its stem."""
+    ending = r"(?=e[sdr]?$|ing$|ation|s?$)"
+    spellings = [re.sub(rf"(?<=\w{{3}}){one}{ending}", other, word.lower()) for one, other in SPELLINGS]
+    found = stems([word, *spellings])
+    for group in ALIKE:
+        if found[word] in _stemmed(group).values():
+            found |= _stemmed(group)
+    return found
+
+
+def is_everyday(stem: str) -> bool:
+    return stem in _stemmed(EVERYDAY).values()
+
+
+@functools.cache
+def _stemmed(group: frozenset[str]) -> dict[str, str]:
+    return stems(sorted(group))
+
+
 def inner_words(text: str) -> str:
     """The words that the tokenizer does not see: it splits `read_file`, but not `readFile`."""
     humps = [hump for name in CAMEL_CASE.findall(text) for hump in HUMP.findall(name)]
@@ -100,7 +131,7 @@ def inner_words(text: str) -> str:
 def stems(words: Sequence[str]) -> dict[str, str]:
     """Each word as the index stores it."""
     rows = _tokenized(words).execute("SELECT doc, term FROM tokens WHERE offset = 0")
-    return {words[number]: stem for number, stem in rows}
+    return {words[number]: stem for number, stem in sorted(rows)}
 
 
 def positions(texts: Sequence[str], wanted: Iterable[str]) -> list[Positions]:
