@@ -15,7 +15,7 @@ from nightdesk.home import Home
 from nightdesk.hops import Calls, Hop
 from nightdesk.jail import Grant
 
-Event = Literal["input", "passed", "refused", "skipped", "model", "state", "anomaly"]
+Event = Literal["input", "passed", "refused", "skipped", "model", "state", "anomaly", "setback"]
 Mounts = Mapping[str, Path]
 
 CREDENTIAL_SECONDS = 60

@@ -13,7 +13,7 @@ from handoff.errors import Misconfigured
 from handoff.inbox import Imap
 from handoff.mail import Address, Smtp
 from handoff.model import Writer
-from handoff.publication import Project, Publication
+from handoff.publication import Project, Publication, WebAddress
 from handoff.push import Ntfy
 from handoff.record import Line, Part
 
@@ -95,10 +95,13 @@ class Replies(Part):
     per_day: int = Field(default=20, ge=0)
     per_reader: int = Field(default=3, ge=0)
     approve_within_hours: float = Field(default=72, gt=0)
+    review_one_in: int = Field(default=1, ge=1, le=20)
+    """Above 1, the other answers go unreviewed, for as long as that is earned."""
 
 
 class Settings(Part):
     ca_file: HostPath | None = None
+    heartbeat: WebAddress | None = None
     publication: Publication
     day: Day = Day()
     projects: tuple[Listed, ...] = ()
@@ -126,6 +129,9 @@ class Settings(Part):
             raise ValueError("give a server or a Maildir for each direction of mail, not both")
         if self.sends_mail and "@" not in self.publication.address:
             raise ValueError("sending mail needs publication.address")
+        is_local = self.smtp is None or self.smtp.host in ("localhost", "127.0.0.1", "::1")
+        if self.publication.url.startswith("file:") and not is_local:
+            raise ValueError("readers cannot open a file:// publication.url, so it cannot be mailed to them")
         if self.mail.owner and self.mail.owner.lower() == self.publication.address.lower():
             raise ValueError("mail.owner must lie outside the fetched mailbox, not be publication.address")
         if len({project.name.casefold() for project in self.projects}) < len(self.projects):

@@ -11,6 +11,17 @@ from handoff.errors import Later, Stop
 from nightdesk.terminal import warn
 
 COMMANDS = {
+    "demo": "demo:demo",
+    "nightly": "runs:nightly",
+    "replies": "runs:replies",
+    "drafts": "drafts:drafts",
+    "approve": "orders:approve",
+    "reject": "orders:reject",
+    "kill": "orders:kill",
+    "strike": "orders:strike",
+    "hold": "orders:hold",
+    "resume": "orders:resume",
+    "readers": "readers:app",
     "harvest": "harvest:harvest",
     "redact": "redact:redact",
     "intake": "intake:intake",

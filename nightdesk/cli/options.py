@@ -1,5 +1,6 @@
 """What the commands share."""
 
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,19 @@ HomeOption = Annotated[
         "--home", metavar="DIR", help="The state folder. Default: $NIGHTDESK_HOME, else the XDG one."
     ),
 ]
+
+
+def slug(text: str) -> str:
+    """An issue's day, or an article's day and "-wire"."""
+    day, suffix = text.removesuffix("-wire"), "-wire" * text.endswith("-wire")
+    try:
+        return f"{date.fromisoformat(day)}{suffix}"
+    except ValueError:
+        raise typer.BadParameter("write the day as YYYY-MM-DD") from None
+
+
+def draft_or_slug(text: str) -> int | str:
+    return int(text) if text.isdecimal() and len(text) < len("YYYYMMDD") else slug(text)
 
 
 def open_desk(home: Path | None, lane: str) -> "Desk":

@@ -41,6 +41,20 @@ class Ledger(sqlite3.Connection):
             self.rollback()
             raise
 
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Inside a transaction: a part that is undone by itself if it raises."""
+        self.execute("SAVEPOINT part")
+        try:
+            yield
+        except BaseException:
+            if self.in_transaction:
+                self.execute("ROLLBACK TO part")
+            raise
+        finally:
+            if self.in_transaction:
+                self.execute("RELEASE part")
+
     def recall(self, name: str) -> str | None:
         """A single remembered value, such as a cursor."""
         row = self.execute("SELECT value FROM memory WHERE name = ?", (name,)).fetchone()

@@ -25,6 +25,23 @@ NEXT: dict[State, set[State]] = {
     "killed": set(),
 }
 
+MEANING: dict[State, str] = {
+    "new": "is not written yet",
+    "quiet": "has no issue",
+    "refused": "was refused",
+    "written": "is written, and not yet published",
+    "deploying": "is deployed, and not yet seen to be live",
+    "live": "is live, and not yet mailed",
+    "mailing": "is live, and is being mailed",
+    "done": "is published",
+    "withdrawing": "is killed, and is being withdrawn",
+    "killed": "is killed",
+}
+UNDER_WAY: tuple[State, ...] = ("new", "written", "deploying", "live", "mailing")
+UNMAILED = "Not mailed: "
+"""Opens the reason of a `done` issue that is mailed only on the owner's command."""
+WITHDRAWN = "withdrawn after publishing"
+
 IN_ARCHIVE = "('deploying', 'live', 'mailing', 'done')"
 PUBLISHED = "('live', 'mailing', 'done')"
 
@@ -71,7 +88,8 @@ def store(ledger: Ledger, home: Home, entry: Entry) -> bool:
         digest = record.write(entry, folder / f"{entry.slug}.json")
         record.write_bytes(entry.markdown.encode(), folder / f"{entry.slug}.md")
         ledger.execute(
-            "UPDATE issues SET sha256 = ?, listing = NULL, released = 0 WHERE slug = ?", (digest, entry.slug)
+            "UPDATE issues SET sha256 = ?, listing = NULL, released = 0, mail_ordered = 0 WHERE slug = ?",
+            (digest, entry.slug),
         )
         return True
 
@@ -98,3 +116,48 @@ def published(ledger: Ledger) -> dict[str, str]:
     """The hash of each entry that was proven live and is not killed, by slug, oldest first."""
     rows = ledger.execute(f"SELECT slug, sha256 FROM issues WHERE state IN {PUBLISHED} ORDER BY slug")
     return dict(rows.fetchall())
+
+
+def headline(ledger: Ledger, slug: str) -> str:
+    """Empty until the entry has been rendered."""
+    row = find(ledger, slug)
+    return record.decode(Listing, row["listing"]).headline if row and row["listing"] else ""
+
+
+def mailing(slug: str) -> str:
+    """Names the issue's deliveries, and is the subject of its notices."""
+    return f"issue:{slug}"
+
+
+def is_article(slug: str) -> bool:
+    return slug.endswith("-wire")
+
+
+def set_found_live(ledger: Ledger, slug: str, digest: str) -> None:
+    """Record a page that was live under this slug before this ledger deployed any."""
+    ledger.execute("UPDATE issues SET found_live = ? WHERE slug = ?", (digest, slug))
+
+
+def release(ledger: Ledger, slug: str, projects: list[str]) -> None:
+    """The owner's approval, of this text and of writing about its projects from now on."""
+    ledger.execute("UPDATE issues SET released = 1 WHERE slug = ?", (slug,))
+    ledger.executemany("INSERT OR IGNORE INTO approved_projects VALUES (?)", zip(projects))
+
+
+def approved_projects(ledger: Ledger) -> set[str]:
+    return {row[0] for row in ledger.execute("SELECT name FROM approved_projects")}
+
+
+def order_mail(ledger: Ledger, slug: str) -> None:
+    ledger.execute("UPDATE issues SET mail_ordered = 1 WHERE slug = ?", (slug,))
+    if state(ledger, slug) == "done":
+        move(ledger, slug, "mailing")
+
+
+def strike(ledger: Ledger, day: str, fact: str) -> None:
+    ledger.execute("INSERT OR IGNORE INTO struck VALUES (?, ?)", (day, fact))
+
+
+def struck(ledger: Ledger) -> set[str]:
+    """Of every day, since a continuing thread carries its goal into the next."""
+    return {row[0] for row in ledger.execute("SELECT fact FROM struck")}

@@ -1,4 +1,4 @@
-"""The list. A subscribed reader gets issues; one who is also vetted gets answers. Addresses are lower-case."""
+"""The list, in lower case. A subscribed reader gets issues; one who is also vetted gets answers."""
 
 import sqlite3
 from typing import Literal
@@ -40,10 +40,14 @@ def put(ledger: Ledger, address: str, state: State, reason: str) -> None:
     )
 
 
-def stop(ledger: Ledger, address: str, state: State, reason: str) -> None:
-    """Take someone off the list, without bringing back a reader who was forgotten."""
+def unsubscribe(ledger: Ledger, address: str, reason: str) -> None:
     if is_subscribed(ledger, address):
-        put(ledger, address, state, reason)
+        put(ledger, address, "unsubscribed", reason)
+
+
+def suppress(ledger: Ledger, address: str, reason: str) -> None:
+    if is_subscribed(ledger, address):
+        put(ledger, address, "suppressed", reason)
 
 
 def vet(ledger: Ledger, address: str, vetted: bool = True) -> None:

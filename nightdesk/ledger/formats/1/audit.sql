@@ -1,4 +1,5 @@
 CREATE TABLE memory (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO memory VALUES ('mailings', lower(hex(randomblob(8))) || ' 0');
 
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,

@@ -6,6 +6,7 @@ CREATE TABLE issues (
     sha256 TEXT,
     listing TEXT,
     released INTEGER NOT NULL DEFAULT 0,
+    found_live TEXT,
     mail_ordered INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 CREATE INDEX issues_by_state ON issues (state, slug);

@@ -1,0 +1,117 @@
+"""The owner's orders from the terminal. Each is recorded first, then carried as far as it can go at once."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from nightdesk.cli.options import HomeOption, draft_or_slug, open_desk, slug
+from nightdesk.terminal import show
+
+if TYPE_CHECKING:
+    from nightdesk.desk import Desk
+
+Day = Annotated[str, typer.Argument(metavar="DAY", help="As YYYY-MM-DD. An article's is YYYY-MM-DD-wire.")]
+
+
+def approve(
+    what: Annotated[str, typer.Argument(metavar="DRAFT|DAY", help="A draft's number, or an issue's day.")],
+    mail: Annotated[
+        bool, typer.Option("--mail", help="Mail the issue though it is late, or was found live.")
+    ] = False,
+    home: HomeOption = None,
+) -> None:
+    """Send a draft answer, or release an issue that waits."""
+    from nightdesk import orders, restore
+    from nightdesk.ledger import answers
+
+    target = draft_or_slug(what)
+    with open_desk(home, "owner") as desk:
+        restore.check(desk)
+        if isinstance(target, str):
+            show(orders.mail(desk, target) if mail else orders.release(desk, target))
+            _go_on(desk)
+            _show_issue(desk, target)
+        else:
+            show(orders.approve(desk, target))
+            _go_on(desk)
+            if (row := answers.find(desk.ledger, target)) and row["approved"]:
+                show("Sent." if row["reason"] == "delivery sent" else f"Not sent yet. {row['reason']}")
+
+
+def reject(
+    draft: Annotated[int, typer.Argument(metavar="DRAFT", min=1, max=2**31, help="A draft's number.")],
+    redo: Annotated[
+        str | None, typer.Option(metavar="NOTE", help="Have it written again, with this note.")
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Reject a draft answer, or mark a sent one as wrong."""
+    from nightdesk import orders
+
+    with open_desk(home, "owner") as desk:
+        show(orders.reject(desk, draft) if redo is None else orders.redo(desk, draft, redo))
+
+
+def kill(day: Day, home: HomeOption = None) -> None:
+    """Stop an issue at any stage, or withdraw it."""
+    from nightdesk import orders
+    from nightdesk.nightly import withdrawing
+
+    with open_desk(home, "owner") as desk:
+        show(orders.kill(desk, slug(day)))
+        withdrawing.withdraw(desk)
+
+
+def strike(
+    day: Day,
+    fact: Annotated[
+        str, typer.Argument(metavar="FACT", help="A fact's id, or a thread's for all its facts.")
+    ],
+    home: HomeOption = None,
+) -> None:
+    """Drop a fact, so that its day can run again."""
+    from nightdesk import orders
+
+    with open_desk(home, "owner") as desk:
+        show(orders.strike(desk, slug(day), fact))
+
+
+def hold(home: HomeOption = None) -> None:
+    """Stop all publishing, and all mail to readers."""
+    from nightdesk import orders
+
+    with open_desk(home, "owner") as desk:
+        show(orders.hold(desk))
+
+
+def resume(home: HomeOption = None) -> None:
+    """Lift the hold, and go on with what it stopped."""
+    from nightdesk import orders, restore
+
+    with open_desk(home, "owner") as desk:
+        restore.check(desk)
+        show(orders.resume(desk))
+        _go_on(desk)
+
+
+def _go_on(desk: "Desk") -> None:
+    from nightdesk import notices
+    from nightdesk.nightly import run
+    from nightdesk.replies import sending
+    from nightdesk.stops import Stops
+
+    stops = Stops()
+    with stops.noted():
+        sending.send_approved(desk, stops)
+    with stops.noted():
+        run.carry_on(desk, seconds=None)
+    notices.flush(desk)
+    stops.raise_any()
+
+
+def _show_issue(desk: "Desk", day: str) -> None:
+    from nightdesk.ledger import issues
+    from nightdesk.nightly import waiting
+
+    if row := issues.find(desk.ledger, day):
+        show(waiting.describe(desk, row))

@@ -1,0 +1,31 @@
+"""The two commands that timers run."""
+
+from datetime import date
+from typing import Annotated
+
+import typer
+
+from nightdesk.cli.options import HomeOption, open_desk, slug
+
+
+def nightly(
+    day: Annotated[
+        str | None,
+        typer.Option(metavar="YYYY-MM-DD", help="This day alone, in place of the one that just ended."),
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    """Write up the day that just ended, publish it, then mail it."""
+    from nightdesk.nightly import run
+
+    chosen = date.fromisoformat(slug(day)[:10]) if day else None
+    with open_desk(home, "nightly") as desk:
+        run.nightly(desk, chosen)
+
+
+def replies(home: HomeOption = None) -> None:
+    """Fetch mail, draft answers, and carry out what you approved."""
+    from nightdesk.replies import run
+
+    with open_desk(home, "replies") as desk:
+        run.replies(desk)

@@ -1,0 +1,71 @@
+"""From a live page to delivered mail: build the email, gate it, send it."""
+
+import time
+
+from handoff.errors import Later, Refused
+from nightdesk import archive, live, post, restore, standing
+from nightdesk.desk import Desk
+from nightdesk.ledger import deliveries, issues, readers
+from nightdesk.nightly import telling, waiting
+from nightdesk.replies import intake
+
+
+def mail(desk: Desk, slug: str, deadline: float | None = None) -> None:
+    """Move an issue from `live` or `mailing` to `done`. Past `deadline`, the rest waits for the next pass."""
+    ledger, mailing = desk.ledger, issues.mailing(slug)
+    row = issues.find(ledger, slug)
+    if row is None or row["state"] not in ("live", "mailing"):
+        return
+    if issues.is_article(slug) or not desk.settings.sends_mail:
+        _finish(desk, slug, "")
+    elif reason := waiting.for_mail_order(desk, row):
+        _finish(desk, slug, f"{issues.UNMAILED}{reason}")
+    elif reason := waiting.why(desk, row):
+        telling.waits(desk, slug, reason)
+    else:
+        if not deliveries.counts(ledger, mailing) or deliveries.due(ledger, mailing):
+            intake.take_in(desk)  # An unsubscribe, or the owner's kill, may lie in the mailbox.
+            _send(desk, slug, deadline)
+        post.unknown(desk)  # Settles what a dead run left `sending`.
+        counts = deliveries.counts(ledger, mailing)
+        if issues.state(ledger, slug) == "mailing" and not counts["queued"]:
+            tally = ", ".join(f"{count:,} {state}" for state, count in counts.items())
+            _finish(desk, slug, f"Mail: {tally or 'there are no readers yet'}")
+        elif deadline is None and counts["queued"] and not standing.is_held(ledger):
+            raise Later(
+                f"{slug}: {counts['queued']:,} messages were put off by the mail server, and will be retried"
+            )
+
+
+def _send(desk: Desk, slug: str, deadline: float | None) -> None:
+    ledger, mailing = desk.ledger, issues.mailing(slug)
+    if issues.state(ledger, slug) not in ("live", "mailing"):
+        return
+    proof = live.await_live(desk, slug, 0)
+    try:
+        sealed = post.seal(desk, archive.letter(desk, issues.entry(ledger, desk.home, slug), proof))
+    except Refused as refusal:
+        _finish(desk, slug, f"{issues.UNMAILED}{refusal}")
+        raise
+    with ledger.transaction():
+        issues.move(ledger, slug, "mailing")
+        if issues.state(ledger, slug) == "mailing" and not deliveries.counts(ledger, mailing):
+            post.queue(desk, mailing, sealed, readers.subscribers(ledger))
+
+    def may_go(address: str) -> post.Permission:
+        if issues.state(ledger, slug) != "mailing" or not readers.is_subscribed(ledger, address):
+            return "cancel"
+        return "wait" if standing.is_held(ledger) or (deadline and time.monotonic() > deadline) else "go"
+
+    desk.say(f"{slug}: mailing")
+    with restore.counted(desk):
+        post.flush(
+            desk, mailing, may_go, lambda address: readers.suppress(ledger, address, "it does not exist")
+        )
+
+
+def _finish(desk: Desk, slug: str, reason: str) -> None:
+    with desk.ledger.transaction():
+        if issues.move(desk.ledger, slug, "done", reason):
+            desk.audit("state", slug, f"published. {reason}")
+            telling.published(desk, slug, reason)

@@ -1,0 +1,52 @@
+"""From a stored issue to a page that is proven live: render, gate, deploy, probe."""
+
+from handoff.errors import Refused
+from nightdesk import archive, deploy, live, standing
+from nightdesk.desk import Desk
+from nightdesk.ledger import issues
+from nightdesk.nightly import telling, waiting
+
+
+def publish(desk: Desk, slug: str, seconds: float | None = None) -> None:
+    """Move an entry from `written` or `deploying` to `live`, unless it has to wait."""
+    if _waits(desk, slug):
+        return
+    if issues.state(desk.ledger, slug) == "written" and (found := live.live_hash(desk, slug)):
+        issues.set_found_live(desk.ledger, slug, found)
+    entry = issues.entry(desk.ledger, desk.home, slug)
+    with desk.home.lock("site", wait=True):
+        desk.say(f"{slug}: publishing")
+        try:
+            prepared = archive.prepare(desk, entry)
+        except Refused as refusal:
+            telling.refuse(desk, slug, str(refusal))
+            raise
+        with desk.ledger.transaction():  # The *go*: a kill, strike or hold may have come meanwhile.
+            if _waits(desk, slug):
+                return
+            issues.move(desk.ledger, slug, "deploying")
+        archive.place(desk, prepared)
+        deploy.deploy(desk)
+    live.await_live(desk, slug, seconds)
+    issues.move(desk.ledger, slug, "live")
+
+
+def tidy(desk: Desk) -> None:
+    """After the mail has gone: mend lost or outdated pages, and index the archive for search."""
+    if standing.is_held(desk.ledger) or not issues.published(desk.ledger):
+        return
+    with desk.home.lock("site", wait=True):
+        if archive.refresh(desk) | archive.index_search(desk):
+            desk.ledger.remember("deploy owed", "yes")
+        if desk.ledger.recall("deploy owed"):
+            deploy.deploy(desk)
+            desk.ledger.remember("deploy owed", None)
+
+
+def _waits(desk: Desk, slug: str) -> bool:
+    row = issues.find(desk.ledger, slug)
+    if row is None or row["state"] not in ("written", "deploying"):
+        return True
+    if reason := waiting.why(desk, row):
+        telling.waits(desk, slug, reason)
+    return bool(reason)

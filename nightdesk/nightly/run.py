@@ -1,0 +1,97 @@
+"""The order of the night's work. Each step finds its place in the ledger, so a killed run is run again."""
+
+import time
+from contextlib import ExitStack
+from datetime import date, timedelta
+
+from handoff.day import day_of
+from handoff.errors import Later, Misconfigured, Stop
+from nightdesk import ledger, live, notices, restore
+from nightdesk.desk import Desk
+from nightdesk.ledger import issues
+from nightdesk.nightly import mailing, publishing, telling, withdrawing, writing_up
+from nightdesk.stops import Retry, Stops
+
+CATCH_UP_DAYS = 31
+SLICE_SECONDS = 40
+"""How long the every-minute pass waits for a page, or sends, before it looks for new orders again."""
+QUIET_FAILURES = 4
+
+
+def nightly(desk: Desk, day: date | None = None) -> None:
+    """Write up `day`, or the day that just ended and any that were missed before it."""
+    latest = last_finished_day(desk)
+    if day and day > latest:
+        raise Misconfigured(f"{day} has not ended yet, and a published issue is never rewritten")
+    stops = Stops()
+    with desk.home.lock("nightly"), desk.home.lock("issues", wait=True):
+        restore.check(desk)
+        with desk.ledger.transaction():
+            for due in [day] if day else _days_due(desk, latest):
+                issues.begin(desk.ledger, str(due))
+                if issues.state(desk.ledger, str(due)) in ("quiet", "refused"):
+                    issues.move(desk.ledger, str(due), "new")
+            if day is None:
+                desk.ledger.remember("written through", str(latest))
+            desk.audit("state", "nightly", f"for {day or latest}")
+        with stops.noted():
+            withdrawing.withdraw(desk)
+        advance(desk, stops)
+        with stops.noted():
+            publishing.tidy(desk)
+        telling.stalled(desk, stops)
+    stops.extend(map(Later, notices.flush(desk)))
+    if desk.settings.heartbeat:
+        with stops.noted():
+            live.ping(desk, desk.settings.heartbeat)
+    stops.raise_any()
+
+
+def advance(desk: Desk, stops: Stops, seconds: float | None = None) -> None:
+    """Take every issue as far as it may go, oldest first. Hold the "issues" lock."""
+    for row in issues.in_states(desk.ledger, "new"):
+        with stops.noted():
+            writing_up.write_up(desk, date.fromisoformat(row["slug"]))
+    for row in issues.in_states(desk.ledger, "written", "deploying"):
+        try:
+            publishing.publish(desk, row["slug"], seconds)
+        except Stop as stop:
+            stops.append(stop)
+            if isinstance(stop, Later):
+                break  # The next one would only wait for the same site.
+    deadline = time.monotonic() + seconds if seconds else None
+    for row in issues.in_states(desk.ledger, "live", "mailing"):
+        with stops.noted():
+            mailing.mail(desk, row["slug"], deadline)
+
+
+def carry_on(desk: Desk, seconds: float | None = SLICE_SECONDS) -> None:
+    """Between nights: act on a release, a strike or the end of a review window, or retry what failed."""
+    retry, stops = Retry(desk, "issues"), Stops()
+    if not retry.due or not issues.in_states(desk.ledger, *issues.UNDER_WAY):
+        return
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(desk.home.lock("issues"))
+        except Later:
+            return  # The nightly is at work, and reads the same ledger.
+        published = issues.published(desk.ledger)
+        advance(desk, stops, seconds)
+        if issues.published(desk.ledger) != published:
+            with stops.noted():
+                publishing.tidy(desk)
+        retry.settle(failed=bool(stops))
+        if retry.failures >= QUIET_FAILURES:
+            telling.stalled(desk, stops)
+    stops.raise_any()
+
+
+def last_finished_day(desk: Desk) -> date:
+    return day_of(ledger.now(), desk.settings.day.timezone, desk.settings.day.starts) - timedelta(days=1)
+
+
+def _days_due(desk: Desk, latest: date) -> list[date]:
+    """A home's first night looks back no further than the day that just ended."""
+    through = date.fromisoformat(desk.ledger.recall("written through") or str(latest))
+    count = min(max((latest - through).days, 1), CATCH_UP_DAYS)
+    return [latest - timedelta(days=back) for back in reversed(range(count))]

@@ -1,0 +1,155 @@
+"""The owner's orders, the same from the terminal, an email or the phone.
+
+An order only changes the ledger, so it needs no lock, and returns what to tell the owner. The runs carry it
+out. One that makes no sense just now raises Misconfigured and changes nothing.
+"""
+
+import sqlite3
+
+from handoff import record
+from handoff.errors import Misconfigured
+from handoff.facts import Facts
+from nightdesk import notices, standing, writing
+from nightdesk.desk import Desk
+from nightdesk.ledger import answers, deliveries, issues, readers, stamp
+from nightdesk.nightly import telling
+from nightdesk.stops import Retry
+
+
+def hold(desk: Desk) -> str:
+    standing.set_hold(desk.ledger, True)
+    desk.audit("state", "hold", "on")
+    return "On hold: nothing is published, and nothing is sent to readers, until you resume."
+
+
+def resume(desk: Desk) -> str:
+    standing.set_hold(desk.ledger, False)
+    _note(desk, "hold", "off")
+    return "The hold is lifted."
+
+
+def release(desk: Desk, slug: str) -> str:
+    with desk.ledger.transaction():
+        row = _issue(desk, slug, "written", "deploying", "live", "mailing", "done")
+        if row["state"] == "done":
+            unmailed = str(row["reason"]).startswith(issues.UNMAILED)
+            return f"{slug} is published already." + " To mail it, add --mail." * unmailed
+        projects = issues.entry(desk.ledger, desk.home, slug).projects
+        issues.release(desk.ledger, slug, [project.name for project in projects])
+        _note(desk, slug, "released by the owner")
+    return f"{slug} is released."
+
+
+def mail(desk: Desk, slug: str) -> str:
+    if issues.is_article(slug) or not desk.settings.sends_mail:
+        raise Misconfigured(
+            f"{slug} cannot be mailed: only issues are, and only with [smtp] or mail.outbox set"
+        )
+    with desk.ledger.transaction():
+        release(desk, slug)
+        issues.order_mail(desk.ledger, slug)
+        _note(desk, slug, "mail ordered by the owner")
+    return f"{slug} goes to every reader who has not had it."
+
+
+def kill(desk: Desk, slug: str) -> str:
+    ledger = desk.ledger
+    with ledger.transaction():
+        issues.begin(ledger, slug)  # A day can be killed before it is written.
+        notices.revoke(desk, issues.mailing(slug))
+        deliveries.forget_message(ledger, issues.mailing(slug))
+        Retry(desk, "withdrawals").settle(failed=False)
+        writing.refused_draft(desk.home, slug).unlink(missing_ok=True)
+        desk.audit("state", slug, "killed by the owner")
+        row = _issue(desk, slug, *issues.NEXT)
+        if row["state"] == "killed":
+            return f"{slug} is killed already."
+        if row["state"] != "withdrawing" and not issues.move(ledger, slug, "withdrawing"):
+            issues.move(ledger, slug, "killed")
+            return f"{slug} is killed. It was never published, and never will be."
+    return f"{slug} is killed, and is being withdrawn from the site. {telling.beyond_recall(desk, slug)}"
+
+
+def strike(desk: Desk, slug: str, fact: str) -> str:
+    with desk.ledger.transaction():
+        if issues.state(desk.ledger, slug) in ("deploying", "live", "mailing", "done"):
+            raise Misconfigured(
+                f"{slug} is published, and is never rewritten. `nightdesk kill {slug}` withdraws it."
+            )
+        _issue(desk, slug, "new", "quiet", "refused", "written")
+        path = desk.home.root / "facts" / f"{slug}.json"
+        facts = record.read(Facts, path).facts if path.exists() else ()
+        if not any(fact in (known.id, known.thread) for known in facts):
+            raise Misconfigured(f"{slug} has no such fact. `nightdesk drafts {slug} --facts` lists them.")
+        issues.strike(desk.ledger, slug, fact)
+        issues.move(desk.ledger, slug, "new")
+        notices.revoke(desk, issues.mailing(slug))
+        _note(desk, slug, f"{fact} struck by the owner")
+    return f"{fact} is struck. The next run writes {slug} again without it."
+
+
+def approve(desk: Desk, number: int) -> str:
+    with desk.ledger.transaction():
+        row = _answer(desk, number, "offered", "staged", "approved", "sending", "sent")
+        notices.revoke(desk, answers.mailing(number))
+        if row["state"] == "offered":
+            readers.vet(desk.ledger, row["reader"])
+            desk.audit("state", answers.mailing(number), "its reader was vetted by the owner")
+            return "The reader is vetted, and you will get a draft to approve."
+        if not answers.move(desk.ledger, number, "approved", approved_by="owner", approved=stamp()):
+            return f"Draft {number} was approved already."
+        desk.audit("state", answers.mailing(number), f"approved by the owner: {answers.bound(row)}")
+    return f"Draft {number} is approved."
+
+
+def reject(desk: Desk, number: int) -> str:
+    with desk.ledger.transaction():
+        row = _answer(desk, number, *answers.OPEN, "refused", "sent")
+        notices.revoke(desk, answers.mailing(number))
+        if row["state"] == "sent":
+            answers.move(desk.ledger, number, "wrong")
+            desk.audit("setback", answers.mailing(number), "marked wrong by the owner")
+            return f"Answer {number} was sent and cannot be recalled. It is marked as wrong."
+        answers.move(desk.ledger, number, "rejected")
+        desk.audit("setback" if row["body"] else "state", answers.mailing(number), "rejected by the owner")
+    return f"Draft {number} is rejected. Nothing is sent."
+
+
+def redo(desk: Desk, number: int, note: str) -> str:
+    with desk.ledger.transaction():
+        row = _answer(desk, number, "staged", "approved", "refused")
+        if row["went"] or not row["asked"]:
+            raise Misconfigured(
+                f"draft {number} cannot be written again: it was handed over for sending, or erased"
+            )
+        reject(desk, number)
+        asked = answers.asked(row)
+        again = asked.model_copy(update={"question": asked.question.model_copy(update={"note": note})})
+        new = answers.add(desk.ledger, row["message"], row["reader"], again, "asked")
+    return f"Draft {number} is rejected, and draft {new} will be written in its place."
+
+
+def _note(desk: Desk, subject: str, detail: str) -> None:
+    """Record an order that gives the issues' lane new work, which should not wait out an earlier failure."""
+    desk.audit("state", subject, detail)
+    Retry(desk, "issues").settle(failed=False)
+
+
+def _issue(desk: Desk, slug: str, *states: issues.State) -> sqlite3.Row:
+    row = issues.find(desk.ledger, slug)
+    if row is None:
+        raise Misconfigured(f"there is no issue for {slug}")
+    if row["state"] not in states:
+        raise Misconfigured(f"{slug} {issues.MEANING[row['state']]}")
+    return row
+
+
+def _answer(desk: Desk, number: int, *states: answers.State) -> sqlite3.Row:
+    row = answers.find(desk.ledger, number)
+    if row is None:
+        raise Misconfigured(f"there is no draft {number}. `nightdesk drafts` lists them.")
+    if row["state"] not in states:
+        raise Misconfigured(
+            f"draft {number} is {row['state']}" + (f": {row['reason']}" if row["reason"] else "")
+        )
+    return row

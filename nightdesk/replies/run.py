@@ -1,0 +1,38 @@
+"""One pass of the reply lane. With nothing to do it starts the fetch jail and no other."""
+
+from collections.abc import Callable
+
+from handoff.errors import Later, Misconfigured, Stop
+from nightdesk import notices, restore
+from nightdesk.desk import Desk
+from nightdesk.nightly import run as nightly
+from nightdesk.nightly import withdrawing
+from nightdesk.replies import drafting, intake, remote, retention, sending, subscriptions, telling
+from nightdesk.stops import Retry, Stops
+
+MESSAGES_A_PASS = 100
+
+
+def replies(desk: Desk) -> None:
+    stops = Stops()
+
+    def step(name: str, work: Callable[[], None], backs_off_on: type[Stop] = Misconfigured) -> None:
+        """A wrong password, tried every minute, would get the account locked."""
+        with stops.noted():
+            Retry(desk, name).run(work, backs_off_on)
+
+    with desk.home.lock("replies"):
+        restore.check(desk)
+        retention.expire(desk)
+        step("taps", lambda: remote.hear_taps(desk))
+        step("mailbox", lambda: intake.take_in(desk, MESSAGES_A_PASS))
+        step("withdrawals", lambda: withdrawing.withdraw(desk), Stop)
+        step("drafts", lambda: drafting.draft_waiting(desk, stops))
+        step("answers", lambda: sending.send_approved(desk, stops))
+        step("confirmations", lambda: subscriptions.send_confirmations(desk))
+        telling.review_mode(desk)
+        telling.stalled(desk, stops)
+    with stops.noted():
+        nightly.carry_on(desk)
+    stops.extend(map(Later, notices.flush(desk)))
+    stops.raise_any()

@@ -1,0 +1,127 @@
+"""What the owner is told about readers' mail, and what they are offered."""
+
+import sqlite3
+from collections.abc import Iterable
+
+from handoff.errors import Misconfigured, Stop
+from handoff.inbox import Envelope
+from handoff.notice import Action, Notice, Quoted
+from handoff.record import sha256
+from nightdesk import ledger, notices, standing
+from nightdesk.desk import Desk
+from nightdesk.ledger import answers, deliveries, readers
+from nightdesk.replies import triage
+
+OFFERS_AT_ONCE = 10
+"""The others wait in `nightdesk drafts`, so that a crowd cannot flood the phone."""
+
+
+def staged(desk: Desk, number: int) -> None:
+    row = answers.find(desk.ledger, number)
+    assert row is not None
+    draft = Quoted(label="The draft", text=row["body"], links=True)
+    body = f"`nightdesk approve {number}` sends it."
+    if desk.ledger.recall("restored"):
+        body += " If it was asked before this home was restored, it may have had its answer."
+    _tell(
+        desk, row, "staged", f"Draft {number} waits", body, ("send", "reject", "redo"), *_question(row), draft
+    )
+
+
+def offers(desk: Desk) -> None:
+    first_of_each = {row["reader"]: row for row in reversed(answers.in_states(desk.ledger, "offered"))}
+    for row in sorted(first_of_each.values(), key=lambda row: row["id"])[:OFFERS_AT_ONCE]:
+        title = "A subscriber whom you have not vetted asks something"
+        body = f"Vet them, and you get a draft to approve: `nightdesk approve {row['id']}`."
+        _tell(desk, row, "offered", title, body, ("vet", "reject"), *_question(row))
+
+
+def refused(desk: Desk, row: sqlite3.Row, reason: str) -> None:
+    notices.revoke(desk, answers.mailing(row["id"]))
+    body = f"{reason}\nNothing was sent. `nightdesk drafts {row['id']}` shows the question."
+    _tell(desk, row, "refused", f"Draft {row['id']} was refused", body, () if row["went"] else ("redo",))
+
+
+def waits(desk: Desk, row: sqlite3.Row, reason: str) -> None:
+    """The owner hears of each reason once a day, however many answers it stops."""
+    if row["reason"] != reason:
+        with desk.ledger.transaction():
+            answers.set_reason(desk.ledger, row["id"], reason)
+            desk.audit("skipped", answers.mailing(row["id"]), reason)
+            body = f"{reason}.\nIt goes on by itself once that has changed."
+            key = f"waits {reason} {ledger.now():%Y-%m-%d}"
+            notices.tell(desk, Notice(key=key, title=f"Answer {row['id']} has to wait", body=body))
+
+
+def delivered(desk: Desk, row: sqlite3.Row, outcome: deliveries.State) -> None:
+    number = row["id"]
+    if outcome == "unknown":
+        body = "It is not sent again by itself. `nightdesk status` says how to resend or dismiss it."
+        _tell(desk, row, outcome, f"Answer {number} may or may not have arrived", body)
+    elif outcome != "sent":
+        reason = deliveries.last_reason(desk.ledger, answers.mailing(number))
+        _tell(
+            desk, row, outcome, f"Answer {number} was not delivered", reason or f"Its delivery is {outcome}."
+        )
+
+
+def set_aside(desk: Desk, envelope: Envelope, reason: str) -> None:
+    """Strangers get silence. The owner hears, once a day, if their own order or a reader's mail was lost."""
+    sender = envelope.sender or ""
+    is_lost = reason in (triage.OVERSIZED, triage.UNREADABLE) and envelope.proven
+    if reason.startswith("an order") or (is_lost and readers.is_vetted(desk.ledger, sender)):
+        key = f"set aside {reason} {ledger.now():%Y-%m-%d}"
+        body = f"{reason.capitalize()}. The message is still in the mailbox."
+        notices.tell(desk, Notice(key=key, title="A message was set aside", body=body))
+
+
+def stalled(desk: Desk, stops: Iterable[Stop]) -> None:
+    """What passes by itself, such as a server that is down, is not worth a notice."""
+    for stop in stops:
+        if isinstance(stop, Misconfigured):
+            key = f"replies stalled {sha256(str(stop))} {ledger.now():%Y-%m-%d}"
+            notices.tell(desk, Notice(key=key, title="Replies need your help", body=str(stop)))
+
+
+def review_mode(desk: Desk) -> None:
+    reason = standing.why_draft_first(desk)
+    if bool(reason) == (desk.ledger.recall("sampled review") is None):
+        return
+    one_in = desk.settings.replies.review_one_in
+    title, body = (
+        ("Back to draft-first", f"Every answer waits for you again: {reason}.")
+        if reason
+        else ("Sampled review is on", f"About one answer in {one_in} waits for you. The others are sent.")
+    )
+    with desk.ledger.transaction():
+        desk.ledger.remember("sampled review", None if reason else "on")
+        notices.tell(desk, Notice(key=f"review {ledger.stamp()}", title=title, body=body))
+
+
+def _question(row: sqlite3.Row) -> tuple[Quoted, Quoted]:
+    return Quoted(label="To", text=row["reader"]), Quoted(
+        label="The question", text=answers.asked(row).question.text
+    )
+
+
+def _tell(
+    desk: Desk,
+    row: sqlite3.Row,
+    event: str,
+    title: str,
+    body: str,
+    actions: tuple[Action, ...] = (),
+    *quoted: Quoted,
+) -> None:
+    subject = answers.mailing(row["id"])
+    notice = Notice(
+        key=f"{subject} {event}",
+        title=title,
+        body=body,
+        subject=subject,
+        bound=answers.bound(row),
+        actions=actions,
+        quoted=quoted,
+    )
+    if notices.tell(desk, notice):
+        desk.say(title)

@@ -1,0 +1,75 @@
+"""Where a message goes, settled from its headers and the ledger before its body is read."""
+
+from handoff.inbox import MAX_MESSAGE_BYTES, Envelope
+from handoff.record import MIB
+from nightdesk import notices
+from nightdesk.desk import Desk
+from nightdesk.ledger import deliveries, readers
+from nightdesk.ledger.inbox import Route
+
+OVERSIZED = f"it is over the limit of {MAX_MESSAGE_BYTES // MIB} MB"
+UNREADABLE = "it could not be read"
+
+
+def route(desk: Desk, envelope: Envelope, oversized: bool) -> tuple[Route, str]:
+    """The queue that a message waits in, or "closed" and why. An unsubscribe by header happens here."""
+    sender, settings = envelope.sender, desk.settings
+    if envelope.kind == "unreadable":
+        return "closed", UNREADABLE
+    if envelope.kind != "human":
+        return "report", ""
+    if sender == settings.publication.address.lower():
+        return "closed", "it came from the desk's own address"
+    if approval_token(desk, envelope):
+        return _order(desk, envelope, oversized)
+    if envelope.intent == "unsubscribe" and (address := leaver(desk, envelope)):
+        readers.unsubscribe(desk.ledger, address, "asked by email")
+        return "closed", "unsubscribed"
+    if reason := distrust(envelope):
+        # Someone who holds their own copy's token may leave in plain words, though nothing proves them.
+        may_leave = sender and sender in dict(mailings(desk, envelope)).values() and not oversized
+        return ("reader", "") if may_leave else ("closed", reason)
+    assert sender is not None
+    if envelope.intent == "subscribe" and not readers.is_subscribed(desk.ledger, sender):
+        return "subscribe", ""
+    if any(mailing.startswith("notice:") for mailing, _ in mailings(desk, envelope)):
+        return "closed", "it replies to a notice that takes no orders"
+    if not readers.is_subscribed(desk.ledger, sender):
+        return "closed", "its sender is not on the list"
+    return ("closed", OVERSIZED) if oversized else ("reader", "")
+
+
+def distrust(envelope: Envelope) -> str:
+    """Why this may not be its sender writing to us now. Signed mail can be replayed (RFC 6376 §8.6)."""
+    if not envelope.proven:
+        return envelope.doubt or "it does not have exactly one From address"
+    if not envelope.to_us:
+        return "it is not addressed to the desk"
+    return "" if envelope.recent else "its Date is not recent"
+
+
+def approval_token(desk: Desk, envelope: Envelope) -> str | None:
+    tokens = envelope.address_tokens + envelope.thread_tokens
+    return next((token for token in tokens if notices.subject_of(desk, token, "email") is not None), None)
+
+
+def mailings(desk: Desk, envelope: Envelope) -> list[tuple[str, str]]:
+    """What the message replies to, nearest first: each mailing, and the address that it went to."""
+    tokens = envelope.address_tokens + envelope.thread_tokens
+    return [found for token in tokens if (found := deliveries.by_token(desk.ledger, token))]
+
+
+def leaver(desk: Desk, envelope: Envelope) -> str | None:
+    """Whom an unsubscribe is about: its proven sender, or else whoever got the copy with that token."""
+    if not distrust(envelope) and readers.find(desk.ledger, str(envelope.sender)):
+        return envelope.sender
+    return next((address for _, address in mailings(desk, envelope)), None)
+
+
+def _order(desk: Desk, envelope: Envelope, oversized: bool) -> tuple[Route, str]:
+    is_owner = envelope.sender == (desk.settings.mail.owner or "").lower()
+    if reason := distrust(envelope) if is_owner else "it is not from mail.owner":
+        reason = f"an order was ignored: {reason}"
+        desk.audit("anomaly", "approval", reason)
+        return "closed", reason
+    return ("closed", OVERSIZED) if oversized else ("order", "")
