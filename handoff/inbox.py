@@ -1,6 +1,6 @@
 """Incoming mail: where it is fetched from, and what hop A makes of it."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, StringConstraints
 
@@ -13,7 +13,8 @@ MAX_MESSAGE_BYTES = 16 * MIB
 MAX_HEADER_BYTES = 256 * 1024
 MAX_QUESTION_CHARACTERS = 20_000
 BATCH_MESSAGES = 2000
-BATCH_BYTES = 2 * MAX_MESSAGE_BYTES
+BATCH_FULL_BYTES = 16 * MIB
+BATCH_BYTES = BATCH_FULL_BYTES + MAX_MESSAGE_BYTES
 BATCH_RECORD_BYTES = 2 * BATCH_BYTES  # Bytes cross as base64.
 RECENT_DAYS = 30
 """Older mail is neither fetched on a first pass nor counted as recent."""
@@ -27,6 +28,7 @@ Tokens = Annotated[tuple[Token, ...], Field(max_length=20)]
 Doubt = Literal[
     "its headers could not be read",
     "it does not have exactly one From address",
+    "its headers are malformed, or repeat a field that may appear once",
     "mail.authserv_id is not set, so nobody can be proven",
     "the provider's Authentication-Results are not at the top",
     "the provider's Authentication-Results could not be read",
@@ -120,13 +122,17 @@ class Envelope(Part):
     subject: Line = ""
     """The sender's text: untrusted."""
     intent: Intent = "none"
-    """What the subject asks for."""
+    """What the subject asks for. A client's unsubscribe button sends automatic mail, so heed any kind."""
     authserv_id: Annotated[str, StringConstraints(pattern=r"^[a-z0-9._-]{1,253}$")] | None = None
     """The name on the top Authentication-Results, trusted or not, for `doctor` to suggest."""
 
     @property
     def proven(self) -> bool:
         return self.sender is not None and self.doubt is None
+
+    @classmethod
+    def unreadable(cls, head: Head) -> Self:
+        return cls(key=head.digest, kind="unreadable", doubt="its headers could not be read")
 
 
 class Envelopes(Record):

@@ -1,7 +1,7 @@
 """The conductor's face of hop A: fetch mail, then have it parsed in jails that hold nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
-BODIES_AT_ONCE = 200
+BODIES_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,8 @@ def check(desk: "Desk") -> Checked:
     found = desk.run(inbox.INSPECT, _poll(desk, None), _maildir(desk))
     latest = envelopes(desk, [Raw(data=block) for block in found.newest])
     proven = sum(envelope.proven for envelope in latest)
-    names = Counter(envelope.authserv_id for envelope in latest if envelope.authserv_id)
-    suggestion = names.most_common(1)[0][0] if names and not proven else None
-    return Checked(found.messages, len(latest), proven, suggestion)
+    names = [envelope.authserv_id for envelope in latest if envelope.authserv_id]
+    return Checked(found.messages, len(latest), proven, _suggest(names) if names and not proven else None)
 
 
 def envelopes(desk: "Desk", raws: Sequence[Raw]) -> tuple[Envelope, ...]:
@@ -60,21 +59,20 @@ def envelopes(desk: "Desk", raws: Sequence[Raw]) -> tuple[Envelope, ...]:
         )
         return desk.run(inbox.ENVELOPES, request).envelopes
 
-    def unreadable(head: Head) -> Envelope:
-        return Envelope(key=head.digest, kind="unreadable", doubt="its headers could not be read")
-
     heads = [Head(block=inbox.header_block(raw.data), digest=sha256(raw.data)) for raw in raws]
     batches = _batches(heads, lambda head: len(head.block), inbox.BATCH_MESSAGES)
-    return tuple(envelope for batch in batches for envelope in _isolating(parse, batch, unreadable))
+    return tuple(envelope for batch in batches for envelope in _isolating(parse, batch, Envelope.unreadable))
 
 
 def read(desk: "Desk", raw: Raw) -> Reading:
     """One message's body, in a jail of its own."""
+    if raw.oversized:
+        return Reading(kind="unreadable")
     desk.say("Reading a message")
-    return Reading(kind="unreadable") if raw.oversized else readings([raw.data])[0]
+    return readings([raw.data])[0]
 
 
-def readings(messages: Sequence[bytes]) -> tuple[Reading, ...]:
+def readings(messages: Iterable[bytes]) -> tuple[Reading, ...]:
     """Messages that may share a jail, because nothing is sent on their account."""
 
     def parse(batch: Sequence[bytes]) -> Sequence[Reading]:
@@ -100,6 +98,14 @@ def reports(desk: "Desk", raws: Sequence[Raw]) -> tuple[Report, ...]:
     )
 
 
+def _suggest(names: list[str]) -> str:
+    """The commonest name, or a wildcard where each of the provider's servers signs with its own."""
+    commonest = Counter(names).most_common(1)[0][0]
+    parent = commonest.partition(".")[2]
+    siblings = {name for name in names if name.partition(".")[2] == parent}
+    return f"*.{parent}" if len(siblings) > 1 and "." in parent else commonest
+
+
 def _poll(desk: "Desk", cursor: str | None) -> Poll:
     if not desk.settings.reads_mail:
         raise Misconfigured("There is no mailbox to read: set [imap], or mail.inbox for a Maildir.")
@@ -110,7 +116,7 @@ def _maildir(desk: "Desk") -> dict[str, Path]:
     return {"maildir": desk.settings.mail.inbox} if desk.settings.mail.inbox else {}
 
 
-def _batches(items: Sequence[Given], size: Callable[[Given], int], most: int) -> Iterator[list[Given]]:
+def _batches(items: Iterable[Given], size: Callable[[Given], int], most: int) -> Iterator[list[Given]]:
     batch: list[Given] = []
     total = 0
     for item in items:
@@ -136,6 +142,7 @@ def _isolating(
     except Broken:
         pass
     if len(batch) == 1:
+        parse([])  # If that fails too, the fault is not the message's, and the run must stop.
         return [unreadable(batch[0])]
     middle = len(batch) // 2
     return _isolating(parse, batch[:middle], unreadable) + _isolating(parse, batch[middle:], unreadable)

@@ -1,0 +1,244 @@
+"""Whether CSS keeps text from being seen."""
+
+import colorsys
+import re
+from dataclasses import dataclass
+
+Colour = tuple[float, float, float]
+Style = dict[str, str]
+
+SMALLEST_PIXELS = 4.5
+FAINTEST = 0.12
+LEAST_CONTRAST = 32
+FAR_PIXELS = 300
+
+COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
+ESCAPE = re.compile(r"\\(?:([0-9a-f]{1,5})\s?|0([0-9a-f]{5})\s?|(.))", re.I)
+VARIABLE = re.compile(r"var\((--[\w-]+)(?:,([^()]*))?\)")
+NUMBER = r"[-+]?(?:\d{1,12}(?:\.\d{1,12})?|\.\d{1,12})(?:e[-+]?\d{1,2})?"
+LENGTH = re.compile(rf"({NUMBER})(%|[a-z]*)")
+PIXELS = {"pt": 4 / 3, "pc": 16, "in": 96, "cm": 38, "mm": 3.8, "rem": 16, "vw": 10, "vh": 8}
+RELATIVE = {"%": 0.01, "em": 1, "ex": 0.5, "ch": 0.5}
+COLOUR = re.compile(r"#[0-9a-f]{3,8}\b|(?:rgb|hsl|oklch|oklab|lab|lch|color)a?\([^()]*\)|[a-z]+")
+NAMED = {
+    **dict.fromkeys(
+        ("white", "snow", "ivory", "ghostwhite", "whitesmoke", "floralwhite", "seashell"), "#fff"
+    ),
+    **dict.fromkeys(
+        ("azure", "mintcream", "aliceblue", "honeydew", "oldlace", "linen", "lavenderblush"), "#fff"
+    ),
+    **dict.fromkeys(("window", "canvas"), "#fff"),
+    **dict.fromkeys(("black", "windowtext", "canvastext"), "#000"),
+    "red": "#f00",
+    "lime": "#0f0",
+    "blue": "#00f",
+    "yellow": "#ff0",
+    "cyan": "#0ff",
+    "magenta": "#f0f",
+    "gray": "#808080",
+    "grey": "#808080",
+    "silver": "#c0c0c0",
+    "green": "#008000",
+    "navy": "#000080",
+    "maroon": "#800000",
+    "purple": "#800080",
+    "teal": "#008080",
+    "orange": "#ffa500",
+    "transparent": "#0000",
+}
+BEARS_ON_SIGHT = re.compile(
+    r"display|visib|opacity|font|color|background|height|width|overflow|clip|indent|position|left|right|top"
+    r"|margin|transform|scale|zoom|filter|mso-hide|--|\\",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Look:
+    """What an element inherits. A child can undo all of it but `gone`."""
+
+    gone: bool = False
+    invisible: bool = False
+    size: float = 16
+    opacity: float = 1
+    ink: str = ""
+    paper: str = "white"
+    variables: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def hidden(self) -> bool:
+        return self.gone or self.invisible or self.size < SMALLEST_PIXELS or self._blends_in()
+
+    def within(self, style: Style) -> "Look":
+        if not style or self.gone:
+            return self
+        variables = dict(self.variables) | {name: value for name, value in style.items() if name[:2] == "--"}
+        style = {
+            name: VARIABLE.sub(lambda use: variables.get(use[1], use[2] or "").strip()[:100], value)
+            for name, value in style.items()
+        }
+        opacity = self.opacity * _opacity(style)
+        ink = style.get("-webkit-text-fill-color") or style.get("color", "")
+        paper = _paper(style)
+        return Look(
+            gone=opacity < FAINTEST or _removed(style) or _squeezed(style) or _moved_away(style),
+            invisible=style.get("visibility", "hidden" * self.invisible) in ("hidden", "collapse"),
+            size=_font_size(style, self.size),
+            opacity=opacity,
+            ink=self.ink if ink in ("", "inherit", "currentcolor", "unset") else ink,
+            paper=(ink or self.ink or "black") if paper == "currentcolor" else paper or self.paper,
+            variables=tuple(variables.items())[-50:],
+        )
+
+    def _blends_in(self) -> bool:
+        ink, paper = _colour(self.ink or "black"), _colour(self.paper)
+        if ink is None or paper is None:
+            return self.ink == self.paper or (ink is not None and ink[1] < FAINTEST)
+        contrast = max(abs(a - b) for a, b in zip(ink[0], paper[0], strict=True))
+        return contrast * ink[1] * self.opacity < LEAST_CONTRAST
+
+
+def declarations(css: str) -> Style:
+    style: Style = {}
+    important = set()
+    for declaration in ESCAPE.sub(_unescape, COMMENT.sub("", css)).lower().split(";"):
+        name, _, value = (piece.strip() for piece in declaration.partition(":"))
+        value, bang, _ = value.partition("!")
+        # A browser skips a value that it does not know, so a later one never undoes `none` or `hidden`.
+        if value and (bang or name not in important) and style.get(name) not in ("none", "hidden"):
+            style[name] = value.strip()[:200]
+            important |= {name} if bang else set()
+    return style
+
+
+def screen_rules(sheet: str) -> list[str]:
+    """The rules that may bear on sight, lifted out of @media and the like, which the inliner skips."""
+    rules = []
+    opened: list[str] = []
+    text = ""
+    for piece in re.split(r"([{}])", COMMENT.sub("", sheet).replace("<!--", "").replace("-->", "") + "}"):
+        if piece == "{":
+            opened.append(text.rpartition(";")[2].strip())
+            del opened[:-10]
+        elif piece == "}" and opened:
+            selector = opened.pop()
+            on_screen = not any(re.fullmatch(r"@media (only )?print|.*dark.*", rule[:100]) for rule in opened)
+            if on_screen and selector[:1] not in "@" and BEARS_ON_SIGHT.search(text):
+                rules.append(f"{selector}{{{text}}}")
+        text = "" if piece in "{}" else piece
+    return rules
+
+
+def _unescape(match: re.Match[str]) -> str:
+    return match[3] or chr(int(match[1] or match[2], 16))
+
+
+def _pixels(value: str, whole: float = 16) -> float | None:
+    match = LENGTH.fullmatch(value.removeprefix("calc(").removesuffix(")").strip())
+    if not match:
+        return None
+    return float(match[1]) * (whole * RELATIVE[match[2]] if match[2] in RELATIVE else PIXELS.get(match[2], 1))
+
+
+def _font_size(style: Style, inherited: float) -> float:
+    shorthand = (
+        word for word in re.split(r"[\s/]", style.get("font", "")) if not re.fullmatch(r"[1-9]00", word)
+    )
+    for value in (style.get("font-size", ""), *shorthand):
+        if (size := _pixels(value, inherited)) is not None:
+            return size
+        if re.fullmatch(r"(x+-)?(small|large)|medium|initial", value):
+            return 16
+    return inherited * 0.83 if style.get("font-size") == "smaller" else inherited
+
+
+def _opacity(style: Style) -> float:
+    filtered = re.search(r"opacity[(=]([^()]*)", style.get("filter", ""))
+    values = [_pixels(value, 1) for value in (style.get("opacity", ""), filtered[1] if filtered else "")]
+    return min([1, *(value for value in values if value is not None)])
+
+
+def _removed(style: Style) -> bool:
+    return (
+        style.get("display") in ("none", "table-column", "table-column-group")
+        or style.get("mso-hide") == "all"
+        or style.get("content-visibility") == "hidden"
+        or style.get("clip", "").startswith("rect")
+        or style.get("clip-path", "none") != "none"
+    )
+
+
+def _squeezed(style: Style) -> bool:
+    clips = any(
+        value not in ("visible", "initial") for name, value in style.items() if name.startswith("overflow")
+    )
+    sides = ("max-height", "max-width", *(("height", "width") if clips else ()))
+    lengths = [_pixels(style.get(side, ""), 600) for side in sides]
+    scaled = re.findall(r"(?:scale[xy]?|matrix)\(([^()]*)\)", style.get("transform", ""))
+    factors = [
+        factor
+        for numbers in (*scaled, style.get("scale", ""), style.get("zoom", ""))
+        for factor in _factors(re.split(r"[\s,]+", numbers.strip()))
+    ]
+    flat = clips and _pixels(style.get("line-height", "")) == 0
+    return (
+        flat
+        or any(length is not None and length <= 2 for length in lengths)
+        or any(f < 0.25 for f in factors)
+    )
+
+
+def _factors(numbers: list[str]) -> list[float]:
+    scales = numbers[0:4:3] if len(numbers) == 6 else numbers  # A matrix scales by its first and fourth.
+    return [abs(factor) for number in scales if (factor := _pixels(number, 1)) is not None]
+
+
+def _moved_away(style: Style) -> bool:
+    placed = style.get("position") in ("absolute", "fixed", "relative")
+    shifts = [style.get(name, "") for name in ("left", "right", "top", "bottom", "inset") if placed]
+    shifts += re.findall(r"translate\w*\(([^()]*)\)", style.get("transform", ""))
+    pulls = [style.get(name, "") for name in ("text-indent", "margin", "margin-left", "margin-top")]
+
+    def distances(values: list[str]) -> list[float]:
+        return [
+            _pixels(word, 600 if "%" in word else 16) or 0 for word in re.split(r"[\s,]+", " ".join(values))
+        ]
+
+    return any(abs(shift) >= FAR_PIXELS for shift in distances(shifts)) or any(
+        not -FAR_PIXELS < pull < 2 * FAR_PIXELS for pull in distances(pulls)
+    )
+
+
+def _paper(style: Style) -> str:
+    """The element's own background colour, unless what lies behind shows through."""
+    value = style.get("background-color") or re.sub(r"url\([^()]*\)", "", style.get("background", ""))
+    words = COLOUR.findall(value)
+    for word in words:
+        if colour := _colour(word):
+            return str(word) if colour[1] > 0.5 else ""
+    unknown_name = len(words) == 1 and words[0] not in ("none", "inherit", "initial", "unset", "revert")
+    return str(words[0]) if unknown_name else ""
+
+
+def _colour(value: str) -> tuple[Colour, float] | None:
+    """Red, green and blue out of 255, and alpha. None for a colour that is not understood."""
+    value = NAMED.get(value, value)
+    if digits := re.fullmatch(r"#?([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})", value):
+        pairs = digits[1] if len(digits[1]) > 4 else "".join(digit * 2 for digit in digits[1])
+        red, green, blue, alpha = bytes.fromhex(pairs.ljust(8, "f"))
+        return (red, green, blue), alpha / 255
+    function = value.partition("(")[0].removesuffix("a")
+    words = [match[0] for match in LENGTH.finditer(value)]
+    if len(words) < 3:
+        return None
+    opacity = min(_pixels(words[3], 1) or 0, 1) if len(words) > 3 else 1
+    if function == "hsl":
+        hue, saturation, lightness = (float(LENGTH.findall(word)[0][0]) for word in words[:3])
+        levels = [255 * level for level in colorsys.hls_to_rgb(hue / 360, lightness / 100, saturation / 100)]
+    elif function == "rgb":
+        levels = [_pixels(word, 255) or 0 for word in words[:3]]
+    else:  # The other spaces start with lightness, which is enough to tell text from its paper.
+        whole = 100 if function in ("lab", "lch") else 1
+        levels = [255 * (_pixels(words[0], whole) or 0) / whole] * 3
+    first, second, third = (min(max(level, 0), 255) for level in levels)
+    return (first, second, third), opacity
