@@ -54,6 +54,9 @@ class Prepared:
     masthead: Masthead
     listing: Listing | None
     batches: list[tuple[File, ...]]
+    """The files whose text changes, in lots that suit the gate."""
+    keys: dict[str, str]
+    """Of every file that was rendered, changed or not."""
     retired: set[str]
 
 
@@ -116,7 +119,7 @@ def place(desk: Desk, prepared: Prepared) -> None:
     files = {file.path: file for batch in prepared.batches for file in batch}
     for path in sorted(files, key=site_folder.writing_order):
         site_folder.write(root / path, files[path].text.encode())
-    written = [(path, file.key, site_folder.stamp((root / path).stat())) for path, file in files.items()]
+    written = [(path, key, site_folder.stamp((root / path).stat())) for path, key in prepared.keys.items()]
     site.record_files(desk.ledger, written, prepared.retired)
 
 
@@ -181,11 +184,13 @@ def _render(desk: Desk, new: Listing | None = None, masthead: Masthead | None = 
         covered = {name for listing in listings.values() for name in listing.projects}
         projects = tuple(project.public() for project in desk.settings.projects if project.name in covered)
         masthead = Masthead(publication=desk.settings.publication, projects=projects)
-    stamps = site_folder.scan(_site(desk))
+    root = _site(desk)
+    stamps = site_folder.scan(root)
     present = {path: "" for path in stamps if not site_folder.is_search(path)} | site.keys(
         desk.ledger, stamps
     )
     batches: list[tuple[File, ...]] = []
+    keys: dict[str, str] = {}
     size = 0
 
     def fetch(wanted: Wanted) -> Entry:
@@ -193,19 +198,24 @@ def _render(desk: Desk, new: Listing | None = None, masthead: Masthead | None = 
             raise Broken("render: asked for an entry that is not in the archive")
         return issues.entry(desk.ledger, desk.home, wanted.slug)
 
+    def differs(file: File) -> bool:
+        return file.path not in stamps or (root / file.path).read_bytes() != file.text.encode()
+
     def collect(batch: Files) -> Done:
         nonlocal size
         size += sum(len(file.text) for file in batch.files)
         if size > MAX_SITE_BYTES:
             raise Broken(f"render: the site is over the limit of {MAX_SITE_BYTES // MIB} MB")
-        batches.append(batch.files)
+        keys.update({file.path: file.key for file in batch.files})
+        if changed := tuple(filter(differs, batch.files)):
+            batches.append(changed)
         return Done()
 
     archive = Archive(
         masthead=masthead, listings=tuple(map(listings.__getitem__, sorted(listings))), present=present
     )
     retired = _renderer(desk).ask(RENDER_SITE, archive, {Wanted: fetch, Files: collect})
-    return Prepared(masthead, new, batches, set(retired.paths))
+    return Prepared(masthead, new, batches, keys, set(retired.paths))
 
 
 def _judged(desk: Desk, subject: str, prepared: Prepared) -> Prepared:

@@ -27,6 +27,13 @@ def speaker_name(speaker: str, publication: Publication) -> str:
     return publication.owner if speaker == "owner" else "Machine"
 
 
+def _is_lead_in(node: Node) -> bool:
+    """A paragraph of nothing but bold words, such as "The goal", that labels the quote after it."""
+    if node.type != "paragraph" or not node.next_sibling or node.next_sibling.type != "blockquote":
+        return False
+    return [part.type for part in node.children[0].children if part.children or part.content] == ["strong"]
+
+
 @dataclass(frozen=True)
 class Prose:
     story: Story
@@ -65,6 +72,8 @@ class Prose:
         inner = self.html(node.children)
         if node.type == "link" and (href := self._href(node)):
             return f'<a href="{escape(href)}">{inner}</a>'
+        if _is_lead_in(node):
+            return f'<p class="lead-in">{inner}</p>\n'
         if node.type not in CONTAINERS or node.hidden:
             return str(inner)
         tag = "h2" if node.tag == "h1" else node.tag
@@ -102,7 +111,7 @@ class Prose:
         match node.type:
             case "heading":
                 title = self._line(node.children)
-                return f"\n{title}\n{'-' * min(len(title), 32)}"
+                return f"\n{title}\n{'-' * min(len(title), 40)}"
             case "hr":
                 return "* * *"
             case "fence" | "code_block":

@@ -56,6 +56,7 @@ def test_only_what_changes_is_written_and_what_is_lost_is_rebuilt(open_desk):
     assert archive.refresh(desk) and contents(desk) == good
     shutil.rmtree(root)
     assert archive.refresh(desk) and contents(desk) == good
+    (root / "index.html").touch()  # As after an upgrade, or a copy: rendered again, and found the same.
     assert not archive.refresh(desk)
     assert {path.stat().st_mode & 0o777 for path in (root, *root.rglob("*"))} == {0o644, 0o755}
 

@@ -8,6 +8,7 @@ import pytest
 from handoff.errors import Later, Misconfigured
 from nightdesk import deploy
 from tests.support.entries import make_entry, publish, withdraw
+from tests.support.web import WebServer
 
 
 def git(folder, *words):
@@ -108,6 +109,22 @@ def test_a_refused_push_is_later_and_its_deletions_are_not_forgotten(open_desk, 
     hook.unlink()
     deploy.deploy(desk)
     assert "issues/2026-02-07.html" not in on_branch(remote)
+
+
+def test_a_remote_that_wants_a_login_gets_no_prompt(open_desk, tmp_path, monkeypatch):
+    dialog = tmp_path / "dialog"
+    dialog.write_text(f"#!/bin/sh\ntouch {tmp_path}/asked\n")
+    dialog.chmod(0o755)
+    monkeypatch.setenv("GIT_ASKPASS", str(dialog))
+    monkeypatch.setenv("LC_ALL", "C")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with WebServer(tmp_path) as web:
+        web.answers["/site/info/refs?service=git-upload-pack"] = (401, {"WWW-Authenticate": "Basic"}, b"")
+        desk = open_desk(deploy={"remote": web.url + "site"})
+        with pytest.raises(Later, match="git ls-remote failed"):
+            deploy.deploy(desk)
+    assert "prompts disabled" in (desk.home.root / deploy.LOG).read_text()
+    assert not (tmp_path / "asked").exists()
 
 
 def test_a_command_gets_the_site_and_no_shell(open_desk):
