@@ -13,7 +13,7 @@ from handoff.record import Done
 
 
 def privacy(phone: Phone) -> Privacy:
-    return Privacy(private=_server(phone.ntfy).is_private(phone.ntfy.topic))
+    return _server(phone.ntfy).privacy()
 
 
 def publish(push: Push) -> Published:
@@ -28,7 +28,7 @@ def try_phone(phone: Phone) -> Done:
     server = _server(phone.ntfy)
     if not server.publish("Nightdesk", "This is a test from `nightdesk doctor`."):
         raise Misconfigured("the ntfy server did not take a short test message: check ntfy.server")
-    if not server.is_private(phone.ntfy.topic):
+    if server.privacy().topic != "private":
         raise Misconfigured(
             "ntfy.topic can be read without a login, so pushes have no text and no buttons: "
             "reserve the topic, or run `ntfy access everyone TOPIC deny` on your own server"

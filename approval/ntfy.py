@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from approval import taps
 from handoff.errors import Later, Misconfigured
-from handoff.push import Ntfy, Tap
+from handoff.push import Ntfy, Privacy, Tap
 from handoff.record import MIB
 
 SECONDS = 15
@@ -30,10 +30,12 @@ class Server:
         self._client = httpx.Client(timeout=SECONDS)
         self._login = {"Authorization": f"Bearer {credential}"} if credential else {}
 
-    def is_private(self, topic: str) -> bool:
-        """Only a plain refusal counts. Any other answer may come from a topic that all can read."""
-        with self._request("GET", f"{topic}/json?poll=1&since=none", {}) as response:
-            return response.status_code in DENIED
+    def privacy(self) -> Privacy:
+        """Try to read the topic as a stranger would. Only a plain refusal shows that it is private."""
+        with self._request("GET", f"{self._ntfy.topic}/json?poll=1&since=none", {}) as response:
+            if response.status_code in DENIED:
+                return Privacy(topic="private")
+            return Privacy(topic="readable" if response.is_success else "unknown")
 
     def publish(self, title: str, text: str, buttons: tuple[Tap, ...] = ()) -> bool:
         """Whether the text became the message. One that is too long is refused, or made an attachment."""

@@ -60,6 +60,15 @@ class Connection:
             return "unknown", "the server did not say whether it took the message"
         return "sent", ""
 
+    async def try_sender(self) -> None:
+        await self.open()
+        try:
+            await self._client.mail(self._sender)
+        except SMTPResponseException as error:
+            await self._refused("sender", error)
+        except (SMTPException, OSError):
+            raise self._unreachable() from None
+
     async def close(self) -> None:
         with suppress(SMTPException, OSError):
             await self._client.quit(timeout=QUIT_SECONDS)
@@ -81,25 +90,13 @@ class Connection:
             except ValueError:
                 self._client.close()
                 return "failed", "the address is malformed"
-            except (SMTPException, OSError) as error:
-                refused = isinstance(error, SMTPResponseException) and _is_refusal(error)
-                if (
-                    isinstance(error, SMTPResponseException)
-                    and refused
-                    and (last_try or error.code != CLOSING)
-                ):
+            except SMTPResponseException as error:
+                if _is_refusal(error) and (last_try or error.code != CLOSING):
                     return await self._refused(step, error)
                 self._client.close()
+            except (SMTPException, OSError):
+                self._client.close()
         return "deferred", "the connection was lost before the message left"
-
-    async def try_sender(self) -> None:
-        await self.open()
-        try:
-            await self._client.mail(self._sender)
-        except SMTPResponseException as error:
-            await self._refused("sender", error)
-        except (SMTPException, OSError):
-            raise self._unreachable() from None
 
     async def _refused(self, step: Step, error: SMTPResponseException) -> tuple[Outcome, str]:
         try:

@@ -1,6 +1,6 @@
 """The owner's phone, through ntfy."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, StringConstraints, model_validator
@@ -43,8 +43,8 @@ class Phone(Record):
 
 
 class Privacy(Record):
-    private: bool
-    """Whether a request without a login was refused the topic."""
+    topic: Literal["private", "readable", "unknown"]
+    """How a request without a login fared."""
 
 
 class Tap(Part):

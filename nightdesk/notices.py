@@ -13,6 +13,7 @@ from handoff.notice import APPROVING, WORD, WORD_WITHHELD, Action, Notice, Unwor
 from handoff.push import Ntfy, Tap, Taps
 from nightdesk import gate, ledger, post
 from nightdesk.desk import Desk
+from nightdesk.hops import Hop
 from nightdesk.ledger import deliveries, notices, tokens
 from nightdesk.ledger.notices import Channel
 from nightdesk.ledger.tokens import Denial, Redeemed
@@ -87,9 +88,13 @@ def taps(desk: Desk) -> Taps:
     ntfy = desk.settings.ntfy
     if ntfy is None or not tokens.any_since(desk.ledger, "push", ledger.now() - _life(desk) - LATE_TAPS):
         return Taps()
-    polled = desk.run(push.POLL, push.Poll(ntfy=ntfy, cursor=desk.ledger.recall(_cursor(ntfy))))
-    ours = tuple(tap for tap in polled.taps if tokens.find(desk.ledger, tap.token, "push"))
-    return Taps(taps=ours, cursor=polled.cursor)
+    with desk.start(push.POLL) as hop:
+        polled = hop.ask(push.POLL, push.Poll(ntfy=ntfy, cursor=desk.ledger.recall(_cursor(ntfy))))
+        ours = tuple(tap for tap in polled.taps if tokens.find(desk.ledger, tap.token, "push"))
+        privacy = _privacy(desk, hop, ntfy).topic if ours else None
+    if privacy == "unknown":
+        raise Later("the ntfy server did not say whether ntfy.topic is still private, so taps wait")
+    return Taps(taps=ours if privacy == "private" else (), cursor=polled.cursor)
 
 
 def acknowledge(desk: Desk, heard: Taps) -> None:
@@ -133,9 +138,8 @@ def _word(desk: Desk, notice_id: int) -> _Ready | None:
         return None
     notice = record.decode(Notice, row["notice"])
     if row["worded"]:
-        return _Ready(
-            notice_id, _disarm(notice) if row["withheld"] else notice, record.decode(Worded, row["worded"])
-        )
+        notice = _disarm(notice) if row["withheld"] else notice
+        return _Ready(notice_id, notice, record.decode(Worded, row["worded"]))
     sender = post.sender(desk) if "email" in _channels(desk) else None
     try:
         wording = gate.hop(desk).ask(WORD, Unworded(notice=notice, sender=sender))
@@ -187,7 +191,7 @@ def _push(desk: Desk, ready: list[_Ready]) -> None:
     ntfy = desk.settings.ntfy
     assert ntfy is not None
     with desk.start(push.PRIVACY, push.PUBLISH) as hop:
-        private = hop.ask(push.PRIVACY, push.Phone(ntfy=ntfy)).private
+        private = _privacy(desk, hop, ntfy).topic == "private"
         for each in ready:
             if not notices.is_owed(desk.ledger, each.id, "push"):
                 continue
@@ -196,6 +200,19 @@ def _push(desk: Desk, ready: list[_Ready]) -> None:
                 if not hop.ask(push.PUBLISH, _bare(ntfy, each.notice)).shown:
                     raise Later("the ntfy server did not take a short message: check ntfy.server")
             notices.settle(desk.ledger, each.id, "push")
+
+
+def _privacy(desk: Desk, hop: Hop, ntfy: Ntfy) -> push.Privacy:
+    """A topic that has become readable shows its stored pushes too, so their buttons must die."""
+    privacy = hop.ask(push.PRIVACY, push.Phone(ntfy=ntfy))
+    with desk.ledger.transaction():
+        if privacy.topic == "readable" and tokens.discard_all(desk.ledger, "push"):
+            desk.audit("anomaly", "push", "the topic has become readable without a login")
+            body = "Earlier buttons no longer work. Answer by email or terminal, and run `nightdesk doctor`."
+            tell(
+                desk, Notice(key=f"readable {ledger.stamp()}", title="Anyone can read ntfy.topic", body=body)
+            )
+    return privacy
 
 
 def _full(desk: Desk, ntfy: Ntfy, ready: _Ready) -> push.Push:

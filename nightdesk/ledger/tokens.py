@@ -60,6 +60,10 @@ def discard(ledger: Ledger, notice: int, channel: Channel) -> None:
     ledger.execute("DELETE FROM tokens WHERE notice = ? AND channel = ?", (notice, channel))
 
 
+def discard_all(ledger: Ledger, channel: Channel) -> int:
+    return ledger.execute("DELETE FROM tokens WHERE channel = ?", (channel,)).rowcount
+
+
 def any_since(ledger: Ledger, channel: Channel, moment: datetime) -> bool:
     query = "SELECT 1 FROM tokens WHERE channel = ? AND minted > ?"
     return ledger.execute(query, (channel, stamp(moment))).fetchone() is not None

@@ -10,7 +10,7 @@ from handoff.notice import Notice, Quoted
 from handoff.push import Ntfy
 from nightdesk import ledger, notices, post
 from nightdesk.ledger import deliveries, tokens
-from nightdesk.ledger.notices import withheld
+from nightdesk.ledger.notices import due, withheld
 from tests.support.ntfy import NtfyServer
 from tests.support.smtp import DROP, SmtpServer
 
@@ -140,6 +140,31 @@ def test_a_topic_that_anyone_can_read_learns_only_that_a_draft_waits(reachable, 
     assert (push["title"], push["message"], labels(push)) == ("Nightdesk", "A draft waits for you.", [])
     with pytest.raises(Misconfigured, match="read without a login"):
         notices.check(desk)
+
+
+def test_buttons_die_when_their_topic_becomes_readable(reachable, smtp, ntfy):
+    desk = reachable(smtp, ntfy)
+    told(desk, DRAFT)
+    ntfy.let_anyone_read()
+    (push,) = ntfy.pushes()
+    ntfy.tap(push, "Send")
+    assert notices.taps(desk).taps == ()
+    assert notices.redeem(desk, push["actions"][0]["body"].split()[0], "send", "push") == "unknown"
+    notices.flush(desk)
+    assert smtp.received[-1].message["Subject"] == "Anyone can read ntfy.topic"
+    assert notices.redeem(desk, smtp.received[0].token, "send", "email") == ("answer:12", DRAFT.bound)
+
+
+def test_a_server_at_its_limit_proves_no_privacy_and_loses_no_notice(reachable, tmp_path):
+    limits = {"visitor_request_limit_burst": 1, "visitor_request_limit_replenish": "1h"}
+    with NtfyServer(tmp_path, visitor_request_limit_exempt_hosts="", **limits) as busy:
+        busy.post("the one request allowed")
+        busy.use("open", busy.taps)
+        desk = reachable(ntfy=busy)
+        (failure,) = told(desk, DRAFT)
+    assert "limit" in failure
+    assert due(desk.ledger, "push") == [1]
+    assert not desk.ledger.execute("SELECT * FROM tokens").fetchall()
 
 
 @pytest.mark.parametrize("gate_works", [True, False])

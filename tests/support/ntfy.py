@@ -57,6 +57,10 @@ class NtfyServer:
         """The [ntfy] section."""
         return {"server": self.url, "topic": self.topic, "taps": self.taps} | changes
 
+    def let_anyone_read(self):
+        command = [self._program, "access", "--config", self._folder / "server.yml"]
+        subprocess.run([*command, "everyone", self.topic, "read"], env={}, check=True, capture_output=True)
+
     def pushes(self):
         """What the phone has received, oldest first."""
         login = {"Authorization": f"Bearer {self.token}"}
