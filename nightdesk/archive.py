@@ -36,11 +36,6 @@ from nightdesk import gate, live, site_folder
 from nightdesk.desk import Desk
 from nightdesk.hops import Hop
 from nightdesk.ledger import issues, site
-from nightdesk.live import await_live as await_live
-from nightdesk.live import is_gone as is_gone
-from nightdesk.live import is_live as is_live
-from nightdesk.live import live_hash as live_hash
-from nightdesk.live import ping as ping
 
 LAST_MASTHEAD = "site masthead"
 LAST_INDEXED = "site search"

@@ -2,6 +2,9 @@
 
 import binascii
 import bisect
+import re
+from collections.abc import Collection
+from functools import partial
 
 import css_inline
 
@@ -14,6 +17,8 @@ from publish.story import Story, citations
 
 MAX_ENCODED_BYTES = 90_000
 """Both parts together. Gmail clips a message near 102 KB, and the footer with its way out goes first."""
+WORD = re.compile(r"[^\s<>\"`()“”]+")
+ADDRESS = re.compile(r"://|^www\.|\w\.[a-z]{2,24}/|\w\.(com|net|org)\b|\w@[\w-]+\.[a-z]", re.IGNORECASE)
 
 
 def write(mailing: Mailing) -> Letter:
@@ -30,14 +35,28 @@ def write(mailing: Mailing) -> Letter:
     return _with_blocks(mailing, story, too_many - 1)
 
 
+def defang(text: str, names: Collection[str] = ()) -> str:
+    """Mail programs link any address, even one that is only quoted. `names` are the projects' own."""
+
+    def broken(word: re.Match[str]) -> str:
+        if not ADDRESS.search(word[0]) or word[0].rstrip(".,:;") in names:
+            return word[0]
+        return re.sub(r":(?=//)|\.(?=\w)", r"[\g<0>]", word[0])
+
+    return WORD.sub(broken, text)
+
+
 def _with_blocks(mailing: Mailing, story: Story, count: int) -> Letter:
     publication = mailing.publication
     blocks = story.blocks[:count]
     page = publication.link(story.entry.slug)
-    prose = Prose(story, publication, publication.url, page)
+    unlinked = partial(defang, names=[project.name for project in story.entry.projects])
+    prose = Prose(story, publication, publication.url, page, unlinked)
+    headline = unlinked(story.headline)
     context = {
         "publication": publication,
         "story": story,
+        "headline": headline,
         "page": page,
         "counts": mailing.tally,
         "cut": count < len(story.blocks),
@@ -46,7 +65,7 @@ def _with_blocks(mailing: Mailing, story: Story, count: int) -> Letter:
     html = templating.render("letter.html", body=prose.html(blocks), **context)
     return Letter(
         kind="issue",
-        subject=story.headline,
+        subject=headline,
         text=templating.render("letter.txt", body=prose.text(blocks), **context),
         html=css_inline.inline(html),
     )

@@ -1,22 +1,24 @@
 """A story's text as HTML and as plain text. Only what is named here can come out of markdown."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
+from handoff import quoting
 from handoff.publication import Publication
 from publish.story import Node, Story, Voice, voices, words
 
 CONTAINERS = {"paragraph", "heading", "bullet_list", "ordered_list", "list_item", "em", "strong"}
-_ONLY_CODE = MarkdownIt("zero").enable("backticks")
 
 
 def quoted(text: str) -> Markup:
-    """A receipt's words: inline code is shown as code, and all else exactly as it was typed."""
-    return Markup(_ONLY_CODE.renderInline(text))
+    """A receipt's words as the issue sets them: code as code, a link as its text, and nothing active."""
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece.text) if piece.code else piece.text
+        for piece in quoting.pieces(text)
+    )
 
 
 def is_web(url: str | None) -> bool:
@@ -42,6 +44,14 @@ class Prose:
     """The way to the top of the archive from where this is read."""
     page: str = ""
     """The way to the receipts. Empty on their own page."""
+    unlinked: Callable[[str], str] = str
+    """Has the last word on text that is not part of a link."""
+
+    def _shown(self, node: Node) -> str:
+        ancestor = node.parent
+        while ancestor and ancestor.type != "link":
+            ancestor = ancestor.parent
+        return node.content if ancestor and self._href(ancestor) else self.unlinked(node.content)
 
     def html(self, nodes: Sequence[Node]) -> Markup:
         parts: list[str] = []
@@ -54,7 +64,7 @@ class Prose:
     def _html(self, node: Node) -> str:
         match node.type:
             case "text":
-                return str(escape(node.content))
+                return str(escape(self._shown(node)))
             case "softbreak":
                 return "\n"
             case "hardbreak":
@@ -62,9 +72,9 @@ class Prose:
             case "hr":
                 return "<hr>\n"
             case "code_inline":
-                return f"<code>{escape(node.content)}</code>"
+                return f"<code>{escape(self._shown(node))}</code>"
             case "fence" | "code_block":
-                return f"<pre><code>{escape(node.content)}</code></pre>\n"
+                return f"<pre><code>{escape(self._shown(node))}</code></pre>\n"
             case "cite":
                 return self._citation(node.content)
             case "blockquote":
@@ -115,7 +125,7 @@ class Prose:
             case "hr":
                 return "* * *"
             case "fence" | "code_block":
-                return textwrap.indent(node.content.rstrip(), "    ")
+                return textwrap.indent(self._shown(node).rstrip(), "    ")
             case "blockquote":
                 return "\n\n".join(map(self._spoken, voices(node)))
             case "bullet_list" | "ordered_list":
@@ -141,9 +151,9 @@ class Prose:
     def _inline(self, node: Node) -> str:
         match node.type:
             case "text":
-                return node.content
+                return self._shown(node)
             case "code_inline":
-                return f"`{node.content}`"
+                return f"`{self._shown(node)}`"
             case "softbreak" | "hardbreak":
                 return "\n"
             case "cite":

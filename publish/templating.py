@@ -59,7 +59,7 @@ def _counted(number: int, one: str, many: str = "") -> str:
 
 def _fingerprint() -> str:
     digest = hashlib.sha256()
-    for pattern in ("*.py", "templates/*", "static/*"):
+    for pattern in ("*.py", "templates/*", "static/*", "../handoff/*.py"):
         for path in sorted(PACKAGE.glob(pattern)):
             digest.update(path.read_bytes())
     return digest.hexdigest()
@@ -94,4 +94,4 @@ _environment.globals.update(
 TEMPLATES = {name: _environment.get_template(name) for name in _environment.list_templates()}
 """Compiled on import, which a jail that was started early does while it waits."""
 FINGERPRINT = _fingerprint()
-"""Changes with anything in this package that could change a page."""
+"""Changes with any code or template that could change a page."""

@@ -77,14 +77,14 @@ def test_a_withdrawal_leaves_no_trace_whatever_the_denylist_now_says(open_desk):
     publish(desk, make_entry("2026-03-01"))
     assert archive.index_search(desk) and not archive.index_search(desk)
     assert any(".pf_fragment" in path for path in holding(desk, b"quillfeather"))
-    assert not archive.is_gone(desk, "2026-02-07")
+    assert not live.is_gone(desk, "2026-02-07")
 
     desk.home.denylist.write_text("Quillfeather\nLantern\n")
     desk.home.settings.write_text(desk.home.settings.read_text().replace("Test Desk", "Never gated"))
     with Desk(desk.home, "test") as later:
         withdraw(later, "2026-02-07")
         archive.remove(later, "2026-02-07")
-        assert archive.is_gone(later, "2026-02-07")
+        assert live.is_gone(later, "2026-02-07")
     for trace in (b"quillfeather", b"2026-02", b"neither was right", b"never gated"):
         assert holding(desk, trace) == []
     assert any(".pf_fragment" in path for path in holding(desk, b"lantern"))
@@ -116,7 +116,7 @@ def test_a_crash_at_any_write_is_mended_by_a_rerun_or_undone_by_a_kill(open_desk
         assert contents(desk) == alone
     crash(entry := make_entry("2026-01-20"), 4)
     archive.add(desk, entry)
-    assert archive.is_live(desk, entry.slug) and not archive.refresh(desk)
+    assert live.is_live(desk, entry.slug) and not archive.refresh(desk)
 
 
 def test_an_issue_killed_after_it_was_prepared_is_never_placed(open_desk):

@@ -15,6 +15,7 @@ from handoff.publication import DISCLOSURE, Project, Publication
 from handoff.record import encode, sha256
 from handoff.site import ENTRY_MARK, SITE_PATH, Masthead
 from publish import pages, tally
+from publish.prose import quoted
 from publish.story import Story, shorten
 from publish.templating import project_path
 from tests.support.entries import HOSTILE, hostile_entry, make_article, make_entry
@@ -84,6 +85,12 @@ def test_receipts_show_verdict_basis_wrong_turns_and_local_times():
     assert "Wrong turn" in text(page.get_element_by_id("f0000004"))
     assert "8 Feb, 00:30" in text(page.get_element_by_id("f0000003"))
     assert page.xpath("//*[@id='f0000001']//code/text()") == ["EXPLAIN", "account_id"]
+
+
+def test_a_receipt_shows_a_links_words_and_not_where_it_led():
+    assert (
+        quoted("See **[T-1](https://tracker.example/T-1)** & `<b>`") == "See T-1 &amp; <code>&lt;b&gt;</code>"
+    )
 
 
 def test_an_article_has_its_sources_and_byline():
