@@ -61,6 +61,8 @@ class Fact(Part):
     basis: Basis | None = None
     superseded: bool = False
     """A conclusion that a later one replaced: a wrong turn, never the outcome."""
+    answered: bool = False
+    """An open question that had a reply, or that the work moved past: no verdict, but no loose end either."""
     change: Change | None = None
 
     @model_validator(mode="after")

@@ -1,10 +1,13 @@
 """Fills the facts file, the most telling facts first, sharing its room fairly between projects."""
 
+import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 
 from handoff.facts import Fact
+from handoff.record import Part
 from harvest.facts.stories import Story
+from harvest.facts.topics import topic
 
 TOKENS = 12_000
 MOST_STORIES = 4
@@ -15,9 +18,10 @@ GIVE_UP_AFTER = 5
 """Facts of a project that did not fit."""
 
 
-def tokens(printed: str) -> int:
-    """A little more than common tokenizers make of indented JSON."""
-    return round(len(printed.encode()) / 3.1)
+def tokens(part: Part) -> int:
+    """A little more than common tokenizers make of it in the printed file."""
+    printed = json.dumps([[part.model_dump(mode="json")]], indent=1)
+    return round(len(printed) / 3.1 + 1.5 * printed.count("\\u"))
 
 
 def choose(stories: list[Story], room: int) -> dict[Story, list[Fact]]:
@@ -37,7 +41,7 @@ def choose(stories: list[Story], room: int) -> dict[Story, list[Fact]]:
         story, fact = offer
         if _repeats(fact, chosen.get(story, [])):
             continue
-        cost = tokens(fact.model_dump_json(indent=2)) + (0 if story in chosen else THREAD_TOKENS)
+        cost = tokens(fact) + (0 if story in chosen else THREAD_TOKENS)
         if cost > room:
             misfits[project] += 1
             continue
@@ -65,7 +69,7 @@ def _bones(story: Story) -> Iterator[Fact]:
 
 
 def _flesh(story: Story) -> Iterator[Fact]:
-    kinds = (story.decisions(), story.wrong_turns(), story.loose_ends(), story.reasons(), story.shipped())
+    kinds = (story.decisions(), story.conclusions(), story.loose_ends(), story.reasons(), story.shipped())
     return filter(None, chain.from_iterable(zip_longest(*(islice(kind, 8) for kind in kinds))))
 
 
@@ -84,5 +88,6 @@ def _repeats(fact: Fact, chosen: list[Fact]) -> bool:
         return True
     if fact.kind != "reason":
         return False
-    text = fact.quotes[0].text
-    return any(text in quote.text or quote.text in text for other in chosen for quote in other.quotes)
+    words = topic(fact.quotes[0].text)
+    others = (topic(quote.text) for other in chosen for quote in other.quotes)
+    return any(len(words & other) > 0.45 * len(words) for other in others if words)

@@ -23,7 +23,8 @@ WENT_WRONG = re.compile(r"(?im)^\W*(?:error|fatal)\b|\[rejected\]|not mergeable|
 ADDRESS = re.compile(r"https?://[^\s\"'<>)]+/(?:pulls?|merge_requests)/([0-9]{1,12})\b")
 TITLE = re.compile(r"""(?:--title|\s-t)[ =](?:"([^"\n$\\]{1,200})"|'([^'\n]{1,200})')(?!\S)""")
 TIDIES = Cue(
-    "^(chore|style|ci|merge|wip|fixup|bump|lint|format|address)|typos?|lint|formatting|review (comments|feedback)"
+    "^(chore|style|ci|merge|wip|fixup|bump|lint|format|address)",
+    "typos?|lint|formatting|review (comments|feedback)",
 )
 
 
@@ -47,7 +48,7 @@ def likely_maker(commit: Commit, works: list[Work]) -> Work | None:
     subject = topic(commit.subject)
 
     def edited_just_before(work: Work) -> bool:
-        return any(e.edited and e.at <= commit.at <= e.ended + COMMITTED_SOON_AFTER for e in work.today)
+        return any(e.edits and e.at <= commit.at <= e.ended + COMMITTED_SOON_AFTER for e in work.today)
 
     def shared(work: Work) -> int:
         return len(subject & work.topic)

@@ -1,12 +1,25 @@
 """A conversation as exchanges: a prompt, and all that the machine did before the next one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from harvest.facts import pasted
+from harvest.facts import challenges, pasted, salience
+from harvest.facts.cue import Cue
 from harvest.facts.passages import Quoter
+from harvest.facts.topics import size
 from harvest.turns import Conversation, Turn
+
+CHORE = Cue(
+    "\\A((ok|okay|yes|yeah|yep|now|please|and|then|great|cool|thanks|sorry|can you|can we|let'?s"
+    "|go ahead and)[,.!]? )*"
+    "(comm?it|push|pull|rebase|merge|check ?out|switch to "
+    "(main|master|the)|(get|go) back to|continue|proceed|go ahead"
+    "|retry|try ag[ai]+n|run (it|that|the tests|tests|lint)|(fix )?(the )?lint(ing)?|stash|ship it|close it"
+    "|(create|open|make) (a |the )?(new |draft )?(pr|branch|pull request))",
+    "\\A(hi|hello|hey|thanks|thank you)\\W*\\z",
+)
 
 
 @dataclass(eq=False)
@@ -46,8 +59,41 @@ class Exchange:
         return [step for step in self.steps if step.role == "tool"]
 
     @cached_property
-    def edited(self) -> bool:
-        return any(tool.action == "edit" and not tool.failed for tool in self.tools)
+    def edits(self) -> int:
+        return sum(tool.action == "edit" and not tool.failed for tool in self.tools)
+
+    @cached_property
+    def doubt(self) -> challenges.Pushback:
+        return challenges.pushback(self.said)
+
+    @cached_property
+    def is_chore(self) -> bool:
+        """Committing, switching branch, a retry, or a word of assent that led to nothing much."""
+        if self.edits > 2:
+            return False
+        if CHORE.found_in(self.said[:80]) and size(self.said) < 30 and self.doubt < challenges.Pushback.PLAIN:
+            return True
+        if self.prompt.role != "owner":
+            return not self.replies
+        return size(self.prompt.text[:200]) < 3 and not self.edits and len(self.tools) < 4
+
+    @cached_property
+    def diagnoses(self) -> bool:
+        closing = self.replies[-1].text[:3000] if self.replies else ""
+        return salience.NAMES_A_CAUSE.found_in(closing) or salience.DIAGNOSES.found_in(closing[:200])
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether it is about an unlisted repository, of which its other sentences would speak unnamed."""
+        return self.quoter.others.is_named_in(
+            "\n".join([self.said, *(r.text[:200] for r in self.replies[-1:])])
+        )
+
+    def following(self) -> Iterator["Exchange"]:
+        exchange = self.later
+        while exchange:
+            yield exchange
+            exchange = exchange.later
 
     @property
     def is_finished(self) -> bool:

@@ -9,6 +9,7 @@ from handoff.publication import Project
 from harvest.facts import budget, changes, privacy, threads
 from harvest.facts.exchanges import exchanges
 from harvest.facts.passages import Quoter
+from harvest.facts.repositories import Neighbours, Unlisted
 from harvest.facts.stories import Story
 from harvest.facts.threads import Work
 from harvest.turns import Commit, Conversation
@@ -25,9 +26,11 @@ def extract(
     listed = {project.name: project for project in projects}
     sessions = [conversation for conversation in conversations if conversation.project in listed]
     pushed = sorted((c for c in commits if c.project in listed), key=lambda commit: (commit.at, commit.sha))
-    is_private = privacy.PrivateNames(unlisted, list(listed.values()))
+    others = Unlisted(unlisted, list(listed.values()))
 
-    works = threads.group((exchanges(c, Quoter(c.roots, is_private), window.end) for c in sessions), window)
+    works = threads.group(
+        (exchanges(c, Quoter(c.roots, c.turns, Neighbours(others, c)), window.end) for c in sessions), window
+    )
     records = {work: changes.commit_record(work) for work in works}
     makers = {commit: changes.maker(commit, records) for commit in pushed}
     for work in works:
@@ -42,7 +45,7 @@ def extract(
     reports = [finding for work, finding in withheld.items() if work.today or work in makers.values()]
     # A commit that cannot be placed may belong to the work that was withheld.
     guarded = {work.project for work in withheld}
-    titles = Quoter((), is_private)
+    titles = Quoter((), (), others)
     by_hand: dict[str, Work] = {}
     for commit, maker in makers.items():
         title = changes.one_line(titles.printable(commit.subject) or "")
@@ -61,14 +64,13 @@ def extract(
     stories = sorted(
         (Story(w, w.project not in guarded) for w in active), key=lambda story: -story.consequence
     )
+    stories = [story for story in stories if not story.is_slight] or stories
     empty = Facts(day=window.day, timezone=window.timezone, counts=_count(sessions, pushed, window))
     involved = tuple(p for p in listed.values() if any(work.project == p.name for work in active))
-    room = budget.TOKENS - budget.tokens(
-        empty.model_copy(update={"projects": involved}).model_dump_json(indent=2)
-    )
+    room = budget.TOKENS - budget.tokens(empty.model_copy(update={"projects": involved}))
     chosen = budget.choose(stories, room)
     told = [story for story in stories if story in chosen]
-    if is_private.seen:
+    if others.was_met:
         reports.append(
             Finding(gate="harvest", rule="left out: passages about a repository that is not listed")
         )

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 from handoff.facts import Quote, Speaker
 from harvest.facts import pasted
 from harvest.facts.cue import Cue
+from harvest.facts.repositories import Neighbours, Unlisted
 from harvest.facts.sentences import Sentence, sentences
 from harvest.turns import Turn
 
@@ -17,6 +20,8 @@ MOST_SENTENCES = 3
 COMFORTABLE = 300
 LONGEST = 900
 TOO_SHORT_ALONE = 70
+TRIES = 8
+ECHO_REACH = 60
 
 MACHINE_PATH = re.compile(
     r"""
@@ -31,13 +36,19 @@ MACHINE_PATH = re.compile(
 EMAIL_ADDRESS = re.compile(r"[\w.+-]@[\w-]+(?:\.[\w-]+)*\.[^\W\d]{2}")
 ATTACHMENT = re.compile(r"\[(?:Image|Pasted text|Pasted Content)\b")
 OFFER = Cue(
-    "^(do you )?want me to|would you (like|prefer|rather)|should i|shall (i|we)|let me know|ready (to|for|when)",
-    "^if you('d)? (want|like|prefer)|i can (also|now|do|add|make)|happy to|anything else|what would you like",
+    "(do you )?want me to|would you (like|prefer|rather)|should i|shall (i|we)|let me know",
+    "ready (to (commit|push|merge)|for (the next|your)|when)",
+    "if you('d)? (want|like|prefer)|i can (also|now|do|add|make)|happy to|anything else|what would you like",
     "say the word|just let me know|next,? i can",
 )
 NARRATION = Cue(
-    "let me|^((ok|okay|now|next|first|then|so|good|great|perfect),? )*(let's|i'll|i will|i need to|i'm going to)",
+    "let me|i'll|i will|i understand|i apologi[sz]e|sorry|thank you|thanks for",
+    "you can (now |also )?(run|verify|test|use)",
+    "^(try|run|please|to run|to test|next time|make sure)",
+    "^((ok|okay|now|next|first|then|so|good|great|perfect),? )*(let's|i'll|i will|i need to|i'm going to)",
     "^((now|next|first),? )?i('m| am) (now |also |just )?[a-z]+ing",
+    "^(now )?i (understand|see|have) (the|a|what|it|everything)",
+    "^here('s| is| are) (what|how|the|a|my|why|where)",
     "^(now )?(checking|running|looking|reading|updating|trying|waiting)",
 )
 PRAISE = re.compile(
@@ -45,18 +56,18 @@ PRAISE = re.compile(
     r"(?: \w+)?|perfect|done|all done|ok(?:ay)?|sure|yes|yeah|yep|right|exactly|got it|understood|found it"
     r"|there it is|interesting|thanks?(?: you)?|(?:ah,? )?you(?:['’]re| are) (?:\w+ )?(?:right|correct))\W*"
 )
+RUNS_ON = re.compile(
+    r"(?:is|are|was|and|or|but|so|then|to|with|which|that|because|instead|not|into|for|in|from)\b"
+)
+"""The rest of a sentence that a code block interrupted."""
 LEANS_ON_EARLIER = re.compile(
     r"(?i)\W*(?:(?:and|but|so|also|then)\W+)?(?:it|its|they|their|them|these|those|that|which|both|the same"
-    r"|otherwise|instead|however|therefore|this(?! (?:pr|branch|commit|repo|project|change|release|session)\b))\b"
+    r"|because|otherwise|instead|however|therefore|this(?! (?:pr|branch|commit|repo|project|change|release|session)\b))\b"
 )
 
 
-def size(text: str) -> int:
-    """Roughly how many words there are, in scripts with or without spaces."""
-    unspaced = (
-        0 if text.isascii() else sum("\u2e80" <= c <= "\u9fff" or "\u0e00" <= c <= "\u0eff" for c in text)
-    )
-    return len(text.split()) + unspaced // 2
+def is_question(text: str) -> bool:
+    return text.rstrip("*_) ").endswith(("?", "？"))
 
 
 def is_filler(text: str) -> bool:
@@ -67,67 +78,90 @@ def is_filler(text: str) -> bool:
 @dataclass(frozen=True, slots=True)
 class Passage:
     quote: Quote
+    turn: Turn
     score: float
 
 
 class Quoter:
     """Quotes the turns of one conversation."""
 
-    def __init__(self, roots: Sequence[str], is_private: Callable[[str], bool]) -> None:
-        folders = sorted({root.rstrip("/\\") for root in roots} - {""}, key=len, reverse=True)
-        spellings = "|".join(re.escape(folder) for folder in folders) or "(?!)"
-        self._inside_project = re.compile(rf"(?<![\w/.-])(?:{spellings})[/\\](?=\w|\.\w)")
-        self._is_private = is_private
+    def __init__(self, roots: Sequence[str], turns: Sequence[Turn], others: Neighbours | Unlisted) -> None:
+        self._roots = roots
+        self._turns = turns
+        self.others = others
         self._read: dict[int, list[Sentence]] = {}
 
     def sentences(self, turn: Turn) -> list[Sentence]:
         """The prose that the turn's speaker wrote."""
         if id(turn) not in self._read:
-            text = pasted.own_words(turn.text) if turn.role == "owner" else turn.text
-            self._read[id(turn)] = sentences(text) if turn.role in ("owner", "machine") else []
-        return self._read[id(turn)]
+            if turn.role == "owner":
+                self._read[id(turn)] = pasted.without_echoes(
+                    sentences(pasted.own_words(turn.text)), self._heard(turn)
+                )
+            elif turn.role == "machine":
+                self._read[id(turn)] = [s for s in sentences(turn.text) if not RUNS_ON.match(s.text)]
+        return self._read.get(id(turn), [])
 
     def printable(self, text: str) -> str | None:
         """The text with its project paths relative, or None if it may not be shown."""
-        text = self._inside_project.sub("", text)
-        barred = MACHINE_PATH.search(text) or EMAIL_ADDRESS.search(text) or self._is_private(text)
+        if "/" in text or "\\" in text:
+            text = self._inside_project.sub("", text)
+        barred = MACHINE_PATH.search(text) or EMAIL_ADDRESS.search(text) or self.others.is_touched_by(text)
         return None if barred else text
 
-    def best(self, turn: Turn, score: Score, answering: bool = False) -> Passage | None:
+    def best(self, turn: Turn, score: Score, as_evidence: bool = False) -> Passage | None:
         """The passage around the best-scoring sentence that can be quoted.
 
-        One that is `answering` is shown beside another quote, which may explain its opening pronoun.
+        Evidence in a dispute is shown beside the words that it answers, so at a pinch it need not stand alone.
         """
         found = self.sentences(turn)
         scores = [score(sentence) for sentence in found]
-        for heart in sorted(range(len(found)), key=lambda index: -scores[index])[:8]:
+        for heart in sorted(range(len(found)), key=lambda index: -scores[index])[:TRIES]:
             if scores[heart] <= 0:
                 break
-            for first, last in _spans(found, heart, turn.role == "owner", answering):
+            spans = _spans(found, heart, turn.role == "owner", as_evidence)
+            for first, last in chain(spans, [(heart, heart)] if as_evidence else []):
                 text = self.printable(turn.text[found[first].start : found[last].end])
                 if text and _reads_as_prose(text):
                     speaker: Speaker = "owner" if turn.role == "owner" else "machine"
-                    return Passage(Quote(speaker=speaker, at=turn.at, text=text), scores[heart])
+                    return Passage(Quote(speaker=speaker, at=turn.at, text=text), turn, scores[heart])
         return None
 
-    def best_of(self, turns: Sequence[Turn], score: Score, answering: bool = False) -> Passage | None:
-        passages = [passage for turn in turns if (passage := self.best(turn, score, answering))]
-        return max(passages, key=lambda passage: passage.score, default=None)
+    def around(self, turn: Turn, evidence: Sentence) -> Passage | None:
+        return self.best(turn, lambda sentence: sentence is evidence, as_evidence=True)
+
+    def _heard(self, turn: Turn) -> list[str]:
+        """What the machine had lately said."""
+        position = self._positions[id(turn)]
+        earlier = self._turns[max(0, position - ECHO_REACH) : position]
+        return [each.text for each in earlier if each.role == "machine"][-4:]
+
+    @cached_property
+    def _positions(self) -> dict[int, int]:
+        return {id(turn): position for position, turn in enumerate(self._turns) if turn.role == "owner"}
+
+    @cached_property
+    def _inside_project(self) -> re.Pattern[str]:
+        folders = sorted({root.rstrip("/\\") for root in self._roots} - {""}, key=len, reverse=True)
+        spellings = "|".join(re.escape(folder) for folder in folders) or "(?!)"
+        return re.compile(rf"(?<![\w/.-])(?:{spellings})[/\\](?=\w|\.\w)")
 
 
-def _spans(found: list[Sentence], heart: int, by_owner: bool, answering: bool) -> Iterator[tuple[int, int]]:
+def _spans(found: list[Sentence], heart: int, by_owner: bool, as_evidence: bool) -> Iterator[tuple[int, int]]:
     """Runs of sentences around the heart that stand alone, the best first."""
     first = heart
     while LEANS_ON_EARLIER.match(found[first].text) and _joins(found, first - 1, first, by_owner):
-        if heart - first == MOST_SENTENCES - 1:
+        if heart - first == MOST_SENTENCES - 1 or is_filler(found[first - 1].text):
             break
         first -= 1
-    if LEANS_ON_EARLIER.match(found[first].text) and not answering and not (by_owner and first == 0):
+    if LEANS_ON_EARLIER.match(found[first].text) and not as_evidence and not (by_owner and first == 0):
         return
     last = heart
     while last - first < MOST_SENTENCES - 1 and _joins(found, last, last + 1, by_owner):
         so_far = found[last].end - found[first].start
-        if so_far > TOO_SHORT_ALONE and found[last + 1].end - found[first].start > COMFORTABLE:
+        if found[last + 1].end - found[first].start > (
+            COMFORTABLE if so_far > TOO_SHORT_ALONE else LONGEST / 2
+        ):
             break
         last += 1
     # The owner's sentences are few, and a short one seldom makes sense without those before it.
@@ -138,9 +172,9 @@ def _spans(found: list[Sentence], heart: int, by_owner: bool, answering: bool) -
     for end in range(last, heart - 1, -1):
         if not _ends_in_colon(found[end].text):
             yield first, end
-    if (end := _end_of_what_is_introduced(found, heart)) > heart:
+    if (end := _end_of_what_is_introduced(found, heart)) > heart and not _ends_in_colon(found[end].text):
         yield first, end
-    if first < heart and (answering or not LEANS_ON_EARLIER.match(found[heart].text)):
+    if first < heart and not (LEANS_ON_EARLIER.match(found[heart].text) or _ends_in_colon(found[heart].text)):
         yield heart, heart
 
 
@@ -153,7 +187,9 @@ def _joins(found: list[Sentence], earlier: int, later: int, by_owner: bool) -> b
     if by_owner:
         return same_block or next_paragraph
     needs_more = len(one.text) < TOO_SHORT_ALONE
-    return (same_block or (next_paragraph and needs_more)) and not is_filler(other.text)
+    return (same_block or (next_paragraph and needs_more)) and not (
+        is_filler(other.text) or is_question(other.text)
+    )
 
 
 def _end_of_what_is_introduced(found: list[Sentence], lead_in: int) -> int:
@@ -175,7 +211,7 @@ def _ends_in_colon(text: str) -> bool:
 
 
 def _reads_as_prose(text: str) -> bool:
-    if len(text) > LONGEST or _ends_in_colon(text) or ATTACHMENT.search(text) or "```" in text:
+    if len(text) > LONGEST or ATTACHMENT.search(text) or "```" in text:
         return False
     words = re.sub(r"`[^`]*`|https?://\S+|\]\([^)]*\)", "", text)
     return sum(character.isalpha() for character in words) >= max(2, len(text) // 5)

@@ -1,11 +1,15 @@
 """Tells what the owner typed from what the owner pasted."""
 
 import re
+from dataclasses import replace
 
 from harvest.facts.cue import Cue
+from harvest.facts.sentences import Sentence
 
 POLISHED_FROM = 400
 """Below this many characters, careful formatting is no sign of a paste."""
+REVIEW_FROM = 180
+ECHO_FROM = 30
 
 PASTE_BEGINS = re.compile(
     r"""
@@ -19,11 +23,26 @@ PASTE_BEGINS = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 OTHER_VOICE = Cue(
-    "said|says|saying|wrote|writes|asks|asked|replied|responded|commented|reported|reports|sent|posted|told me",
+    "said|says|saying|wrote|writes|asks|asked|replied|responded|commented|reported|reports|sent|posted",
+    "told me",
     "review|reviewer|feedback|comments?|findings?|message|e-?mail|reply|response|suggestions?|report|quote",
     "slack|discord|copilot|codex|claude|gemini|chatgpt|gpt|cursor|bugbot|coderabbit|greptile|bot|agent",
     "error|output|logs?|got this|getting this|from [a-z]+",
 )
+POINTS_AT_IT = Cue(
+    "(address|answers?|answering|reply to|respond to|think "
+    "(of|about)|make of|thoughts on|read|got|received) (this|these)",
+    "the following (message|comment|review|feedback|scenario|report)|(see|pasted|pasting|quoted) below",
+    "forward(ed|ing)",
+    "here('s| is| are) (what|the|a|an|his|her|their)…"
+    "(said|says|wrote|sent|review|feedback|comments?|message|reply|report)",
+    "(this|these|one) (is |came |are )?from [a-z]+",
+)
+ADVISES = Cue(
+    "consider [a-z]+ing|(this|which) (means|will|can|could|may|makes|leads)|it would be "
+    "(better|safer)|to reduce the risk"
+)
+PERSONAL = Cue("i|me|my|we|our|us|let's|please")
 LEAD_IN = re.compile(r"[:：](?=\s)|\s[\"“](?=[^\"”]{60})")
 POLISH = (
     re.compile(r"\*\*[^*\n]+\*\*"),
@@ -51,11 +70,36 @@ def own_words(text: str) -> str:
             # The colon stays, so that the lead-in is known for one and is not quoted as a sentence.
             end = lead_in.end() if lead_in[0] in ":：" else line_start
             break
+    first_paragraph = opening.split("\n\n", 1)[0]
+    if len(first_paragraph) < 200 and POINTS_AT_IT.found_in(first_paragraph[-80:]):
+        end = min(end, len(first_paragraph))
+    if _is_review(opening[:end]):
+        return ""
     if _is_polished(opening[:end]):
-        first_paragraph = opening.split("\n\n", 1)[0]
         is_typed = len(first_paragraph) < 200 and first_paragraph[:1].islower()
         return first_paragraph if is_typed else ""
     return text[:end]
+
+
+def without_echoes(typed: list[Sentence], heard: list[str]) -> list[Sentence]:
+    """Drop the sentences that the owner copied from the machine's messages, as they looked on screen."""
+    machine = _unformatted(" ".join(heard))
+    own: list[Sentence] = []
+    for position, sentence in enumerate(typed):
+        if len(sentence.text) < ECHO_FROM or _unformatted(sentence.text[-60:]) not in machine:
+            # Numbering the blocks apart keeps a passage from spanning what was dropped.
+            own.append(replace(sentence, block=sentence.block + 2 * (position - len(own))))
+    return own
+
+
+def _unformatted(text: str) -> str:
+    return " ".join(text.replace("`", "").replace("*", "").split())
+
+
+def _is_review(text: str) -> bool:
+    """A review bot's comment: full sentences of advice, with nobody in them."""
+    is_formal = len(text) >= REVIEW_FROM and (text[0].isupper() or text[0] == "`") and "?" not in text
+    return is_formal and ADVISES.found_in(text) and not PERSONAL.found_in(text)
 
 
 def _is_polished(text: str) -> bool:

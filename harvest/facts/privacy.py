@@ -1,47 +1,60 @@
-"""What must stay out: work that is off the record, unfixed vulnerabilities, and unlisted repositories."""
+"""What must stay out: work that is off the record, and vulnerabilities that are not fixed."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from handoff.gate import Finding
-from handoff.publication import Project
 from harvest.facts.cue import Cue
 from harvest.facts.threads import TRUNKS, Work
-from harvest.facts.topics import COMMON, topic
+from harvest.facts.topics import topic
 from harvest.turns import Conversation
 
 NEGATION = "(do not|don't|never|not|won't|can't|cannot|shouldn't|mustn't|no|avoid|rather not|nobody|no one)"
 OUTLET = "(newsletter|digest|nightdesk|write-?up|blog( post)?|nightly issue|(today|tonight|tomorrow)'s issue)"
 AUDIENCE = "(anyone|anybody|the public|readers|subscribers|customers|the press|outsiders|the world)"
 THIS = "(this|that|it|these|those|any of (this|that|it)|all of (this|that|it)|anything|everything)"
-TELL = "(share|shared|sharing|publish|published|publishing|mention|mentioned|post|tweet|reveal|revealed|talk about|write about|discuss|tell)"  # noqa: E501
+TELL = "(share|shared|sharing|publish|published|publishing|mention|mentioned|post|tweet|reveal|revealed|talk about|write about|discuss|tell)"
 
 OFF_THE_RECORD = Cue(
     "off(-| )(the(-| ))?record|not (for|on) the record|not for (publication|the public|sharing|attribution)",
-    "embargo(ed)?|unannounced|under wraps|hush(-| )hush|top secret|in stealth|stealth mode|on the down(-| )low",
-    "(under|signed|covered by|have|there's) (an? |the |our )?nda|nda'd|in confidence|for (your|my|our) eyes only",
-    "between (us|ourselves|you and me)( only|[,.:;!] ?[a-z]+| for now)|(stays?|just|strictly|keep…) between (us|you)",
+    "embargo(ed)?|unannounced|under wraps|hush(-| )hush|top secret|in stealth|stealth mode",
+    "on the down(-| )low",
+    "(under|signed|covered by|have|there's) (an? |the |our )?nda|nda'd|in confidence",
+    "for (your|my|our) eyes only",
+    "between (us|ourselves|you and me)( only|[,.:;!] ?[a-z]+| for now)",
+    "(stays?|just|strictly|keep…) between (us|you)",
     f"{NEGATION}…(announc[a-z]+|publici[sz][a-z]+|disclos(e|ed|ing)|go(ing)? public|made public)",
-    "(before|until|till|once|when) (we|i|it's|it is|they|the) (official(ly)? |public(ly)? )?(announc[a-z]+|go public)",
+    "(before|until|till|once|when) (we|i|it's|it is|they|the) "
+    "(official(ly)? |public(ly)? )?(announc[a-z]+|go public)",
     "(hasn't|haven't|isn't|aren't)…(announced|disclosed|made public)|yet to (be )?announced?",
     "(not|isn't|aren't) (yet )?public (yet|knowledge|info(rmation)?|until)|not yet public",
     f"{THIS}('s| is| are)( still)? ?(not|n't) (meant to be |for the )?public",
-    f"{NEGATION} ([a-z]+ ){{0,4}}{TELL}…(publicly|in public|externally|outside (the|our|this) (team|company|room))",
+    f"{NEGATION} ([a-z]+ ){{0,4}}{TELL}…(publicly|in public|externally|outside (the|our|this) "
+    "(team|company|room))",
     f"{NEGATION} ([a-z]+ ){{0,4}}{TELL} ([a-z-]+ ){{0,5}}(yet|anywhere|until|till|before (the )?launch)",
     f"{NEGATION} ([a-z]+ ){{0,3}}{TELL} ({THIS} )?((with|to) )?{AUDIENCE}",
     f"{NEGATION} (share|publish|write about|blog about|tweet|post about|talk about|report on) {THIS}",
     f"{NEGATION} write {THIS} up|not to be (shared|published|mentioned|repeated|quoted)|don't quote me",
-    f"({NEGATION}|out of|exclude|omit|skip|leave|hide)…(in|from|of|into|for|on|to) (the |my |our |any )?{OUTLET}",
-    f"keep {THIS}( [a-z-]+){{0,3}} (quiet|confidential|secret|a secret|to (yourself|ourselves)|under your hat)",
-    f"keep {THIS}( one| all| work| thread| session| conversation)? (private|internal)|keep (quiet|a lid) (about|on)",
-    "keep…(quiet|private|internal|secret) (for now|until|till)|(is|are|it's|that's|stays?|remains?|strictly|highly) (still |all )?confidential",  # noqa: E501
-    "^confidential|^internal only|(this|it|that)('s| is) (still )?(a secret|a surprise|internal only|private for now)",
+    f"({NEGATION}|out of|exclude|omit|skip|leave|hide)…(in|from|of|into|for|on|to) "
+    f"(the |my |our |any )?{OUTLET}",
+    f"keep {THIS}( [a-z-]+){{0,3}} (quiet|confidential|secret|a secret|to "
+    "(yourself|ourselves)|under your hat)",
+    f"keep {THIS}( one| all| work| thread| session| conversation)? (private|internal)",
+    "keep (quiet|a lid) (about|on)",
+    "keep…(quiet|private|internal|secret) (for now|until|till)",
+    "(is|are|it's|that's|stays?|remains?|strictly|highly) (still |all )?confidential",
+    "^confidential|^internal only",
+    "^(this|it|that)('s| is) (still )?(a secret|a surprise|internal only|private for now)",
     "this (conversation|session|thread|chat|work|one) (is|stays) (private|secret|internal)",
-    f"(nobody|no one)…(should|can|must|may|to) (know|hear|find out)|{NEGATION} want {AUDIENCE}…(know|hear|find out)",
-    "(not|n't) (get out|leave this (room|chat|conversation))|hold off (on )?(announcing|sharing|publishing|telling)",
+    "(nobody|no one)…(should|can|must|may|to) (know|hear|find out)",
+    f"{NEGATION} want {AUDIENCE}…(know|hear|find out)",
+    "(not|n't) (get out|leave this (room|chat|conversation))",
+    "hold off (on )?(announcing|sharing|publishing|telling)",
     "not ready to (be )?(share|talk about|go public|tell|reveal)[a-z]*|say nothing about|not a word",
-    "vertraulich|inoffiziell|unter uns|nicht…(veröffentlichen|ankündigen|öffentlich)|confidentiel(le)?|entre nous",
-    "(ne|n') ?pas (annoncer|publier|divulguer)|confidencial|extraoficial|no (lo )?(anuncies|publiques|anunciar)",
+    "vertraulich|inoffiziell|unter uns|nicht…(veröffentlichen|ankündigen|öffentlich)|confidentiel(le)?",
+    "entre nous",
+    "(ne|n') ?pas (annoncer|publier|divulguer)|confidencial|extraoficial",
+    "no (lo )?(anuncies|publiques|anunciar)",
     unspaced="オフレコ|未発表|社外秘|内緒|公開しないで|不要公开|不要公開|暂不公开|保密|비공개|не для (публикации|печати)"
     "|конфиденциальн|не анонсир|não (divulg|anunci|publi)",
 )
@@ -49,77 +62,31 @@ VULNERABILITY = Cue(
     "vulnerab(le|ility|ilities)|exploit(able|ed)|zero(-| )day|0(-| )?day|cve-[0-9]+|ghsa-[a-z0-9]+",
     "security (hole|flaw|bug|issue|problem|risk|gap|finding|incident|advisory|weakness)s?",
     "(sql|command|shell|code|header|template|ldap|prompt) injection|sqli|xss|csrf|ssrf|xxe|rce|idor",
-    "(remote|arbitrary) (code|command) execution|(path|directory) traversal|privilege escalation|account takeover",
-    "(auth|authentication|authori[sz]ation|login|sandbox|permission) (bypass|escape)|bypass(es)? (the )?(auth[a-z]*|login)",  # noqa: E501
-    "an? (attacker|malicious [a-z]+|unauthenticated [a-z]+) (can|could|may|is able)|(lets|allows) (an )?attackers?",
-    "(anyone|any user|anybody) (can|could)…(other (user|people|customer|tenant)|another (user|customer|tenant)|without (auth|logg|a password))[a-z]*",  # noqa: E501
+    "(remote|arbitrary) (code|command) execution|(path|directory) traversal|privilege escalation",
+    "account takeover",
+    "(auth|authentication|authori[sz]ation|login|sandbox|permission) (bypass|escape)",
+    "bypass(es)? (the )?(auth[a-z]*|login)",
+    "an? (attacker|malicious [a-z]+|unauthenticated [a-z]+) (can|could|may|is able)",
+    "(lets|allows) (an )?attackers?",
+    "(anyone|any user|anybody) (can|could)…(other (user|people|customer|tenant)|another "
+    "(user|customer|tenant)|without (auth|logg|a password))[a-z]*",
     "sicherheitslücke|vulnerabilidade?",
     unspaced="脆弱性|漏洞|취약점|уязвимост|vulnérabilit|faille de sécurité",
 )
 ONLY_GUARDS = Cue(
-    "(no|not|isn't|aren't|zero|0|without|never) ([a-z]+ ){0,2}(vulnerab|security|exploit|xss|sql|injection)[a-z]*",
+    "(no|not|isn't|aren't|zero|0|without|never) "
+    "([a-z]+ ){0,2}(vulnerab|security|exploit|xss|sql|injection)[a-z]*",
     "(prevents?|preventing|avoids?|guards? against|protects? against|protection|safe from|to stop|mitigates)",
     "(check|checks|look|scan|review|audit|test)(ing)?…for",
     "(csrf|xss) (token|middleware|cookie|header|filter)s?",
 )
 STILL_OPEN = Cue(
-    "unfixed|unpatched|(not|n't) (yet |been |fully )*(fix|patch|address)(ed)?|still (open|vulnerable|exploitable)",
+    "unfixed|unpatched|(not|n't) (yet |been |fully )*(fix|patch|address)(ed)?",
+    "still (open|vulnerable|exploitable)",
     "remains?|later|tomorrow|follow-?up|todo|partial(ly)?|for now",
 )
 FIXED = Cue("fixed|fixes|patched|closed|closes|resolved|no longer")
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
-REPOSITORY_ADDRESS = re.compile(
-    r"(?i)\b(?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)[/:]([\w.-]+/[\w-]+(?:\.[\w-]+)*)"
-)
-SIBLING_FOLDER = re.compile(r"(?<![\w./])\.\./[\w-]")
-
-
-class PrivateNames:
-    """Recognises a passage about a repository that the owner has not listed."""
-
-    def __init__(self, unlisted: Iterable[str], projects: Sequence[Project]) -> None:
-        listed = {project.name.lower() for project in projects}
-        names = sorted({name.lower() for name in unlisted if name} - listed)
-        patterns = [pattern for name in names for pattern in _ways_to_name(name)]
-        self._names = re.compile(rf"(?i)(?<![\w-])(?:{'|'.join(patterns) or '(?!)'})(?![\w-])")
-        self._listed = listed | {
-            project.repository.rstrip("/").removesuffix(".git").rsplit("/", 1)[-1].lower()
-            for project in projects
-            if project.repository
-        }
-        self._addresses = {
-            project.name.lower(): found[1].lower().removesuffix(".git")
-            for project in projects
-            if (found := REPOSITORY_ADDRESS.search(project.repository or ""))
-        }
-        self._unaddressed = listed - set(self._addresses)
-        self.seen = False
-
-    def __call__(self, text: str) -> bool:
-        linked = (path.lower().removesuffix(".git") for path in REPOSITORY_ADDRESS.findall(text))
-        private = bool(self._names.search(text) or SIBLING_FOLDER.search(text)) or any(
-            path not in self._addresses.values() and path.split("/")[1] not in self._unaddressed
-            for path in linked
-        )
-        self.seen |= private
-        return private
-
-
-EVERYDAY_FOLDERS = COMMON | frozenset(
-    """
-    api app apps backend bin build cli client config core data demo desktop dev doc docs documents downloads
-    example frontend git home lib main notes project projects repo repos root scratch scripts server site src
-    temp tests tmp tools user web website workspace
-    """.split()  # noqa: SIM905
-)
-
-
-def _ways_to_name(name: str) -> list[str]:
-    """A folder called "docs" or "api" is meant only where it is called a repository."""
-    spelled = "[-_ ]?".join(re.escape(part) for part in re.split(r"[-_ ]+", name.strip("-_ ")))
-    if name in EVERYDAY_FOLDERS or len(name) < 3:
-        return [rf"{spelled}`? (?:repo|repository|project|codebase)"] if spelled else []
-    return [rf"(?:\w+-)*{spelled}(?:-\w+)*"]
 
 
 def withhold(works: list[Work], conversations: Sequence[Conversation]) -> dict[Work, Finding]:

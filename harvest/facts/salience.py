@@ -1,120 +1,160 @@
 """How well a sentence states a goal, a finding, a reason, a choice or a loose end.
 
-Wording only adds to a score that position gives, so text in any language is still quoted.
+Wording only adds to the score that a sentence's place gives it, so text in any language is still quoted.
 """
 
 import re
 
 from harvest.facts.cue import Cue
-from harvest.facts.passages import OFFER, is_filler, size
+from harvest.facts.passages import OFFER, is_filler, is_question
 from harvest.facts.sentences import Sentence
+from harvest.facts.topics import size
 
 ASKS = Cue(
-    "(can|could|would) (you|we)|(i|we)('d| would)? (want|need|like)|let's|please|help me|should|how (do|can|would)",
+    "(can|could|would) (you|we)|(i|we)('d| would)? (want|need|like)|let's|please|help me|should",
+    "how (do|can|would)",
     "^(add|fix|make|build|implement|create|write|refactor|remove|change|update|move|find|review|investigate)",
     "why|broken|fails?|failing|bug|goal|problem",
 )
-CHORE = Cue(
-    "^((ok|okay|yes|yeah|now|please|and|then|great|cool|can you|can we|let's),? )*"
-    "(commit|push|pull|rebase|merge|checkout|check out|switch to|continue|go ahead|proceed|retry|try again"
-    "|run (it|the tests|tests|lint)|do it|lint|stash|(create|open|make) (a |the )?(new |draft )?(pr|branch|pull))",
-    "^(hi|hello|hey|thanks|thank you)",
+NAMES_A_CAUSE = Cue(
+    "root cause|culprit|smoking gun|(likely|real|actual|underlying) (cause|trigger|bug)",
+    "the (cause|trigger) (is|was)",
+    "caused by|(is|was) (likely |probably )?the (cause|trigger)|(is|was) (what's )?causing",
+)
+DOES_NOT_ANNOUNCE = Cue(
+    "(find|catch|identify|confirm|document|with|not|[a-z]+n't|rules? out)( [a-z]+){0,2} "
+    "(root cause|culprit|cause)"
 )
 DIAGNOSES = Cue(
-    "root cause|culprit|smoking gun|(the|likely|real|actual) (problem|issue|cause|bug|trigger|reason) (is|was)",
-    "caused by|is (likely |probably )?the (cause|trigger|problem|bug)|turn(s|ed) out|most likely cause",
+    "(the|real|actual) (problem|issue|bug|reason) (is|was)|turn(s|ed) out|(happens|fails|failed) because"
 )
 REPORTS = Cue(
-    "now|no longer|instead of|fixed|fixes|added|replaced|removed|implemented|changed|moved|switched|rewrote",
-    "updated|created|refactored|renamed|built|works|the fix|so that|the answer|bottom line|in short",
+    "now|no longer|fixed|fixes|added|replaced|removed|implemented|changed|moved|switched|rewrote|refactored",
+    "updated|created|renamed|built|the fix|the answer|bottom line|in short|my (suggestion|recommendation)",
 )
 HOUSEKEEPING = Cue(
-    "^(committed|pushed|branch|commit|logged|staged|working tree|verification|validation|verified|i ran|ran)",
+    "^(committed|pushed|branch|commit|logged|staged|stashed|verification|validation|verified|i ran|ran"
+    "|note|looks like)",
     "(tests?|checks?|lint|build|ci|suite)( [a-z]+){0,3} (pass|passes|passed|passing|green|clean|succeeds)",
-    "(committed|pushed) (as|to|and|it)|worktree is clean|untracked|uncommitted|here's (a |the )?summary|^here('s| is| are)",
+    "(committed|pushed)(,| as| to| and| it| from)|(work ?tree|working tree) is clean|untracked",
+    "uncommitted changes|unstaged",
+    "opened (the |a )?(pr|pull request)|pr (is )?(created|opened|up)|up to date|(i've|i have) completed",
 )
-EXPLAINS = Cue("because|since|so that|the reason|that's why|which means|otherwise|to avoid|avoids|that way")
+ASIDE = Cue("^i('ve)? also|also|additionally|one (more|other)|if")
+SETS_THE_SCENE = Cue(
+    "^problem|background|context|current|before|example|scenario|verification|validation|next steps|usage"
+    "|files"
+)
+SUMS_UP = Cue("solution|summary|fix|result|conclusion|root cause|answer|recommendation")
+EXPLAINS = Cue(
+    "because|since (it|we|they|this|that|there|you|the [a-z]+ (is|are|has|does|can))|so that|the reason",
+    "that's why",
+    "otherwise|to avoid|avoids|that way|^reason|why it matters",
+    "weil|parce que|porque",
+    unspaced="なぜなら|ためです|因为|때문|потому что",
+)
+GIVES_A_REASON = Cue(
+    "because|the reason is|otherwise|to avoid|weil|parce que|porque", unspaced="なぜなら|因为|потому что"
+)
 WEIGHS = Cue(
-    "trade-?offs?|downside|drawback|at the (cost|expense|price) of|the catch|in exchange|rather than|instead of",
-    "(simpler|safer|cheaper|faster|slower|cleaner|better|easier|harder)…(but|than|because)|but (it )?(costs|requires|adds|means|loses|will)",  # noqa: E501
-    "i('d| would)? (recommend|prefer|lean|suggest|chose|go with)|my recommendation|not worth|overkill",
+    "trade-?offs?|downside|drawback|at the (cost|expense|price) of|the catch|in exchange|not worth|overkill",
+    "(simpler|safer|cheaper|faster|slower|cleaner|better|easier|harder|worse)…(but|than|because)",
+    "but (it )?(costs|requires|adds|means|loses|will cause)",
+    "i('d| would)? (recommend|prefer|lean|chose|went with|go with)|my recommendation",
 )
+CONTRASTS = Cue("rather than|instead of")
 CHOOSES = Cue(
-    "let's (go with|use|keep|drop|stick|not|skip|leave|remove|just|do (option|that|the)|switch|stay|see if)",
-    "(go|going|stick) with|i('d| would)? (prefer|rather)|(i|we)('ve| have)? decided|instead|rather than",
-    "we('ll| will| should) (use|keep|drop|go|not|just|only)|i think we (should|can|need)|option [a-d1-4]",
+    "let's (go with|use|keep|drop|stick|skip|leave|remove|just (use|keep|do|go)|do option|switch to "
+    "(a|an|using)|stay|make (it|them))",
+    "(go|going|stick) with|i('d| would)? (prefer|rather)|(i|we)('ve| have)? decided|changed my mind",
+    "^(call|name) it",
+    "we('ll| will| should) (use|keep (it|the|them|that|this)|drop|go|not|just|only)",
+    "i think (we|it) should (be|use|keep|drop|go|stay|just|not)",
+    "^((actually|ok|okay|no),? )?(use|keep|make it|put|store)…(instead|rather than|because)",
 )
 DECLINES = Cue(
-    "^(no|nope|nah)[,.]? (don't|do not|let's|keep|leave|just|we|i|use)|(i|we) (don't|do not) (want|need|like)",
-    "^(don't|do not) [a-z]+|leave (it|that|them)|not (now|worth)|no need|too much|overkill|over-?engineer[a-z]*",
-)
-GIVES_UP = Cue(
-    "never ?mind|forget (it|that|about)|(scrap|abandon|shelve|park|drop|revert|undo) (it|this|that|all|everything|the (whole|idea))",  # noqa: E501
-    "give up|giving up|not worth (it|doing|pursuing)|let's not (do|bother)",
+    "^(no|nope|nah)[,.]? (don't|do not|let's|keep|leave|just|use)",
+    "^(i|we) (don't|do not|never|no longer) (want|need|like)",
+    "^(don't|do not) (use|add|make|set|change|bother|keep)|leave (it|that|them)|not (now|worth)|no need",
+    "let's not (do|make|add|use|change|bother|go|worry|touch|build|support)",
 )
 LOOSE_END = Cue(
-    "open question|(still|remains?) (unclear|unknown|open|unexplained|fails|failing|broken|untested|needs)",
+    "open question",
+    "(still|remains?) (unclear|unknown|open|unexplained|fails|failing|broken|untested|outstanding)",
     "(i|we) (don't|do not|still don't) know|not (yet )?(sure|clear|known) (why|whether|if|what|how)",
-    "i (couldn't|could not|haven't|have not|didn't|did not|wasn't able to) (yet )?(verif|reproduc|test|confirm|fix|find|run)[a-z]*",  # noqa: E501
-    "(not|n't) (yet |been )+(fixed|tested|verified|implemented|handled)|unresolved|remaining (issue|gap|risk|problem)",
-    "known (issue|limitation)|one caveat|needs? (more|further) investigation",
+    "i (couldn't|could not|haven't|have not|didn't|did not|wasn't able to) "
+    "(yet )?(verif|reproduc|test|confirm|fix|explain)[a-z]*",
+    "(not|n't) (yet |been )+(fixed|tested|verified|implemented|handled)|unresolved",
+    "remaining (issue|gap|risk|problem)",
+    "one caveat|needs? (more|further) investigation",
 )
-CODE = re.compile(r"`[^`]*`|\]\([^)]*\)|https?://\S+")
+CODE = re.compile(r"`[^`]*`|\[[^\]]*\]\([^)]*\)|https?://\S+")
+LABELLED = re.compile(r"\*\*(?:\d|[^*]{1,30}(?::\*\*|\*\*:))|\w+:\s|\W*[✅❌]")
 
 
 def substance(sentence: Sentence) -> float:
     """Up to 1 for a full sentence of plain words, and 0 for a fragment."""
-    words = size(CODE.sub("", sentence.text))
+    plain, spans = CODE.subn("", sentence.text)
+    words = size(plain)
     if words < 4:
         return 0
-    plainness = words / max(words, size(sentence.text) + sentence.text.count("`") / 2)
-    return min(words, 12) / 12 * plainness * (0.6 if len(sentence.text) > 400 else 1)
+    return min(words, 10) / 10 * words / (words + spans) * (0.6 if len(sentence.text) > 400 else 1)
 
 
-def _statement(sentence: Sentence) -> float:
+def statement(sentence: Sentence) -> float:
     """The substance of something that the machine asserts."""
-    if sentence.text.endswith(("?", "？")) or is_filler(sentence.text):
+    if is_question(sentence.text) or is_filler(sentence.text):
         return 0
     is_whole = sentence.text.rstrip('*_)"”').endswith((".", "!", "。", "！"))
-    return substance(sentence) * (1 if is_whole else 0.5) * (0.7 if sentence.listed else 1)
+    is_item = sentence.listed or LABELLED.match(sentence.text)
+    return substance(sentence) * (1 if is_whole else 0.6) * (0.7 if is_item else 1)
 
 
 def goal(sentence: Sentence) -> float:
-    if CHORE.found_in(sentence.text) and size(sentence.text) < 14:
-        return 0
-    return substance(sentence) * (1 + ASKS.found_in(sentence.text)) / (1 + sentence.start / 400)
+    weight = (1 + ASKS.found_in(sentence.text)) / (1 + sentence.start / 400)
+    return weight * max(substance(sentence), 0.2 * (size(sentence.text) > 2))
 
 
 def finding(sentence: Sentence) -> float:
+    """A message says first what matters most."""
     text = sentence.text
-    weight = 1 + 1.5 * DIAGNOSES.found_in(text) + 0.6 * REPORTS.found_in(text)
+    diagnoses = NAMES_A_CAUSE.found_in(text) or DIAGNOSES.found_in(text)
+    weight = 1 + max(1.0 * diagnoses, 0.6 * REPORTS.found_in(text))
     if HOUSEKEEPING.found_in(text):
-        weight *= 0.3
-    return _statement(sentence) * weight / (1 + sentence.start / 1200)
+        weight *= 0.25
+    if ASIDE.found_in(text[:20]):
+        weight *= 0.6
+    if sentence.heading:
+        weight *= (
+            0.4 if SETS_THE_SCENE.found_in(sentence.heading) else 1 + 0.3 * SUMS_UP.found_in(sentence.heading)
+        )
+    return statement(sentence) * weight / (1 + sentence.start / 700)
 
 
-def diagnosis(sentence: Sentence) -> float:
-    announced = DIAGNOSES.found_in(sentence.text) or DIAGNOSES.found_in(sentence.heading)
-    return _statement(sentence) if announced else 0
+def cause(sentence: Sentence) -> float:
+    supposed = ASIDE.found_in(sentence.text[:4]) or DOES_NOT_ANNOUNCE.found_in(sentence.text)
+    return statement(sentence) if NAMES_A_CAUSE.found_in(sentence.text) and not supposed else 0
 
 
 def reason(sentence: Sentence) -> float:
-    weight = EXPLAINS.found_in(sentence.text) + 1.5 * WEIGHS.found_in(sentence.text)
-    return weight and weight * _statement(sentence)
+    text = sentence.text
+    weight = EXPLAINS.found_in(text) + 1.5 * WEIGHS.found_in(text) + 0.5 * CONTRASTS.found_in(text)
+    return weight and weight * statement(sentence) * (0.3 if HOUSEKEEPING.found_in(text) else 1)
 
 
 def owners_reason(sentence: Sentence) -> float:
-    return substance(sentence) if EXPLAINS.found_in(sentence.text) else 0
+    return (
+        2 * substance(sentence) if GIVES_A_REASON.found_in(sentence.text) and "?" not in sentence.text else 0
+    )
 
 
 def choice(sentence: Sentence) -> float:
-    if sentence.text.endswith("?") or CHORE.found_in(sentence.text):
+    if "?" in sentence.text:
         return 0
     weight = CHOOSES.found_in(sentence.text) + 1.5 * DECLINES.found_in(sentence.text)
-    return weight * substance(sentence) * (1 + EXPLAINS.found_in(sentence.text))
+    return weight * max(substance(sentence), 0.2) * (1 + EXPLAINS.found_in(sentence.text))
 
 
 def loose_end(sentence: Sentence) -> float:
-    return (
-        substance(sentence) if LOOSE_END.found_in(sentence.text) and not OFFER.found_in(sentence.text) else 0
-    )
+    is_loose = LOOSE_END.found_in(sentence.text) and not OFFER.found_in(sentence.text)
+    return substance(sentence) if is_loose else 0

@@ -7,25 +7,25 @@ from dataclasses import dataclass
 LONGEST_READ = 12_000
 """Characters of a message that are searched for passages. What matters in a long one comes early."""
 
-FENCE = re.compile(r"\s*(?:[-*]\s+)?(`{3,}(?!.*`)|~{3,})")
+FENCE = re.compile(r"\s*(?:[-*]\s+)?(`{3,}(?!.*`)|~{3,}|<{7})")
 LIST_MARKER = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 HEADING = re.compile(r"\s*(?:#{1,6}\s.*|\*\*[^*]{1,60}[^*.!?]\*\*:?\s*)")
 NOT_PROSE = re.compile(
     r"""
-      \s*(?:[|>$❯➜⏺⎿│├└┌─═{}\]@]|//|/\*|::[\w-]+\{|</?[A-Za-z!][\w-]*[\s>/]|[-=_*]{3,}\s*$|`?★)
+      \s*(?:[|>$❯➜⏺⎿│├└┌─═{}\]]|@@|@[\w.]+(?:\(|$)|//|/\*|::[\w-]+\{|</?[A-Za-z!][\w-]*[\s>/]|[-=_*]{3,}\s*$|`?★)
     | \s*\[?\d{2,4}[-/:]\d\d[-/:]\d\d[^a-z]{3}                    # A log line's time
     | \s*\[?(?:ERROR|WARN|WARNING|INFO|DEBUG|FAIL|FAILED|PASS|E\ \ )\b
     | \s*(?:fatal|error|warning|panic|hint|remote|Traceback|[\w.]+(?:Error|Exception|Warning))(?::|\ \()
     | \s*(?:File\ ".*",\ line\ \d|at\ \S+\ \(|\S+:\d+(?::\d+)?:\s|\S+@\S+[:\ ].*[$%\#]\ )
     | \s*(?:def|class|func|import|from|const|let|var|return)\ .*[:;{)]\s*$
-    | .*(?:[{};]\s*$|\ \|\ .*\ \|\ |\S\ {4,}\S)
+    | .*(?:[{};]\s*$|\ \|\ .*\ \|\ |\S\ {3,}\S|[│├└─]{2})
     """,
     re.VERBOSE,
 )
-# No cut falls inside the first five. A PEM block that is never closed runs to the end of its paragraph.
+# No cut falls inside a PEM block (even an unclosed one), code, brackets, quotation marks or an abbreviation.
 KEPT_WHOLE_OR_BREAK = re.compile(
     r"""
-      -----BEGIN(?s:.*?)(?:-----END[^\n]*|\Z) | `[^`\n]{1,300}` | \([^()\n]{1,300}\) | "[^"\n]{1,200}"
+      -----BEGIN(?s:.*?)(?:-----END[^\n]*|\Z) | `[^`\n]{1,300}` | \([^()\n]{1,300}\) | ["“][^"”\n]{1,200}["”]
     | \b(?:[eE]\.g|[iI]\.e|vs|cf|approx|z\.B)\.\s
     | (?P<gap>(?:(?<=[.!?।؟])(?<!\.\.)|(?<=[.!?][)"”*_])|(?<=[.!?]\*\*))\s+|(?<=[。！？])(?![」』）])\s*)
     """,
@@ -83,7 +83,7 @@ def _blocks(text: str) -> list[_Block]:
         elif not line.strip():
             current = None
         elif opened := FENCE.match(line):
-            fence, current, number = opened[1], None, number + 1
+            fence, current, number = opened[1].replace("<", ">"), None, number + 1
         elif HEADING.fullmatch(line):
             heading, current, number = line, None, number + 1
         elif NOT_PROSE.match(line[:400]) or (current is None and _is_indented_code(line)):
@@ -104,7 +104,7 @@ def _blocks(text: str) -> list[_Block]:
 
 
 def _is_indented_code(line: str) -> bool:
-    return line.startswith(("    ", "\t")) and not LIST_MARKER.match(line)
+    return line.startswith(("  ", "\t")) and not LIST_MARKER.match(line)
 
 
 def _cut(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

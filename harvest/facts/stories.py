@@ -1,23 +1,21 @@
 """The facts of one thread. Each kind comes best first, and is worked out only when asked for."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 from functools import cached_property
-from itertools import islice
 from math import log2
 
-from handoff.facts import Change, EndState, Fact, Kind, Quote, Thread
+from handoff.facts import Change, Fact, Kind, Quote, Thread
 from handoff.record import sha256
-from harvest.facts import changes, salience, verdicts
+from harvest.facts import changes, endings, salience, verdicts
+from harvest.facts.endings import LOOKED_AT
 from harvest.facts.exchanges import Exchange
-from harvest.facts.passages import Passage, Score
+from harvest.facts.passages import Passage
+from harvest.facts.sentences import Sentence, sentences
 from harvest.facts.threads import Work
 from harvest.facts.topics import topic
 
-LOOKED_AT = 12
-"""Exchanges that are searched for one kind of passage, however long the thread."""
-CUT_OFF = timedelta(minutes=20)
-GOOD_ENOUGH = 0.6
+SOUND_REASON = 0.65
+SHORT_TITLE = 100
 
 
 class Story:
@@ -27,13 +25,24 @@ class Story:
 
     @cached_property
     def consequence(self) -> float:
-        """What shipped counts most, then how much was argued and changed. Wording counts for nothing."""
+        """What shipped counts most, then how much was discussed and changed. Emphasis counts for nothing."""
         work = self.work
         opened = any(change.kind == "pull_request" for change in work.changes)
         shipped = 2 * work.merged + 2 * opened + 1.5 * log2(1 + len(work.changes))
-        argued = log2(1 + sum(len(exchange.said) > 30 for exchange in work.today))
-        changed = log2(1 + sum(exchange.edited for exchange in work.today))
-        return shipped + 1.5 * argued + changed if work.exchanges else shipped / 2
+        discussed = log2(1 + sum(not exchange.is_chore for exchange in work.today))
+        changed = log2(1 + sum(min(exchange.edits, 4) for exchange in work.today))
+        return shipped + 1.5 * discussed + 0.7 * changed if work.exchanges else shipped / 2
+
+    @property
+    def is_slight(self) -> bool:
+        """Chores, or a passing question: worth telling only on a day with nothing else."""
+        work = self.work
+        real = [exchange for exchange in work.exchanges if not exchange.is_chore]
+        if work.changes or any(verdicts.weigh(exchange) > 1 for exchange in self._spoken):
+            return False
+        if self.goal is None:
+            return sum(exchange.edits for exchange in real) < 3 and len(real) < 4
+        return len(real) < 2 and not any(exchange.edits or len(exchange.tools) > 3 for exchange in real)
 
     def thread(self, chosen: list[Fact]) -> Thread:
         work = self.work
@@ -41,114 +50,115 @@ class Story:
             id=work.id,
             project=work.project,
             title=self._title,
-            state=self._state,
+            state=endings.state(work),
             outcome=self.outcome.id if self.outcome and self.outcome in chosen else None,
             continued=bool(work.exchanges) and work.exchanges[0].at < work.window.start,
         )
 
     @cached_property
     def goal(self) -> Fact | None:
-        """The owner's first real request, even if it was made on an earlier day."""
-        best: Passage | None = None
-        for exchange in islice((e for e in self.work.exchanges if e.said), 4):
-            passage = exchange.quoter.best(exchange.prompt, salience.goal)
-            if passage and (best is None or passage.score > 2 * best.score):
-                best = passage
-            if best and best.score >= GOOD_ENOUGH:
+        """The owner's first real request, even on an earlier day. Once work is done, the rest are touches."""
+        requests = [exchange for exchange in self.work.exchanges[:LOOKED_AT] if not exchange.is_chore]
+        for exchange in requests[:3] or self.work.exchanges[:1]:
+            if not exchange.is_foreign and (passage := exchange.quoter.best(exchange.prompt, salience.goal)):
+                return self._fact("goal", passage.quote)
+            if exchange.edits or exchange.said:
                 break
-        return self._fact("goal", best.quote) if best else None
+        return None
 
     @cached_property
     def outcome(self) -> Fact | None:
-        """The last closing message that says something: later ones often only confirm a commit."""
-        best: Passage | None = None
-        for exchange in islice((e for e in reversed(self.work.today) if e.replies), LOOKED_AT):
-            passage = self._closing(exchange, salience.finding)
-            if passage and (best is None or passage.score > 1.5 * best.score):
-                best = passage
-            if best and best.score >= GOOD_ENOUGH:
-                break
-        return self._fact("conclusion", best.quote) if best else None
+        return self._fact("conclusion", self._ending.quote) if self._ending else None
 
-    def wrong_turns(self) -> Iterator[Fact]:
-        """Causes that were announced, and then replaced by a later conclusion."""
-        if self.outcome is None:
-            return
-        announced = [
-            exchange
-            for exchange in self.work.today
-            if exchange.replies and salience.DIAGNOSES.found_in(exchange.replies[-1].text)
-        ]
-        for exchange in announced[:LOOKED_AT]:
-            passage = self._closing(exchange, salience.diagnosis)
-            if passage and passage.quote.at < self.outcome.quotes[0].at:
-                superseded = exchange is not announced[-1]
-                yield self._fact("conclusion", passage.quote).model_copy(update={"superseded": superseded})
+    def conclusions(self) -> Iterator[Fact]:
+        """Those before the outcome."""
+        for passage in endings.wrong_turns(self.work):
+            yield self._fact("conclusion", passage.quote).model_copy(update={"superseded": True})
+        largest = endings.main_work(self.work)
+        if largest and self._ending and largest.turn.at < self._ending.turn.at:
+            yield self._fact("conclusion", largest.quote)
 
     def challenges(self) -> Iterator[Fact]:
         """Disputes, and the challenges that nothing settled."""
-        weights = {e: verdicts.weigh(e) for e in self.work.today if e.said and e.at in self.work.window}
+        weights = {e: verdicts.weigh(e) for e in self._spoken}
         for exchange in sorted(filter(weights.get, weights), key=lambda e: -weights[e]):
             if ruling := verdicts.rule(exchange):
-                kind: Kind = "dispute" if ruling.who_was_right else "open_question"
+                is_last = exchange in self.work.substantial[-1:]
                 yield Fact(
-                    id=self._id(kind, exchange.key),
-                    kind=kind,
+                    id=self._id("challenge", exchange.key),
+                    kind="dispute" if ruling.who_was_right else "open_question",
                     project=self.work.project,
                     thread=self.work.id,
                     quotes=ruling.quotes,
                     who_was_right=ruling.who_was_right,
                     basis=ruling.basis,
+                    answered=not ruling.who_was_right and not (is_last and _is_left_hanging(exchange)),
                 )
 
     def decisions(self) -> Iterator[Fact]:
         """The owner's choices, each after the machine's account of what there was to choose."""
         deciding = [
             exchange
-            for exchange in self.work.today
-            if exchange.at in self.work.window
-            and exchange is not self.work.exchanges[0]
+            for exchange in self._spoken
+            if exchange is not self.work.exchanges[0]
+            and not exchange.is_chore
             and (salience.CHOOSES.found_in(exchange.said) or salience.DECLINES.found_in(exchange.said))
         ]
-        choices = [
-            (e, p) for e in deciding[-LOOKED_AT:] if (p := e.quoter.best(e.prompt, salience.choice, True))
-        ]
+        choices = [(e, p) for e in deciding[-LOOKED_AT:] if (p := e.quoter.best(e.prompt, salience.choice))]
         for exchange, choice in sorted(choices, key=lambda pair: -pair[1].score):
-            subject = topic(choice.quote.text)
-            account = exchange.earlier and self._closing(
-                exchange.earlier,
-                lambda s, subject=subject: salience.reason(s) * len(subject & topic(s.text)),  # type: ignore[misc]
-            )
-            yield self._fact("decision", *([account.quote] if account else []), choice.quote)
+            if account := self._account(exchange, choice.quote):
+                yield self._fact("decision", account.quote, choice.quote)
+            elif len(topic(choice.quote.text)) > 1:
+                yield self._fact("decision", choice.quote)
 
     def reasons(self) -> Iterator[Fact]:
-        weighing = [
-            exchange
-            for exchange in self.work.today
-            if exchange.replies
-            and any(cue.found_in(exchange.replies[-1].text) for cue in (salience.WEIGHS, salience.EXPLAINS))
-        ]
-        passages = [
-            p for exchange in weighing[-LOOKED_AT:] if (p := self._closing(exchange, salience.reason))
-        ]
-        for passage in sorted(passages, key=lambda passage: -passage.score):
-            if passage.score >= GOOD_ENOUGH:
-                yield self._fact("reason", passage.quote)
+        """Each is its own speaker's. One that rested on something later withdrawn is not kept."""
+        return (self._fact("reason", passage.quote) for passage in self._reasons)
 
     def loose_ends(self) -> Iterator[Fact]:
         """What the machine's last words leave open."""
-        for exchange in reversed(self.work.today[-2:]):
-            if passage := self._closing(exchange, salience.loose_end):
+        for exchange in self.work.substantial[-1:]:
+            if passage := self.work.closing(exchange, salience.loose_end):
                 yield self._fact("open_question", passage.quote)
-                return
 
     def shipped(self) -> Iterator[Fact]:
+        work = self.work
         for change in self._changes:
-            if change.at in self.work.window:
+            if change.at in work.window:
                 fact_id = self._id("shipped", f"{change.kind} {change.ref}")
-                yield Fact(
-                    id=fact_id, kind="shipped", project=self.work.project, thread=self.work.id, change=change
-                )
+                yield Fact(id=fact_id, kind="shipped", project=work.project, thread=work.id, change=change)
+
+    @cached_property
+    def _spoken(self) -> list[Exchange]:
+        return [e for e in self.work.quotable if e.said and e.at in self.work.window]
+
+    @cached_property
+    def _ending(self) -> Passage | None:
+        return endings.outcome(self.work)
+
+    @cached_property
+    def _reasons(self) -> list[Passage]:
+        work = self.work
+        cues = (salience.WEIGHS, salience.EXPLAINS)
+        weighing = [
+            e for e in work.substantial if e.replies and any(c.found_in(e.replies[-1].text) for c in cues)
+        ]
+        standing = [e for e in weighing[-2 * LOOKED_AT :] if not endings.is_undone(e, work)]
+        explaining = [
+            e for e in self._spoken if e is not work.exchanges[0] and salience.GIVES_A_REASON.found_in(e.said)
+        ]
+        passages = [work.closing(exchange, salience.reason) for exchange in standing]
+        passages += [e.quoter.best(e.prompt, salience.owners_reason) for e in explaining[-LOOKED_AT:]]
+        return sorted((p for p in passages if p and p.score >= SOUND_REASON), key=lambda p: -p.score)
+
+    def _account(self, exchange: Exchange, choice: Quote) -> Passage | None:
+        earlier, subject = exchange.earlier, topic(choice.text)
+
+        def bears_on_it(sentence: Sentence) -> float:
+            shared = len(subject & topic(sentence.text))
+            return shared * salience.reason(sentence) + (shared > 2) * salience.statement(sentence) / 2
+
+        return self.work.closing(earlier, bears_on_it) if earlier and not earlier.is_foreign else None
 
     @cached_property
     def _changes(self) -> list[Change]:
@@ -164,37 +174,25 @@ class Story:
         first = self.work.exchanges[0] if self.work.exchanges else None
         if first and first.earlier is None and self._may_use_session_title:
             titles.append(first.quoter.printable(first.conversation.title) or "")
-        titles += [fact.quotes[0].text for fact in (self.goal, self.outcome) if fact]
+        titles += [_gist(self.goal.quotes[0].text)] if self.goal else []
         titles += [change.title for change in self._changes]
         return next(filter(None, map(changes.one_line, titles)), f"Work on {self.work.project}")
-
-    @cached_property
-    def _state(self) -> EndState:
-        work = self.work
-        if not work.today:
-            return "merged" if work.merged else "pushed"
-        last = work.today[-1]
-        if work.merged:
-            return "merged"
-        if any(change.kind == "pull_request" for change in work.changes):
-            return "pull_request_open"
-        if any(salience.GIVES_UP.found_in(e.said[:300]) for e in work.today[-1:]):
-            return "dropped"
-        if work.changes or any(changes.pushes(exchange) for exchange in work.today):
-            return "pushed"
-        if last.later is None and (work.window.end - last.ended < CUT_OFF or not last.is_finished):
-            return "continuing"
-        return "finished"
-
-    def _closing(self, exchange: Exchange, score: Score) -> Passage | None:
-        """From the machine's last message, since those before it mostly narrate tool use."""
-        if not exchange.replies or exchange.replies[-1].at not in self.work.window:
-            return None
-        return exchange.quoter.best(exchange.replies[-1], score)
 
     def _fact(self, kind: Kind, *quotes: Quote) -> Fact:
         fact_id = self._id(kind, f"{quotes[-1].at.isoformat()} {quotes[-1].text}")
         return Fact(id=fact_id, kind=kind, project=self.work.project, thread=self.work.id, quotes=quotes)
 
-    def _id(self, kind: Kind, origin: str) -> str:
+    def _id(self, kind: str, origin: str) -> str:
+        """From what the fact is made of, so that no other fact, rerun or regrouping changes it."""
         return "f" + sha256(f"{self.work.project}\0{kind}\0{origin}".encode(errors="replace"))[:7]
+
+
+def _is_left_hanging(exchange: Exchange) -> bool:
+    return not exchange.is_finished or salience.LOOSE_END.found_in(exchange.replies[-1].text[:1500])
+
+
+def _gist(text: str) -> str:
+    """A short passage whole, or a longer one's first sentence."""
+    opening = "".join(sentence.text for sentence in sentences(text)[:1])
+    is_enough = len(topic(opening)) > 1 and not opening.endswith(":")
+    return opening if len(text) > SHORT_TITLE and is_enough else text

@@ -1,32 +1,47 @@
 """Groups exchanges into threads of work."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import timedelta
+from enum import IntEnum
 from functools import cached_property
 
 from handoff.day import Window
 from handoff.facts import Change
 from handoff.record import sha256
+from harvest.facts.challenges import Pushback
 from harvest.facts.cue import Cue
 from harvest.facts.exchanges import Exchange
-from harvest.facts.passages import size
-from harvest.facts.topics import topic
+from harvest.facts.passages import Passage, Score
+from harvest.facts.topics import size, topic
 
 LONG_PAUSE = timedelta(hours=3)
+RECENT = 8
 TRUNKS = frozenset({"", "HEAD", "main", "master", "trunk", "develop", "dev"})
 
 CHANGES_SUBJECT = Cue(
-    "^((ok|okay|now|so|and|right|great|good|thanks)[,.!]? )*(unrelated|separately|switching|moving on|next up)",
+    "^((ok|okay|now|so|and|right|great|good|thanks)[,.!]? )*(unrelated|separately|switching|moving on"
+    "|next up)",
     "(new|next|different|separate|another|unrelated|second|other) (task|topic|subject|feature|job|matter)",
     "something (else|different|unrelated)|on (another|a different|a separate) note|switch(ing)? gears",
     "^((ok|okay|great|good|thanks)[,.!]? )*(now|next),? (let's|i want|i'd like|we need|for something)",
 )
 FOLLOWS_ON = Cue(
-    "^(but|no|yes|yeah|hmm+|wait|so|why|also|and|actually|it|that|those|still|are you|did you|you)",
+    "\\A(but|no|yes|yeah|so|why|also|and|actually|it|that|those|you|one more)",
     "still|again|instead|you (said|just|added|changed|wrote|missed|forgot)",
 )
-SHIPS = Cue("git commit|git push|gh pr (create|merge)|glab mr (create|merge)")
+SAVES = re.compile(r"\bgit (?:commit|push)\b")
+WRAPS_UP = re.compile(r"\b(?:gh pr|glab mr) (?:create|merge)\b|\bgit (?:checkout|switch) (?:main|master)\b")
+
+
+class Lull(IntEnum):
+    """How natural a place this is for new work to begin."""
+
+    NONE = 0
+    PAUSE = 1
+    """After a commit, or hours of silence."""
+    WRAPPED_UP = 2
 
 
 @dataclass(eq=False)
@@ -48,6 +63,20 @@ class Work:
     @cached_property
     def today(self) -> list[Exchange]:
         return [exchange for exchange in self.exchanges if exchange.ended >= self.window.start]
+
+    @cached_property
+    def quotable(self) -> list[Exchange]:
+        return [exchange for exchange in self.today if not exchange.is_foreign]
+
+    @cached_property
+    def substantial(self) -> list[Exchange]:
+        return [exchange for exchange in self.quotable if not exchange.is_chore]
+
+    def closing(self, exchange: Exchange, score: Score) -> Passage | None:
+        """From the machine's last message, since those before it mostly narrate tool use."""
+        if not exchange.replies or exchange.replies[-1].at not in self.window:
+            return None
+        return exchange.quoter.best(exchange.replies[-1], score)
 
     @cached_property
     def topic(self) -> set[str]:
@@ -84,28 +113,37 @@ def _carries_on(work: Work, opening: Exchange) -> bool:
 
 
 def _split(exchanges: list[Exchange]) -> list[list[Exchange]]:
-    runs: list[list[Exchange]] = []
-    discussed: set[str] = set()
+    runs: list[list[Exchange]] = [[]]
+    lull = Lull.NONE
     for exchange in exchanges:
-        subject = topic(exchange.said)
-        if not runs or _begins_new_work(exchange, runs[-1][-1], subject, discussed):
+        if exchange.earlier and exchange.at - exchange.earlier.ended > LONG_PAUSE:
+            lull = max(lull, Lull.PAUSE)
+        if runs[-1] and _begins_new_work(exchange, runs[-1], lull):
             runs.append([])
-            discussed = set()
         runs[-1].append(exchange)
-        discussed |= subject
+        commands = "\n".join(tool.text for tool in exchange.tools[-8:] if tool.action == "run")
+        now = Lull.WRAPPED_UP if WRAPS_UP.search(commands) else Lull(bool(SAVES.search(commands)))
+        lull = max(lull, now) if lull and exchange.is_chore else now
     return runs
 
 
-def _begins_new_work(exchange: Exchange, last: Exchange, subject: set[str], discussed: set[str]) -> bool:
-    if exchange.prompt.aside or len(subject) < 2 or size(exchange.said) < 5 or not discussed:
+def _begins_new_work(exchange: Exchange, run: list[Exchange], lull: Lull) -> bool:
+    announced = CHANGES_SUBJECT.found_in(exchange.said[:80])
+    if not (lull or announced) or exchange.is_chore or size(exchange.said) < 4:
         return False
-    if CHANGES_SUBJECT.found_in(exchange.said[:80]):
+    subject = topic(exchange.said)
+    if not announced and (exchange.prompt.aside or len(subject) < 2 or _follows_on(exchange, lull)):
+        return False
+    recent = [earlier for earlier in run[-RECENT:] if not earlier.is_chore]
+    if not recent:
+        return False
+    discussed = set().union(*(topic(earlier.said) for earlier in (run[0], *recent)))
+    if announced or lull == Lull.WRAPPED_UP:
         return len(subject & discussed) <= len(subject) / 2
-    if len(subject) < 3 or len(subject & discussed) > len(subject) / 4:
-        return False
-    paused = exchange.at - last.ended > LONG_PAUSE
-    shipped = any(tool.action == "run" and SHIPS.found_in(tool.text[:300]) for tool in last.tools[-6:])
-    if not (paused or shipped) or FOLLOWS_ON.found_in(exchange.said[:120]):
-        return False
-    just_said = topic(last.replies[-1].text) if last.replies else set()
-    return len(subject & (discussed | just_said)) <= len(subject) / 3
+    discussed.update(*(topic(reply.text[:400]) for reply in recent[-1].replies[-1:]))
+    return len(subject & discussed) <= len(subject) / 3
+
+
+def _follows_on(exchange: Exchange, lull: Lull) -> bool:
+    doubts = exchange.doubt == Pushback.PLAIN and lull < Lull.WRAPPED_UP
+    return doubts or FOLLOWS_ON.found_in(exchange.said[:120])

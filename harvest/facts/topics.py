@@ -1,4 +1,4 @@
-"""What a text is about, as a set of word stems."""
+"""What a text is about, as a set of word stems, and how much it says."""
 
 import re
 
@@ -19,3 +19,11 @@ COMMON = frozenset(
 def topic(text: str) -> set[str]:
     words = (word for word in WORD.findall(text[:1500].lower()) if word not in COMMON)
     return {word.removesuffix("s")[:6] for word in words if word.removesuffix("s") not in COMMON}
+
+
+def size(text: str) -> int:
+    """Roughly how many words there are, in scripts with or without spaces."""
+    unspaced = (
+        0 if text.isascii() else sum("\u2e80" <= c <= "\u9fff" or "\u0e00" <= c <= "\u0eff" for c in text)
+    )
+    return len(text.split()) + unspaced // 2

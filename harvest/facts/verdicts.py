@@ -1,13 +1,35 @@
-"""Who was right."""
+"""Who was right, judged from a whole exchange: claim, challenge, checks, replies and what the owner said next.
 
+A verdict needs a sentence that shows it and nothing that points the other way. Anything less is an open question.
+"""
+
+import re
 from dataclasses import dataclass
+from itertools import islice
 
 from handoff.facts import Basis, Quote, Verdict
+from harvest.facts import challenges, salience, stances
+from harvest.facts.challenges import Pushback, pushback
 from harvest.facts.cue import Cue
 from harvest.facts.exchanges import Exchange
+from harvest.facts.passages import Passage
+from harvest.facts.sentences import Sentence
+from harvest.facts.stances import Stance, Statement
+from harvest.facts.topics import size, topic
 
-DOUBTS = Cue("are you sure|i thought|shouldn't|isn't|wrong|^but|^no|^hmm+|^wait|still|doesn't|why")
-CONCEDES = Cue("you('re| are) (absolutely )?(right|correct)|i was wrong|my mistake")
+LOOK_AHEAD = 20
+"""Exchanges in which a withdrawn claim may still be borne out."""
+SAYS_ENOUGH = 9
+"""Words. A shorter concession is followed by what the machine then found or did."""
+
+CONCEDING = (Stance.ADMITS, Stance.AGREES)
+STANDING = (Stance.RULES_OUT, Stance.HOLDS)
+RETURNS_TO_CLAIM = Cue(
+    "(right|correct) after all|i was right the first time",
+    "my (original|first|initial|earlier) [a-z]+ was (right|correct)",
+    "(conceded|agreed|backed down) too (quickly|soon|fast)|shouldn't have (agreed|conceded)",
+)
+IDENTIFIER = re.compile(r"`[^`]{4,80}`")
 
 
 @dataclass(frozen=True)
@@ -18,15 +40,229 @@ class Ruling:
 
 
 def weigh(exchange: Exchange) -> float:
-    return float(DOUBTS.found_in(exchange.said) and exchange.earlier is not None)
+    """A quick guess at how much of a dispute this is, so that only the likeliest are looked at closely."""
+    return 2 * _sounds_conceded(exchange) + exchange.doubt
+
+
+def corrects(exchange: Exchange) -> bool:
+    """Whether the owner's turn seems to have overthrown what the machine said before it."""
+    if exchange.doubt == Pushback.NONE:
+        return False
+    came_back = exchange.doubt == Pushback.PLAIN and challenges.REPORTS_A_FAULT.found_in(exchange.said)
+    return came_back or _sounds_conceded(exchange)
+
+
+def _sounds_conceded(exchange: Exchange) -> bool:
+    openings = "\n".join(reply.text[:300] for reply in exchange.replies[:3] + exchange.replies[3:][-1:])
+    return any(stances.CUES[stance].found_in(openings) for stance in CONCEDING)
 
 
 def rule(exchange: Exchange) -> Ruling | None:
-    quoter = exchange.quoter
-    challenge = quoter.best(exchange.prompt, lambda s: 1 + DOUBTS.found_in(s.text), answering=True)
+    """None if the owner challenged nothing, or did so in words that cannot be quoted."""
+    challenge = exchange.quoter.best(exchange.prompt, _challenging, as_evidence=True)
     if challenge is None:
         return None
-    concession = quoter.best_of(exchange.replies, lambda s: CONCEDES.found_in(s.text), answering=True)
-    if concession is None:
-        return Ruling((challenge.quote,))
-    return Ruling((challenge.quote, concession.quote), "owner", Basis(kind="conceded", quotes=(1,)))
+    answer = _answering(exchange)
+    said = stances.statements(exchange, answer)
+    doubt = exchange.doubt
+    taken = {statement.stance for statement in said}
+    has_claim = exchange.earlier is not None
+    if Stance.ADMITS not in taken and _is_taste(exchange.said):
+        return None
+    if not has_claim and taken.isdisjoint(CONCEDING):
+        return None
+
+    claim = _claim(exchange, challenge.quote)
+    opening = (*([claim.quote] if claim else []), challenge.quote)
+    if ruling := _owner_backs_down(opening, answer, said):
+        return ruling
+    if judged := _judge(exchange, answer, doubt, said):
+        verdict, evidence = judged
+        if ruling := _grounded(opening, verdict, evidence, answer):
+            return ruling
+    if doubt == Pushback.PLAIN or (doubt and not taken.isdisjoint((*CONCEDING, Stance.POLITE))):
+        telling = next((s for s in reversed(said) if s.stance in (*CONCEDING, *STANDING)), None)
+        reply = telling and answer.quoter.around(telling.turn, telling.sentence)
+        reply = reply or _last_word(answer, challenge.quote)
+        return Ruling((*opening, *([reply.quote] if reply else [])))
+    return None
+
+
+def _judge(
+    exchange: Exchange, answer: Exchange, doubt: Pushback, said: list[Statement]
+) -> tuple[Verdict, list[Statement]] | None:
+    """The verdict, and the statements that show it."""
+
+    def taking(*wanted: Stance) -> list[Statement]:
+        return [statement for statement in said if statement.stance in wanted]
+
+    conceded, stood, faults = taking(*CONCEDING), taking(*STANDING), taking(Stance.FINDS_FAULT)
+    if not doubt:
+        # An order is a correction only if the machine's very first words take it as one.
+        at_once = [statement for statement in conceded if statement.turn is answer.replies[0]]
+        return ("owner", at_once) if at_once and not stood else None
+    if neither := taking(Stance.NEITHER_HAD_IT):
+        return "neither", neither
+    if partly := taking(Stance.PARTLY_AGREES):
+        return "both", partly
+    if conceded and stood:
+        return _judge_mixed(conceded, stood, answer)
+    if conceded:
+        if doubt < Pushback.PLAIN and not any(_answers_the_owner(s, answer) for s in conceded):
+            return None
+        return None if _borne_out_later(conceded, answer) else ("owner", conceded + faults)
+    if stood:
+        # Having ruled out the owner's suspect, the machine goes on to name the real fault.
+        own_fault = bool(faults) and not taking(Stance.RULES_OUT)
+        checked = any(map(stances.is_check, answer.tools)) and answer.is_finished
+        is_settled = checked and not (answer.edits or own_fault or _insists(answer.later, exchange))
+        return ("machine", stood) if doubt == Pushback.PLAIN and is_settled else None
+    polite = taking(Stance.POLITE)
+    if polite and (faults or (answer.edits and doubt == Pushback.PLAIN)):
+        return "owner", polite + faults
+    fixed_own_work = answer.edits and exchange.earlier is not None and exchange.earlier.edits
+    return ("owner", faults) if faults and fixed_own_work and doubt == Pushback.PLAIN else None
+
+
+def _judge_mixed(
+    conceded: list[Statement], stood: list[Statement], answer: Exchange
+) -> tuple[Verdict, list[Statement]] | None:
+    """The machine both gave way and stood firm."""
+    admitted = [statement for statement in conceded if statement.stance is Stance.ADMITS]
+    ruled_out = [statement for statement in stood if statement.stance is Stance.RULES_OUT]
+    if admitted and ruled_out and ruled_out[-1].checked and " either" in ruled_out[-1].sentence.text:
+        return "neither", [admitted[-1], ruled_out[-1]]
+    agreed_before_looking = stood[-1].checked and not any(statement.checked for statement in conceded)
+    return None if agreed_before_looking and not (answer.edits or admitted) else ("owner", conceded)
+
+
+def _answers_the_owner(statement: Statement, answer: Exchange) -> bool:
+    """An admission in the middle of a task is usually of some slip that the owner never saw."""
+    return statement.stance is Stance.AGREES or statement.turn is answer.replies[0]
+
+
+def _grounded(
+    opening: tuple[Quote, ...], verdict: Verdict, evidence: list[Statement], answer: Exchange
+) -> Ruling | None:
+    """Quote the most telling statement, and after a curt one what came of it."""
+
+    def force(statement: Statement) -> tuple[bool, bool, bool]:
+        is_explicit = statement.stance not in (Stance.POLITE, Stance.FINDS_FAULT)
+        return is_explicit, statement.checked, statement.stance is Stance.ADMITS
+
+    for statement in sorted(evidence, key=force, reverse=True):
+        shown = answer.quoter.around(statement.turn, statement.sentence)
+        if shown is None:
+            continue
+        quotes = [shown.quote]
+        checked = statement.checked
+        found = next((s for s in evidence if s.checked and s.turn is not statement.turn), None)
+        if not checked and found and (proof := answer.quoter.around(found.turn, found.sentence)):
+            quotes.append(proof.quote)
+            checked = True
+        elif size(shown.quote.text) < SAYS_ENOUGH or (verdict == "machine" and not checked):
+            result = _last_word(answer, opening[-1])
+            if (
+                result
+                and result.quote.text not in shown.quote.text
+                and shown.quote.text not in result.quote.text
+            ):
+                quotes.append(result.quote)
+        checked = checked or verdict == "machine"
+        positions = tuple(range(len(opening), len(opening) + (len(quotes) if checked else 1)))
+        return Ruling(
+            (*opening, *quotes), verdict, Basis(kind="checked" if checked else "conceded", quotes=positions)
+        )
+    return None
+
+
+def _owner_backs_down(opening: tuple[Quote, ...], answer: Exchange, said: list[Statement]) -> Ruling | None:
+    """The owner's next turn gives the point up: in so many words, or by accepting a firm answer."""
+    after = answer.later
+    stood = [statement for statement in said if statement.stance in STANDING]
+    gave_way = any(s.stance not in (*STANDING, Stance.POLITE) for s in said) or answer.edits
+    if after is None or gave_way or pushback(opening[-1].text) < Pushback.PLAIN:
+        return None
+    cues = (challenges.BACKS_DOWN, challenges.ACCEPTS) if stood else (challenges.BACKS_DOWN,)
+    if not any(cue.found_in(after.said[:100]) for cue in cues) or " but " in after.said[:100]:
+        return None
+    yielded = after.quoter.best(
+        after.prompt, lambda s: any(c.found_in(s.text) for c in cues), as_evidence=True
+    )
+    reply = (
+        answer.quoter.around(stood[-1].turn, stood[-1].sentence) if stood else _last_word(answer, opening[-1])
+    )
+    if not (yielded and reply):
+        return None
+    checked = bool(stood) and stood[-1].checked
+    basis = Basis(kind="checked" if checked else "conceded", quotes=(len(opening), len(opening) + 1))
+    return Ruling((*opening, reply.quote, yielded.quote), "machine", basis)
+
+
+def _insists(after: Exchange | None, challenge: Exchange) -> bool:
+    """Whether the owner's next turn keeps up the same argument."""
+    if after is None or after.doubt < Pushback.PLAIN:
+        return False
+    plainly = challenges.CONTRADICTS.found_in(after.said) or challenges.REPORTS_A_FAULT.found_in(after.said)
+    return plainly or bool(topic(after.said) & topic(challenge.said))
+
+
+def _borne_out_later(conceded: list[Statement], answer: Exchange) -> bool:
+    """Whether the withdrawn claim comes back: in so many words, or as the cause that is finally named."""
+    admissions = " ".join(s.sentence.text for s in conceded if s.stance is Stance.ADMITS)
+    withdrawn = IDENTIFIER.findall(admissions) if "assum" in admissions else []
+    if answer.later and challenges.BACKS_DOWN.found_in(answer.later.said[:100]):
+        return True
+    for later in islice(answer.following(), LOOK_AHEAD):
+        closing = later.replies[-1].text[:1500] if later.replies else ""
+        named_again = later.diagnoses and any(name in closing for name in withdrawn)
+        if named_again or RETURNS_TO_CLAIM.found_in(closing):
+            return True
+    return False
+
+
+def _is_taste(words: str) -> bool:
+    faulted = (challenges.SUSPECTS, challenges.ASKS_FOR_ASSURANCE, challenges.REPORTS_A_FAULT)
+    return challenges.CHANGES_TASTE.found_in(words) and not any(
+        cue.found_in(words) for cue in (*faulted, challenges.CONTRADICTS)
+    )
+
+
+def _answering(exchange: Exchange) -> Exchange:
+    """The exchange that holds the reply: the next one, if the owner only added a word or two first."""
+    later = exchange.later
+    return later if not exchange.replies and later and size(later.said) <= 4 else exchange
+
+
+def _challenging(sentence: Sentence) -> float:
+    return 1 + pushback(sentence.text) + salience.substance(sentence) / 2
+
+
+def _claim(exchange: Exchange, challenge: Quote) -> Passage | None:
+    """What the machine had said that the challenge is about. Better none than the wrong one."""
+    earlier = exchange.earlier
+    if earlier is None or not earlier.replies:
+        return None
+    subject = topic(challenge.text)
+
+    def challenged(sentence: Sentence) -> float:
+        if not subject:
+            return salience.finding(sentence)
+        shared = len(subject & topic(sentence.text))
+        return (
+            salience.statement(sentence) * shared
+            if shared >= max(min(2, len(subject)), len(subject) / 4)
+            else 0
+        )
+
+    return earlier.quoter.best(earlier.replies[-1], challenged)
+
+
+def _last_word(answer: Exchange, challenge: Quote) -> Passage | None:
+    subject = topic(challenge.text)
+
+    def answering(sentence: Sentence) -> float:
+        shared = min(3, len(subject & topic(sentence.text)))
+        return salience.finding(sentence) * (1 + shared / 2) if shared or sentence.start < 200 else 0
+
+    return answer.quoter.best(answer.replies[-1], answering) if answer.replies else None

@@ -1,0 +1,119 @@
+"""How an owner pushes back, and how the argument looks from the owner's next turn."""
+
+from enum import IntEnum
+
+from harvest.facts.cue import Cue
+
+OPENERS = (
+    "((ok|okay|oh|ah|so|and|also|yeah|yes|sure|right|well|sorry|hm+|um+|uh+|wait|but|or|actually)[\\s,.!-]+)*"
+)
+AUXILIARY = "(is|are|was|were|do|does|did|will|would|could|can|should|has|have|might)"
+WONDERS = "(is|are|was|were|does|did|will|(would|could|can|might) (it|this|that|the|my|your))"
+NEGATED = "(is|are|was|were|do|does|did|wo|would|could|ca|should|has|have)n't"
+THAT = "(that|this|it|these|those|they|your [a-z]+|the [a-z]+( [a-z]+)?)"
+
+ASKS_FOR_ASSURANCE = Cue(
+    "(are you|r u|how) (really |100% |absolutely |so )?(sure|certain|confident|positive)|you sure",
+    "how do you know",
+    "(did|have) you (actually |even |really )?(test|run|ran|check|verif|read|look|tr[yi]|confirm)[a-z]*",
+    f"(will|would|does|do|can|is) {THAT}( [a-z]+)? "
+    "(still |really |actually |even |also )?(going to )?(work|handle|support|scale|cover)",
+    f"(is|are) {THAT} (really |actually |still )?(right|correct|true|accurate|safe|valid)",
+)
+"""A yes means that the machine stands by its work."""
+SUSPECTS = Cue(
+    f"^{OPENERS}(is|are|was|were|does|did|wo|would|could|ca|should|has|have)n't [a-z]+",
+    f"{NEGATED} (we|it|that|this|there|they|you)|shouldn't the|(should|would|does|is) (it|we|this|that) not",
+    f"^{OPENERS}{WONDERS}…(break|breaks|undo|lose|lost|overwrite|overwritten|remove[ds]|delete[ds]"
+    "|regress[a-z]*|conflict|leak|race)",
+    f"^{OPENERS}{WONDERS}…(the|a|an|any) (problem|issue|cause|culprit|bug|mistake|risk)",
+    "(i (think|bet|guess|reckon)|it must|it has to|it's (probably|definitely))…"
+    "(cause[ds]?|causing|culprit|fault|to blame|broke|bug|problem|wrong)",
+    f"^{OPENERS}{AUXILIARY}…(really|even|still|actually)( a)? "
+    "(needed|need|necessary|required|used|relevant|problem)",
+    "did (you|we) (just |accidentally )?(forget|miss|break|remove|delete|skip|drop|revert|change)",
+    "i (thought|thougt|thougth|tought|expected|assumed|was expecting|suspect)",
+    "i('m| am) (worried|concerned|afraid)",
+    "(could|can|might) it be|i('m| am) pretty sure|are(n't)? we missing",
+    unspaced=r"\b(no|or|or not|surely)\s*\?",
+)
+"""A no means that the machine stands by its work."""
+ASKS_IN_THE_NEGATIVE = Cue("i (thought|assumed|expected)…(not|no|never|[a-z]+n't)")
+CONTRADICTS = Cue(
+    f"^{OPENERS}(no|nope|nah)[,.!]* "
+    "(that|it|this|the|you|your|there|they|why|what|not|i mean|i meant|i said|we (already|do|did|have))",
+    "\\A((ok|okay|yeah|yes|sure|right|hm+|sorry)[,.]* )*(but|wait|hold on|hang on|huh|wtf|hm+|umm*|uh+)",
+    f"{THAT}('s| is| are| was| seems?| looks?| sounds?| feels?)( still| just| all| completely| a bit"
+    "| kind of)? (wrong|incorrect|false|backwards|off|misleading|inaccurate|outdated)",
+    "(not|n't) ((look|seem|sound|feel|think that's|think this is) )?(quite |fully |really |entirely "
+    "|exactly )?(right|true|correct|accurate|the case)",
+    "(not|n't) what i|(not|n't) (really )?make…sense|makes no sense",
+    "(you're|you are) (wrong|mistaken|confusing|missing|assuming|overthinking)",
+    "i (disagree|doubt|don't (agree|buy|believe|think (that|this|it|so|we need|you))|do not (agree|think))",
+    "not convinced",
+    "i('m| am) not (so )?sure (if|that|this|about|it)|i (don't|do not|can't|cannot) (see|find)",
+    "i don't (get|understand) why",
+    "you('ve| have)? (just |also |still |completely )?(said|told|claimed|marked|missed|forgot|broke"
+    "|removed|deleted|ignored|skipped|left|assumed|misunderstood|made up|introduced|hard-?coded)",
+    "you (didn't|did not|haven't|have not|never|shouldn't|can't|cannot|were supposed|keep)",
+    "i (told you|asked (you|for)|said|meant|never (said|asked)|didn't (ask|say|mean))",
+    "^i mean|unless i('m| am)",
+    "why (did|would|are|do|have|were)(n't)? you|why (is|are|does|do)…(still|so|such|even|not|instead)",
+    "why (not|can't|didn't|don't|isn't|aren't)|what's the point",
+    "over-?(engineer|complicat)[a-z]*|overkill|too (much|complex|complicated|heavy)|hallucinat[a-z]+",
+    "(doesn't|does not) mean|let's not jump",
+    "(doesn't|does not|don't) (even )?exist|no such|should have been|(not|n't) (supposed|meant) to",
+    "there('s| is| are)? no (mention|such|need for|way)",
+    "stimmt nicht|bist du sicher|falsch|c'est faux|no es (correcto|cierto)|est[aá]s seguro|tem certeza",
+    unspaced="違います|違う|間違|本当に|おかしい|ではなく|不对|错了|你确定|아니|틀렸|неправильно|неверно|ты уверен",
+)
+REPORTS_A_FAULT = Cue(
+    "still (not|no|fails?|failing|broken|wrong|the same|see|seeing|get|getting|shows?|showing"
+    "|happen[a-z]*|crash[a-z]*|there|has|doesn't|isn't|can't)",
+    "(doesn't|does not|didn't|did not|isn't|is not|not|don't|won't) "
+    "(seem to )?(work|working|fix|fixed|help|compile|build|show|showing|load)",
+    "(same|another|new) (error|problem|issue|failure)|happened again",
+    "(fails?|failing|broke|broken) (again|now)",
+    "now (it|the [a-z]+|i)('s| is| are)? (fails?|crashes|breaks|broken|failing|get|can't|doesn't)",
+    "(that|this|it) broke|nothing (happens|changed)",
+    "(is|are|was|it's) (still )?(missing|gone|broken)|seems (incorrect|wrong|broken)",
+)
+QUESTIONS = Cue(
+    "but|though|however|actually|instead|should|shouldn't|need to|supposed|what about|what if|why|not",
+    "never|no",
+    f"{NEGATED}|already|wrong|missing|i (think|feel|believe)|maybe|only|still",
+    f"^{OPENERS}{AUXILIARY} (we|you|it|this|that|they|the|there)",
+    unspaced="[?？]",
+)
+CHANGES_TASTE = Cue(
+    "i('d| would)? (prefer|rather)|i (don't|do not|never) (like|love|want)|changed my mind",
+    "on second thoughts?",
+    "(looks?|reads?|feels?|sounds?) (nicer|better|cleaner|prettier|ugly)",
+    "i('d| would)? (like|want) (it|to|the|a)",
+    "\\Ano[,.]? (don't|just|keep|leave)",
+    f"^{OPENERS}(no[,.]? )?let's (go|use|make|call|name|rename|switch|change|keep|try)",
+)
+BACKS_DOWN = Cue(
+    "(you're|you are|you were|ur) (absolutely |totally )?(right|correct)|my (bad|mistake|fault)",
+    "i stand corrected",
+    "i was (wrong|mistaken|looking at|on the wrong|confused|running (an|the) old)",
+    "i (misread|misunderstood|misremembered)",
+)
+ACCEPTS = Cue(
+    "^((ok|okay|oh|ah+|right|yes|yeah|thanks)[,.!]* )*(i see|got it|(that )?makes sense|fair( enough)?"
+    "|never ?mind|nvm|understood|good to know)",
+    "^(ah+|oh+)[,.!]* (ok|okay|right|yes|true)",
+)
+
+
+class Pushback(IntEnum):
+    NONE = 0
+    POSSIBLE = 1
+    """A question or a reservation: a challenge only if the machine takes it as one."""
+    PLAIN = 2
+
+
+def pushback(words: str) -> Pushback:
+    if any(cue.found_in(words) for cue in (CONTRADICTS, SUSPECTS, ASKS_FOR_ASSURANCE, REPORTS_A_FAULT)):
+        return Pushback.PLAIN
+    return Pushback.POSSIBLE if QUESTIONS.found_in(words) else Pushback.NONE

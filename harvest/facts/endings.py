@@ -1,0 +1,146 @@
+"""How a thread ended: its outcome, the wrong turns on the way there, and the state that it was left in."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import timedelta
+from math import log2
+
+from handoff.facts import EndState
+from harvest.facts import challenges, changes, salience, verdicts
+from harvest.facts.cue import Cue
+from harvest.facts.exchanges import Exchange
+from harvest.facts.passages import Passage
+from harvest.facts.sentences import Sentence
+from harvest.facts.threads import Work
+from harvest.facts.topics import topic
+
+LOOKED_AT = 10
+"""Exchanges that are searched for one kind of passage, however long the thread."""
+FADING = 0.8
+"""How much an outcome loses for each exchange that came after it."""
+WORTH_PRINTING = 0.3
+CUT_OFF = timedelta(minutes=20)
+
+GIVES_UP = Cue(
+    "^((ok|okay|no|actually|hm+)[,.]? )*(let's |just )*(forget "
+    "(it|this|the whole)|give up|(scrap|abandon|shelve|ditch) (it|this|that|the))",
+    "(revert|undo|drop|throw away) (it all|everything|all of (it|this|that)|the whole|this "
+    "(idea|approach|feature))",
+    "not worth (it|doing|pursuing)|i give up|close the pr",
+)
+PUTS_OFF = Cue(
+    "(log|file|open|create|raise) an? ([a-z]+ )?(issue|ticket|bug)",
+    "(fix|do) (it|this|that) (later|separately)",
+    "not (make|fix|do) (this|that|it)|leave (it|that|this) for",
+)
+WILL_RESUME = Cue(
+    "(continue|finish|resume|carry on|pick (it|this|that) up|rest)…"
+    "(tomorrow|in the morning|on monday|next time)"
+)
+FIXED = Cue("fixed|resolved|works now|is working|solved")
+STILL_BROKEN = Cue(
+    "still (fails?|failing|broken|crashes)|(couldn't|could not|unable to) (fix|reproduce|resolve)|not "
+    "(yet )?fixed"
+)
+
+
+def outcome(work: Work) -> Passage | None:
+    """The best of the last closing messages. One that was corrected, or came before the last cause named, is not it."""
+    recent = work.substantial[-LOOKED_AT:] or work.quotable[-LOOKED_AT:]
+    theme = _theme(work)
+
+    def concludes(sentence: Sentence) -> float:
+        score = salience.finding(sentence)
+        return score and score * (0.7 + 0.2 * min(4, len(theme & topic(sentence.text))))
+
+    best, best_worth, freshness = None, 0.0, 1.0
+    for exchange in reversed(recent):
+        passage = None if is_undone(exchange, work) else work.closing(exchange, concludes)
+        if passage and passage.score >= WORTH_PRINTING:
+            worth = passage.score * freshness * (1 + 0.5 * log2(1 + exchange.edits))
+            if worth > best_worth:
+                best, best_worth = passage, worth
+        if best and _announces_a_cause(exchange):
+            break
+        freshness *= FADING**3 if verdicts.corrects(exchange) else FADING
+    return best
+
+
+def main_work(work: Work) -> Passage | None:
+    """The machine's account of its largest change, which later touches may have pushed out of the outcome."""
+    largest = max(work.substantial, key=lambda exchange: exchange.edits, default=None)
+    if largest is None or largest.edits < 2 or is_undone(largest, work):
+        return None
+    passage = work.closing(largest, lambda s: salience.REPORTS.found_in(s.text) and salience.finding(s))
+    return passage if passage and passage.score >= 2 * WORTH_PRINTING else None
+
+
+def wrong_turns(work: Work) -> Iterator[Passage]:
+    """Causes that were announced, and that a correction or the fault's return then undid."""
+    for exchange in [e for e in work.substantial if _announces_a_cause(e)][-LOOKED_AT:]:
+        if is_undone(exchange, work) and (passage := work.closing(exchange, salience.cause)):
+            yield passage
+
+
+def is_undone(exchange: Exchange, work: Work) -> bool:
+    """Whether what the machine said here was corrected next, or was a diagnosis that another replaced."""
+    if exchange not in work.substantial:
+        return False
+    position = work.substantial.index(exchange)
+    following = work.substantial[position + 1 : position + 3 * LOOKED_AT]
+    if not exchange.diagnoses:
+        return any(map(verdicts.corrects, following[:1]))
+    doubted = next((number for number, later in enumerate(following) if verdicts.corrects(later)), None)
+    return doubted == 0 or (doubted is not None and any(later.diagnoses for later in following[doubted:]))
+
+
+def state(work: Work) -> EndState:
+    if work.merged:
+        return "merged"
+    if not work.today:
+        return "pushed"
+    last_words = "\n".join(exchange.said[:300] for exchange in work.today[-2:])
+    if GIVES_UP.found_in(last_words):
+        return "dropped"
+    if any(change.kind == "pull_request" for change in work.changes):
+        return "pull_request_open"
+    if work.changes or any(map(changes.pushes, work.today)):
+        return "pushed"
+    last = work.today[-1]
+    was_cut_off = last.later is None and work.window.end - last.ended < CUT_OFF
+    if was_cut_off or WILL_RESUME.found_in(last_words):
+        return "continuing"
+    if _is_unfixed(work):
+        return "unfixed"
+    return "finished" if any(exchange.is_finished for exchange in work.today[-2:]) else "continuing"
+
+
+def _is_unfixed(work: Work) -> bool:
+    """A fault is still there by somebody's last word, or was diagnosed and then put off or left alone."""
+    if not work.substantial:
+        return False
+    last = work.substantial[-1]
+    if challenges.REPORTS_A_FAULT.found_in(last.said) and not last.edits:
+        return True
+    if last.replies and STILL_BROKEN.found_in(last.replies[-1].text[:600]):
+        return True
+    diagnosis = next((e for e in reversed(work.substantial[-3 * LOOKED_AT :]) if e.diagnoses), None)
+    if diagnosis is None:
+        return False
+    since = work.today[work.today.index(diagnosis) :]
+    last_edit = max((number for number, exchange in enumerate(since) if exchange.edits), default=None)
+    if last_edit is None:
+        return not any(FIXED.found_in(reply.text[:300]) for e in since for reply in e.replies[-1:])
+    return any(PUTS_OFF.found_in(exchange.said) for exchange in since[last_edit:])
+
+
+def _announces_a_cause(exchange: Exchange) -> bool:
+    return bool(exchange.replies) and salience.NAMES_A_CAUSE.found_in(exchange.replies[-1].text)
+
+
+def _theme(work: Work) -> set[str]:
+    """The words that the thread keeps coming back to."""
+    sampled = dict.fromkeys(work.substantial[:LOOKED_AT] + work.substantial[-LOOKED_AT:])
+    texts = (text for e in sampled for text in (e.said, e.said, *(reply.text for reply in e.replies[-1:])))
+    counts = Counter(word for text in texts for word in sorted(topic(text)))
+    return {word for word, _ in counts.most_common(15)}

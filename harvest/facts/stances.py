@@ -1,0 +1,181 @@
+"""Where the machine stands after a challenge, sentence by sentence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from harvest.facts import challenges
+from harvest.facts.cue import Cue
+from harvest.facts.exchanges import Exchange
+from harvest.facts.sentences import Sentence
+from harvest.turns import Turn
+
+OPENING_SENTENCES = 5
+"""A stance is taken at the start of a message. Further down, the same words mean other things."""
+EARLY_REPLIES = 4
+"""After these, and before the last, an apology is for some slip along the way."""
+
+VERY = "(absolutely |completely |totally |quite |entirely |exactly |100% |also |actually |probably )?"
+MINE = "my (earlier |previous |original |initial |first |last )?"
+MY_WORK = f"{MINE}(answer|claim|statement|diagnosis|analysis|assumption|explanation|fix|change|edit|suggestion|theory|guess|approach|summary)"
+
+
+class Stance(Enum):
+    NEITHER_HAD_IT = auto()
+    PARTLY_AGREES = auto()
+    ADMITS = auto()
+    RULES_OUT = auto()
+    HOLDS = auto()
+    POLITE = auto()
+    AGREES = auto()
+    FINDS_FAULT = auto()
+
+
+CUES = {
+    Stance.NEITHER_HAD_IT: Cue(
+        "(we were|we're|we are) both (wrong|off|mistaken)|neither of (us|our)",
+        "both of (us|our [a-z]+) (were|are) wrong",
+        "(it's|it is|it was|turns out|it's actually|to be) neither",
+        "neither (your|my|theory|guess|explanation|hypothesis)",
+        "both (guesses|theories|hypotheses|explanations) (were|are) wrong",
+        "neither…nor…(the cause|to blame|responsible)",
+    ),
+    Stance.PARTLY_AGREES: Cue(
+        "(you're|you are|that's|that is) (partly|partially|half|mostly)(-| )(right|correct|true)|yes and no",
+        "^(partly|partially|half right)",
+        "(we're|we are|we were) both (partly )?right|both (are|things are|points are) (true|right|valid)",
+        "(you're|you are) (right|correct) (that|about|on)[^\\n]{3,160}(but|though|however,?)…"
+        "(not|still|already|is correct|is fine|[a-z]+n't)",
+    ),
+    Stance.ADMITS: Cue(
+        "i was (wrong|mistaken|incorrect|sloppy|overthinking|overcomplicating|too [a-z]+|[a-z]+ing "
+        "(it|this|that) wrong)",
+        "my (mistake|bad|error|fault|oversight|apologies)|i stand corrected|that's on me",
+        "i take (that|it) back|i retract",
+        "i (had |completely |totally |clearly |just )?(missed|overlooked|forgot|misread|misunderstood"
+        "|misspoke|misinterpreted|misjudged|misapplied|mislabell?ed|conflated|confused|overstated"
+        "|overcomplicated|over-?engineered|mixed up|broke|made (a mistake|an error|that up)|jumped)",
+        "i (incorrectly|wrongly|mistakenly|accidentally)|i (should have|shouldn't have|should not have)",
+        "i got (that|this|it) (wrong|backwards)",
+        "i (only |just )?assumed",
+        "i (didn't|did not|hadn't|never) (actually )?(account|consider|notice|realize|think)",
+        f"{MY_WORK}…(was|is) (wrong|incorrect|incomplete|mistaken|misleading|flawed|off)",
+        "(i|we) introduced (a|the|this|that)",
+        "(apologi[sz]e|sorry) (for|about) (the|my|that) (oversight|mistake|error|misunderstanding)",
+        "that was (wrong|a mistake|overkill|incorrect|misleading)",
+        "mein fehler|mon erreur|mi error|meu erro",
+        unspaced="私の(間違い|ミス|誤り)|間違っていました|見落とし|我错了|我的错|제 실수|моя ошибка|я ошибся",
+    ),
+    Stance.RULES_OUT: Cue(
+        "(isn't|is not|aren't|are not|wasn't|was not|it's not|that's not) "
+        "(actually |really )?(the|what's|a|an) "
+        "(cause|problem|issue|culprit|bug|regression|concern|factor|causing)",
+        "(is|are|it's|that's) (unrelated|not related|a red herring|a false (positive|alarm))",
+        "has nothing to do with|(doesn't|does not) (matter|cause|affect)|not caused by",
+    ),
+    Stance.HOLDS: Cue(
+        "(is|are|was|it's|that's) (actually |already |still |indeed )?(correct|intentional|deliberate"
+        "|by design|expected( behaviou?r)?|fine|safe|right as)",
+        "(is|are|was|it's|that's|they're) already "
+        "(handled|covered|there|done|in place|included|set|tested|[a-z]+ed)",
+        "(it|we|that|this|code) already (does|do|handles?|covers?|has|have)",
+        "(is|are) still (there|present|intact|needed|required|necessary|used|in place)",
+        "(it|that) is (mentioned|there|used|needed|covered|called)",
+        "no (code )?(changes?|fix|action) (is |are )?(needed|required|necessary)",
+        "nothing (was|is|got|has been) (lost|removed|deleted|overwritten|broken|undone)",
+        "i('d| would)? (disagree|push back|stand by)|i don't think (that's|so|that is)",
+        "works as (intended|expected|designed)",
+        "^not (quite|exactly|really|necessarily)",
+    ),
+    Stance.AGREES: Cue(
+        f"(you're|you are|you were) {VERY}(right|correct)|your [a-z]+ was (right|correct)",
+        "i accept (that|the|your)",
+        "du hast recht|sie haben recht|tu as raison|vous avez raison|tienes? raz[oó]n|tem raz[aã]o",
+        "hai ragione",
+        unspaced="おっしゃる(通|とお)り|ご指摘の(通|とお)り|[你您]说得对|[你您]是对的|맞습니다|вы правы|ты прав",
+    ),
+    Stance.POLITE: Cue(
+        "(good|great|nice|excellent|fair|valid) "
+        "(catch|point|call|eye|spot|observation|challenge|concern|pushback|criticism)",
+        "^(100% |totally |that's )?(fair|agreed|i agree|true|indeed)",
+        "your [a-z]+ is (valid|right|correct)|(apologi[sz]e|sorry) for the confusion",
+        "thanks? (you )?for (catching|pointing|the correction)",
+    ),
+    Stance.FINDS_FAULT: Cue(
+        "(the|a|that's the|that's a|this is a) "
+        "(real |actual )?(problem|issue|bug|gap|cause|regression)( here)? (is|was)",
+        "(is|that's) a (real )?(bug|problem|gap|regression)",
+        "(is|are|was|were|it's|that's) "
+        "(indeed |still |currently )?(missing|wrong|broken|incorrect|stale|unused|redundant|unnecessary"
+        "|too [a-z]+)",
+        "(won't|will not|wouldn't|doesn't|does not|didn't|isn't|wasn't|aren't|weren't) "
+        "([a-z]+ly )?(seem to be )?(work|working|support|handle|hold|account|being|called|used)",
+        "(is|was) never (called|used|set|run)|no longer (needed|necessary|applies)",
+        "found (it|the (bug|issue|problem))",
+    ),
+}
+"""In order: a sentence has the first stance that fits it."""
+RIGHT_TO_ASK = Cue(f"(you're|you are) {VERY}right to")
+"""It praises the question, and concedes nothing."""
+NOT_A_CHECK = Cue("git (add|commit|push|checkout|switch|stash)|sleep|mkdir|rm|mv|send(-keys)?")
+YES = Cue("^yes|yep|yeah")
+NO = Cue("^not (entirely|fully|yet|completely)", unspaced=r"\A\W*(no|nope)[\s*]*[,.—–-]")
+SUPPOSES = Cue(
+    "^(if|unless|whether|when|once|assuming)",
+    "(check|verify|see|confirm|ensure|make sure)(ing)? (if|whether|that)|let me know if",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    stance: Stance
+    turn: Turn
+    sentence: Sentence
+    checked: bool
+    """Whether the machine had read or run something since the challenge."""
+
+
+def statements(challenge: Exchange, answer: Exchange) -> list[Statement]:
+    """What the machine's first replies and its last say of the challenge, in order."""
+    heard = {id(reply) for reply in answer.replies[:EARLY_REPLIES] + answer.replies[-1:]}
+    found: list[Statement] = []
+    checked = False
+    for step in answer.steps:
+        checked = checked or is_check(step)
+        if id(step) in heard:
+            found += (Statement(s, step, sentence, checked) for s, sentence in _stances(step, challenge))
+    return found
+
+
+def is_check(step: Turn) -> bool:
+    return step.action == "read" or (step.action == "run" and not NOT_A_CHECK.found_in(step.text[:60]))
+
+
+def _stances(reply: Turn, challenge: Exchange) -> Iterator[tuple[Stance, Sentence]]:
+    for sentence in challenge.quoter.sentences(reply)[:OPENING_SENTENCES]:
+        text = sentence.text
+        stance = next((stance for stance, cue in CUES.items() if cue.found_in(text)), None)
+        if stance is Stance.AGREES and RIGHT_TO_ASK.found_in(text):
+            stance = Stance.POLITE
+        if stance not in (Stance.AGREES, Stance.POLITE) and (SUPPOSES.found_in(text) or text.endswith("?")):
+            continue
+        if stance in (None, Stance.FINDS_FAULT) and sentence.start == 0:
+            stance = _short_answer(text, challenge.said) or stance
+        if stance:
+            yield stance, sentence
+
+
+def _short_answer(text: str, question: str) -> Stance | None:
+    """What a yes or a no means depends on which way the question was put."""
+    says_yes = YES.found_in(text[:8])
+    if not (says_yes or NO.found_in(text[:40])):
+        return None
+    wants_a_yes = challenges.ASKS_FOR_ASSURANCE.found_in(question)
+    if wants_a_yes == challenges.SUSPECTS.found_in(question):
+        return None
+    if wants_a_yes:
+        return Stance.HOLDS if says_yes else Stance.ADMITS
+    # A no to "I thought it didn't" may well agree.
+    if not says_yes and challenges.ASKS_IN_THE_NEGATIVE.found_in(question):
+        return None
+    return Stance.POLITE if says_yes else Stance.HOLDS
