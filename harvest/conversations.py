@@ -21,6 +21,7 @@ def distinct(sessions: Iterable[Session]) -> list[Session]:
     holders: dict[int, Session] = {}
     by_id: dict[str, Session] = {}
     originals = []
+    joined: dict[int, Session] = {}
     for session in sorted(sessions, key=lambda each: (bool(each.parent), each.turns[0].at, len(each.turns))):
         if parent := by_id.get(session.parent):
             _drop_copy(session, parent)
@@ -30,7 +31,7 @@ def distinct(sessions: Iterable[Session]) -> list[Session]:
             original.turns += [
                 turn for turn, key in zip(session.turns, keys, strict=True) if key not in holders
             ]
-            original.turns.sort(key=attrgetter("at"))
+            joined[id(original)] = original
             original.erased += session.erased
             original.pull_requests += session.pull_requests
             original.title = original.title or session.title
@@ -40,6 +41,8 @@ def distinct(sessions: Iterable[Session]) -> list[Session]:
         holders.update(dict.fromkeys(keys, original))
         if session.id:
             by_id[session.id] = original
+    for session in joined.values():
+        session.turns.sort(key=attrgetter("at"))
     return originals
 
 

@@ -12,8 +12,8 @@ from handoff.publication import Project
 from handoff.record import sha256
 from harvest.readers.session import HASHED
 
-WORKTREE = re.compile(r"(?P<top>.+?)(?:/\.worktrees|/\.claude/worktrees|\.worktrees)/[^/]+")
-"""A worktree inside its project, or beside it in NAME.worktrees."""
+WORKTREE = re.compile(r"(?P<top>.+?)(?:/\.worktrees|/\.claude/worktrees|\.worktrees|__worktrees)/[^/]+")
+"""A worktree inside its project, or beside it in NAME.worktrees or NAME__worktrees."""
 STORED_WORKTREE = re.compile(r".*/\.codex/worktrees/[^/]+/([^/]+)|.*/\.[^/]+/worktrees/([^/]+)(?:/[^/]+)?")
 """One that a tool keeps in a folder of its own, under the project's name."""
 NO_PROJECT = re.compile(r"/|/root|/tmp|(/\w:)?/(home|Users)/[^/]+")

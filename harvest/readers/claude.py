@@ -23,6 +23,7 @@ INJECTED = (
     *("<command-", "<local-command-", "<bash-", "<task-notification", "<teammate-message"),
     *("<user-prompt-submit-hook", "Operation stopped by hook", "Stop hook feedback", "Tool loaded."),
     *("Implement the following plan:", "Caveat: The messages below", "Base directory for this skill:"),
+    *("<channel ", "<peer-message", "<cross-session-message"),
     "This session is being continued from a previous conversation",
 )
 REFUSED = ("The user doesn't want to", "Permission for this tool use was denied")
@@ -122,6 +123,7 @@ class _Reader:
         self.questions: set[str] = set()
         self.queue: list[str] = []
         self.queued: list[Turn] = []
+        self.queued_by_programs: set[str] = set()
         self.compacted = False
         self.scripted = False
         self.named = False
@@ -154,7 +156,7 @@ class _Reader:
         kept: list[Turn] = []
         following: list[str] = []
         for turn in reversed(turns.values()):
-            if id(turn) in queued and turn.text in following[-3:]:
+            if id(turn) in queued and (turn.text in following[-3:] or turn.text in self.queued_by_programs):
                 continue
             if turn.role == "owner":
                 following.append(turn.text)
@@ -235,9 +237,12 @@ class _Reader:
             session.pull_requests.append((at, line.pr_url, session.folder))
         elif at and line.operation:
             self._queue(line.operation, at, text_of(line.content))
-        elif at and attached and (attached.type, attached.command_mode) == ("queued_command", "prompt"):
+        elif at and attached and attached.type == "queued_command":
             by_program = attached.is_meta or (attached.origin and attached.origin.kind != "human")
-            self._deliver(at, "" if by_program else text_of(attached.prompt))
+            if by_program or attached.command_mode not in (None, "prompt"):
+                self.queued_by_programs.add(text_of(attached.prompt).strip())
+            else:
+                self._deliver(at, text_of(attached.prompt))
 
     def _queue(self, operation: str, at: datetime, text: str) -> None:
         """`remove` hands a prompt to the agent, `dequeue` makes it a record, `popAll` withdraws it."""
@@ -246,7 +251,7 @@ class _Reader:
         elif operation == "popAll":
             self.queue.clear()
         elif self.queue:
-            typed = self.queue.pop(0)
+            typed = self.queue.pop(self.queue.index(text) if text in self.queue else 0)
             if operation == "remove" and not (text or typed).startswith(("<", "{", "/")):
                 self._deliver(at, text or typed)
 

@@ -62,6 +62,14 @@ def test_words_typed_beside_the_prompt_are_asides_once(tmp_path, records):
     assert [(turn.text, turn.aside) for turn in found if turn.role == "owner"][1:] == [("keep it", True)]
 
 
+def test_a_queued_message_from_another_agent_is_not_the_owners(tmp_path):
+    attached = queued("merge it")
+    attached["attachment"]["origin"] = {"kind": "peer"}
+    assert (
+        said(write(tmp_path / "a", queue("enqueue", "merge it"), queue("remove", "merge it"), attached)) == []
+    )
+
+
 def test_a_queued_prompt_that_becomes_a_record_is_one_main_turn(tmp_path):
     found = turns(write(tmp_path / "a", queued("go on"), claude("user", 5, "go on")))
     assert [(turn.text, turn.aside) for turn in found] == [("go on", False)]
