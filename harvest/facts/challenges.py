@@ -65,13 +65,15 @@ CONTRADICTS = Cue(
     "(doesn't|does not|don't) (even )?exist|no such|should have been|(not|n't) (supposed|meant) to",
     "there('s| is| are)? no (mention|such|need for|way)",
     "stimmt nicht|bist du sicher|falsch|c'est faux|no es (correcto|cierto)|est[aá]s seguro|tem certeza",
-    unspaced="違います|違う|間違|本当に|おかしい|ではなく|不对|错了|你确定|아니|틀렸|неправильно|неверно|ты уверен",
+    unspaced="違い?ます|違う|間違|本当に|おかしい|ではなく|不对|错了|你确定|아니|틀렸"
+    "|неправильно|неверно|ты уверен",
 )
 REPORTS_A_FAULT = Cue(
     "still (not|no|fails?|failing|broken|wrong|the same|see|seeing|get|getting|shows?|showing"
     "|happen[a-z]*|crash[a-z]*|there|has|doesn't|isn't|can't)",
     "(doesn't|does not|didn't|did not|isn't|is not|not|don't|won't) "
     "(seem to )?(work|working|fix|fixed|help|compile|build|show|showing|load)",
+    "(getting|get|got|seeing|see) (this|these|an|the following) (errors?|exception|failure)",
     "(same|another|new) (error|problem|issue|failure)|happened again",
     "(fails?|failing|broke|broken) (again|now)",
     "now (it|the [a-z]+|i)('s| is| are)? (fails?|crashes|breaks|broken|failing|get|can't|doesn't)",

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import partial
 from math import log2
+from operator import itemgetter
 
 from handoff.facts import EndState
 from harvest.facts import challenges, changes, salience, verdicts
@@ -45,25 +47,28 @@ STILL_BROKEN = Cue(
 
 
 def outcome(work: Work) -> Passage | None:
-    """The best of the last closing messages. One that was corrected, or came before the last cause named, is not it."""
-    recent = work.substantial[-LOOKED_AT:] or work.quotable[-LOOKED_AT:]
+    """The best of the last closing messages, but none that was corrected or preceded the last cause named."""
     theme = _theme(work)
 
-    def concludes(sentence: Sentence) -> float:
-        score = salience.finding(sentence)
-        return score and score * (0.7 + 0.2 * min(4, len(theme & topic(sentence.text))))
-
-    best, best_worth, freshness = None, 0.0, 1.0
-    for exchange in reversed(recent):
-        passage = None if is_undone(exchange, work) else work.closing(exchange, concludes)
+    candidates: list[tuple[float, Passage]] = []
+    freshness, edited_since = 1.0, False
+    for exchange in reversed(work.substantial[-LOOKED_AT:] or work.quotable[-LOOKED_AT:]):
+        causes = _paragraphs_naming_a_cause(exchange)
+        passage = (
+            None if is_undone(exchange, work) else work.closing(exchange, partial(_concludes, theme, causes))
+        )
         if passage and passage.score >= WORTH_PRINTING:
-            worth = passage.score * freshness * (1 + 0.5 * log2(1 + exchange.edits))
-            if worth > best_worth:
-                best, best_worth = passage, worth
-        if best and _announces_a_cause(exchange):
-            break
+            # A cause that nothing has fixed since is the news. Where something shipped, talk is not.
+            weight = 3 if causes and not edited_since else 1 + 0.5 * log2(1 + exchange.edits)
+            weight *= 0.5 if work.changes and not exchange.edits else 1
+            candidates.append((passage.score * freshness * weight, passage))
+            if causes:
+                break
+            edited_since = edited_since or exchange.edits > 0
         freshness *= FADING**3 if verdicts.corrects(exchange) else FADING
-    return best
+    if work.changes and (largest := main_work(work)):
+        candidates.append((largest.score, largest))
+    return max(candidates, key=itemgetter(0))[1] if candidates else None
 
 
 def main_work(work: Work) -> Passage | None:
@@ -77,7 +82,7 @@ def main_work(work: Work) -> Passage | None:
 
 def wrong_turns(work: Work) -> Iterator[Passage]:
     """Causes that were announced, and that a correction or the fault's return then undid."""
-    for exchange in [e for e in work.substantial if _announces_a_cause(e)][-LOOKED_AT:]:
+    for exchange in [e for e in work.substantial if e.diagnoses][-LOOKED_AT:]:
         if is_undone(exchange, work) and (passage := work.closing(exchange, salience.cause)):
             yield passage
 
@@ -89,7 +94,9 @@ def is_undone(exchange: Exchange, work: Work) -> bool:
     position = work.substantial.index(exchange)
     following = work.substantial[position + 1 : position + 3 * LOOKED_AT]
     if not exchange.diagnoses:
-        return any(map(verdicts.corrects, following[:1]))
+        said = topic(exchange.replies[-1].text[:300]) if exchange.replies else set()
+        about_it = following[:1] + [later for later in following[1:3] if len(said & topic(later.said)) > 1]
+        return any(map(verdicts.corrects, about_it))
     doubted = next((number for number, later in enumerate(following) if verdicts.corrects(later)), None)
     return doubted == 0 or (doubted is not None and any(later.diagnoses for later in following[doubted:]))
 
@@ -112,7 +119,7 @@ def state(work: Work) -> EndState:
         return "continuing"
     if _is_unfixed(work):
         return "unfixed"
-    return "finished" if any(exchange.is_finished for exchange in work.today[-2:]) else "continuing"
+    return "finished" if any(exchange.closing for exchange in work.today[-2:]) else "continuing"
 
 
 def _is_unfixed(work: Work) -> bool:
@@ -134,13 +141,23 @@ def _is_unfixed(work: Work) -> bool:
     return any(PUTS_OFF.found_in(exchange.said) for exchange in since[last_edit:])
 
 
-def _announces_a_cause(exchange: Exchange) -> bool:
-    return bool(exchange.replies) and salience.NAMES_A_CAUSE.found_in(exchange.replies[-1].text)
+def _concludes(theme: set[str], causes: set[int], sentence: Sentence) -> float:
+    score = 2 * salience.statement(sentence) if sentence.block in causes else salience.result(sentence)
+    return score and score * (0.7 + 0.2 * min(4, len(theme & topic(sentence.text))))
+
+
+def _paragraphs_naming_a_cause(exchange: Exchange) -> set[int]:
+    if exchange.closing is None or not exchange.diagnoses:
+        return set()
+    return {
+        sentence.block for sentence in exchange.quoter.sentences(exchange.closing) if salience.cause(sentence)
+    }
 
 
 def _theme(work: Work) -> set[str]:
     """The words that the thread keeps coming back to."""
     sampled = dict.fromkeys(work.substantial[:LOOKED_AT] + work.substantial[-LOOKED_AT:])
-    texts = (text for e in sampled for text in (e.said, e.said, *(reply.text for reply in e.replies[-1:])))
+    texts = [text for e in sampled for text in (e.said, *(reply.text for reply in e.replies[-1:]))]
+    texts += 3 * [*(e.said for e in work.substantial[:1]), *(change.title for change in work.changes[:3])]
     counts = Counter(word for text in texts for word in sorted(topic(text)))
     return {word for word, _ in counts.most_common(15)}

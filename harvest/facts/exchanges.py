@@ -20,6 +20,7 @@ CHORE = Cue(
     "|(create|open|make) (a |the )?(new |draft )?(pr|branch|pull request))",
     "\\A(hi|hello|hey|thanks|thank you)\\W*\\z",
 )
+GOES_ON = Cue("let me|i'll|i'm [a-z]+ing", unspaced=r":\s*\z")
 
 
 @dataclass(eq=False)
@@ -79,7 +80,7 @@ class Exchange:
 
     @cached_property
     def diagnoses(self) -> bool:
-        closing = self.replies[-1].text[:3000] if self.replies else ""
+        closing = self.closing.text[:3000] if self.closing else ""
         return salience.NAMES_A_CAUSE.found_in(closing) or salience.DIAGNOSES.found_in(closing[:200])
 
     @cached_property
@@ -95,11 +96,14 @@ class Exchange:
             yield exchange
             exchange = exchange.later
 
-    @property
-    def is_finished(self) -> bool:
-        """Whether the machine had the last word, rather than being stopped or still at work."""
-        last = next((step for step in reversed(self.steps) if step.role != "tool"), None)
-        return last is not None and last.role == "machine"
+    @cached_property
+    def closing(self) -> Turn | None:
+        """The machine's last message, unless it was stopped or still at work. Earlier ones narrate."""
+        if not self.replies or self.steps[-1].role == "interrupt":
+            return None
+        last = self.replies[-1]
+        went_on = self.steps[-1] is not last and GOES_ON.found_in(last.text[-200:])
+        return None if went_on else last
 
 
 def exchanges(conversation: Conversation, quoter: Quoter, until: datetime) -> list[Exchange]:

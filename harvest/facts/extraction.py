@@ -50,7 +50,7 @@ def extract(
     for commit, maker in makers.items():
         title = changes.one_line(titles.printable(commit.subject) or "")
         is_held = maker in withheld if maker else commit.project in guarded
-        if is_held or not title or privacy.is_sensitive(f"{commit.subject}\n{commit.body}"):
+        if is_held or not title or privacy.is_sensitive(commit):
             reports.append(
                 Finding(gate="harvest", rule="left out: a commit that may be private", place=commit.sha[:7])
             )

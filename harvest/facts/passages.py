@@ -28,12 +28,14 @@ MACHINE_PATH = re.compile(
       (?<![\w.)\]}>*-])/(?:Users|home|root|tmp|var|private|etc|opt|usr|mnt|media|srv|Volumes|Library
           |Applications|workspaces?|nix|proc|run|scratch|data|cygdrive)(?:/|(?<=tmp)\b)
     | ~[\w.-]*[/\\][\w.] | \$\{?HOME\b | %(?:USERPROFILE|(?:LOCAL)?APPDATA)% | \bfile:/
-    | (?<!\w)[A-Za-z]:(?:\\|/(?!/)) | \\\\[\w.$-]+\\ | (?<!\w)-(?:Users|home)-\w | \b(?:Users|home)[/\\]\w+[/\\]
+    | (?<!\w)[A-Za-z]:(?:\\|/(?!/)) | \\\\[\w.$-]+\\
+    | (?<!\w)-(?:Users|home)-\w | \b(?:Users|home)[/\\]\w+[/\\]
     | (?<![\w.)\]}>*/:-])/(?:[\w.@-]+/){2,}[\w@-]+\.[A-Za-z]
     """,
     re.VERBOSE,
 )
 EMAIL_ADDRESS = re.compile(r"[\w.+-]@[\w-]+(?:\.[\w-]+)*\.[^\W\d]{2}")
+LISTS_CODE = re.compile(r"\n\s*[-*]\s+`[^`]*`\s*(?:\n|$)")
 ATTACHMENT = re.compile(r"\[(?:Image|Pasted text|Pasted Content)\b")
 OFFER = Cue(
     "(do you )?want me to|would you (like|prefer|rather)|should i|shall (i|we)|let me know",
@@ -62,7 +64,8 @@ RUNS_ON = re.compile(
 """The rest of a sentence that a code block interrupted."""
 LEANS_ON_EARLIER = re.compile(
     r"(?i)\W*(?:(?:and|but|so|also|then)\W+)?(?:it|its|they|their|them|these|those|that|which|both|the same"
-    r"|because|otherwise|instead|however|therefore|this(?! (?:pr|branch|commit|repo|project|change|release|session)\b))\b"
+    r"|because|otherwise|instead|however|therefore"
+    r"|this(?! (?:pr|branch|commit|repo|project|change|release|session)\b))\b"
 )
 
 
@@ -112,7 +115,7 @@ class Quoter:
     def best(self, turn: Turn, score: Score, as_evidence: bool = False) -> Passage | None:
         """The passage around the best-scoring sentence that can be quoted.
 
-        Evidence in a dispute is shown beside the words that it answers, so at a pinch it need not stand alone.
+        Evidence in a dispute is shown beside the words that it answers, so it need not stand alone.
         """
         found = self.sentences(turn)
         scores = [score(sentence) for sentence in found]
@@ -212,6 +215,8 @@ def _ends_in_colon(text: str) -> bool:
 
 def _reads_as_prose(text: str) -> bool:
     if len(text) > LONGEST or ATTACHMENT.search(text) or "```" in text:
+        return False
+    if LISTS_CODE.search(text):
         return False
     words = re.sub(r"`[^`]*`|https?://\S+|\]\([^)]*\)", "", text)
     return sum(character.isalpha() for character in words) >= max(2, len(text) // 5)

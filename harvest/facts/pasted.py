@@ -13,12 +13,16 @@ ECHO_FROM = 30
 
 PASTE_BEGINS = re.compile(
     r"""
-      ^[ \t]*(?:\#{1,6}\ \S | [-=_]{3,}\s*$ | \"\"\" | <[a-z][\w-]*> | [⏺●⎿] | diff\ --git | @@\  | Traceback\ \(
-          | (?:From|Subject|Severity|Reviewer|Comment|Suggestion|Findings?|Verdict)\b\s*: | On\ .{5,80}\ wrote:
-          | (?:[-*]\ |\d\.\ )?\W{0,3}(?:\[P\d\]|P\d\b\W|(?:High|Medium|Low|Critical|Major|Minor)(?:\ Severity|\W{0,2}\s*[:—–-]))
-          | [A-Z][\w.]+(?:\ [A-Z]\w+)?[ \t]+\[?\d{1,2}:\d\d | \[\d{1,2}:\d\d[^\]\n]*\]\ \w | @[\w-]+(?:\[bot\])?\ commented
-          | Unhandled\ exception | Verify\ each\ finding | This\ is\ a\ comment\ left\ during | In\ @?\S+\ around\ lines?
-          | .{0,40}(?:\[bot\]|⚠️|🤖|Potential\ issue))
+    ^[ \t]*(?:
+        \#{1,6}\ \S | [-=_]{3,}\s*$ | \"\"\" | <[a-z][\w-]*> | [⏺●⎿]                      # Documents
+      | diff\ --git | @@\  | Traceback\ \( | Unhandled\ exception                       # Programs
+      | (?:From|Subject)\s*: | On\ .{5,80}\ wrote: | @[\w-]+\ commented                 # Mail and chat
+      | [A-Z][\w.]+(?:\ [A-Z]\w+)?[ \t]+\[?\d{1,2}:\d\d | \[\d{1,2}:\d\d[^\]\n]*\]\ \w
+      | (?:Severity|Reviewer|Comment|Suggestion|Findings?|Verdict)\s*:                  # Reviews
+      | (?:[-*]\ |\d\.\ )?\W{0,3}(?:P\d\b\W|(?:High|Medium|Low|Critical|Major|Minor)(?:\ Sev|\W{0,3}[:—–]))
+      | Verify\ each\ finding | This\ is\ a\ comment\ left | In\ @?\S+\ around\ lines?
+      | .{0,40}(?:\[bot\]|⚠️|🤖|Potential\ issue)
+    )
     """,
     re.VERBOSE | re.MULTILINE,
 )

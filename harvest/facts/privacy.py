@@ -5,15 +5,21 @@ from collections.abc import Sequence
 
 from handoff.gate import Finding
 from harvest.facts.cue import Cue
-from harvest.facts.threads import TRUNKS, Work
+from harvest.facts.threads import Work
 from harvest.facts.topics import topic
-from harvest.turns import Conversation
+from harvest.turns import Commit, Conversation
 
 NEGATION = "(do not|don't|never|not|won't|can't|cannot|shouldn't|mustn't|no|avoid|rather not|nobody|no one)"
-OUTLET = "(newsletter|digest|nightdesk|write-?up|blog( post)?|nightly issue|(today|tonight|tomorrow)'s issue)"
+OUTLET = (
+    "(the |my |our |any |today's |tonight's |tomorrow's )?(daily |nightly |public )?"
+    "(newsletter|digest|nightdesk|write-?up|blog|dev ?log|archive|(daily|nightly|today's|tonight's) issue)"
+)
 AUDIENCE = "(anyone|anybody|the public|readers|subscribers|customers|the press|outsiders|the world)"
 THIS = "(this|that|it|these|those|any of (this|that|it)|all of (this|that|it)|anything|everything)"
-TELL = "(share|shared|sharing|publish|published|publishing|mention|mentioned|post|tweet|reveal|revealed|talk about|write about|discuss|tell)"
+TELL = (
+    "(share|shared|sharing|publish|published|publishing|mention|mentioned|post|tweet|reveal|revealed"
+    "|talk about|write about|discuss|tell)"
+)
 
 OFF_THE_RECORD = Cue(
     "off(-| )(the(-| ))?record|not (for|on) the record|not for (publication|the public|sharing|attribution)",
@@ -35,8 +41,17 @@ OFF_THE_RECORD = Cue(
     f"{NEGATION} ([a-z]+ ){{0,3}}{TELL} ({THIS} )?((with|to) )?{AUDIENCE}",
     f"{NEGATION} (share|publish|write about|blog about|tweet|post about|talk about|report on) {THIS}",
     f"{NEGATION} write {THIS} up|not to be (shared|published|mentioned|repeated|quoted)|don't quote me",
-    f"({NEGATION}|out of|exclude|omit|skip|leave|hide)…(in|from|of|into|for|on|to) "
-    f"(the |my |our |any )?{OUTLET}",
+    f"{NEGATION} ([a-z]+ ){{0,2}}(put|include|want|appear|go|end up|cover|belong|{TELL})…"
+    f"(in|into|on) {OUTLET}",
+    f"(out of|not for|(exclude|omit|hide|drop|strike)…from|skip…(in|for)) {OUTLET}",
+    f"(keep|leave) {THIS}( one| all)? (out of|off) "
+    "(the |any |today's )?(public|issue|log|summary|report|books)",
+    "(leave|keep|skip|exclude|omit) this (whole )?(thread|session|conversation|chat|work)( out)?",
+    "(can't|cannot|mustn't|must not|shouldn't|should not) (be|become|get) (public|known|leaked)|shh+",
+    f"{NEGATION} (let|want) {THIS} (to )?(get out|leak|be(come)? (public|known)|public|published|out there)",
+    "^(do not|don't) (publish|share)( please)?(\\z|[.!:,]+ ?[a-z]*)|private(:| -| note)( [a-z]+)",
+    "(is|it's|are|remains?|stays?) (still )?(a )?(secret|private|internal|surprise) (until|till|for now)",
+    "(secret|stealth) (project|feature|launch)|(nobody|no one) (outside|else)…knows?",
     f"keep {THIS}( [a-z-]+){{0,3}} (quiet|confidential|secret|a secret|to "
     "(yourself|ourselves)|under your hat)",
     f"keep {THIS}( one| all| work| thread| session| conversation)? (private|internal)",
@@ -55,8 +70,8 @@ OFF_THE_RECORD = Cue(
     "entre nous",
     "(ne|n') ?pas (annoncer|publier|divulguer)|confidencial|extraoficial",
     "no (lo )?(anuncies|publiques|anunciar)",
-    unspaced="オフレコ|未発表|社外秘|内緒|公開しないで|不要公开|不要公開|暂不公开|保密|비공개|не для (публикации|печати)"
-    "|конфиденциальн|не анонсир|não (divulg|anunci|publi)",
+    unspaced="オフレコ|未発表|社外秘|内緒|公開しないで|不要公开|不要公開|暂不公开|保密|비공개"
+    "|не для (публикации|печати)|конфиденциальн|не анонсир|não (divulg|anunci|publi)",
 )
 VULNERABILITY = Cue(
     "vulnerab(le|ility|ilities)|exploit(able|ed)|zero(-| )day|0(-| )?day|cve-[0-9]+|ghsa-[a-z0-9]+",
@@ -70,6 +85,9 @@ VULNERABILITY = Cue(
     "(lets|allows) (an )?attackers?",
     "(anyone|any user|anybody) (can|could)…(other (user|people|customer|tenant)|another "
     "(user|customer|tenant)|without (auth|logg|a password))[a-z]*",
+    "(leaks?|leaking|exposes?|exposing)…(passwords|password hashes|credentials|session tokens|other users')",
+    "(reachable|accessible|readable|callable) without (any )?(auth[a-z]*|logging in|a login)",
+    "unauthenticated access",
     "sicherheitslücke|vulnerabilidade?",
     unspaced="脆弱性|漏洞|취약점|уязвимост|vulnérabilit|faille de sécurité",
 )
@@ -80,12 +98,21 @@ ONLY_GUARDS = Cue(
     "(check|checks|look|scan|review|audit|test)(ing)?…for",
     "(csrf|xss) (token|middleware|cookie|header|filter)s?",
 )
+LACKS_A_GUARD = Cue(
+    "(no|missing|lacks?|without)…(protection|token|check|escaping|saniti[sz][a-z]+)|(i|we|and) found "
+    "(an?|one|two)"
+)
 STILL_OPEN = Cue(
     "unfixed|unpatched|(not|n't) (yet |been |fully )*(fix|patch|address)(ed)?",
     "still (open|vulnerable|exploitable)",
     "remains?|later|tomorrow|follow-?up|todo|partial(ly)?|for now",
 )
 FIXED = Cue("fixed|fixes|patched|closed|closes|resolved|no longer")
+EMBARGO_WORDS = topic(
+    "record announce announcement public publicly publish share sharing mention tell quiet private secret "
+    "confidential embargo wraps newsletter digest issue blog write leave between launch week month ready "
+    "internal nobody anybody anywhere session thread conversation earlier morning btw stays isn hasn haven"
+)
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
@@ -121,36 +148,37 @@ def _covered_by(remark: str, conversation: Conversation, works: list[Work]) -> l
         work
         for work in works
         if any(exchange.conversation is conversation for exchange in work.exchanges)
-        or (work.project == conversation.project and conversation.branch in work.branches - TRUNKS)
+        or (work.project == conversation.project and conversation.branch in work.branches)
         or (subject and len(subject & work.topic) >= min(len(subject), 2))
     ]
-
-
-EMBARGO_WORDS = topic(
-    "record announce announcement public publicly publish share sharing mention tell quiet private secret "
-    "confidential embargo wraps newsletter digest issue blog write leave between launch week month ready "
-    "internal nobody anybody anywhere session thread conversation earlier morning btw stays isn hasn haven"
-)
 
 
 def _has_open_vulnerability(work: Work) -> bool:
     """A hole counts as fixed only if the last word on it says so, and the default branch has the work."""
     turns = (turn for e in work.exchanges for turn in (e.prompt, *e.replies) if turn.role != "injected")
-    mentions = [
-        sentence
-        for turn in turns
-        if VULNERABILITY.found_in(turn.text)
-        for sentence in SENTENCE_END.split(turn.text)
-        if VULNERABILITY.found_in(sentence)
-        and (STILL_OPEN.found_in(sentence) or not ONLY_GUARDS.found_in(sentence))
-    ]
+    passages = (
+        part for turn in turns if VULNERABILITY.found_in(turn.text) for part in SENTENCE_END.split(turn.text)
+    )
+    mentions = [passage for passage in passages if _tells_of_a_hole(passage)]
     if not mentions:
         return False
     return not (work.merged and FIXED.found_in(mentions[-1]) and not STILL_OPEN.found_in(mentions[-1]))
 
 
-def is_sensitive(message: str) -> bool:
-    """Whether a commit's own message says to keep it quiet, or tells of a hole that is still open."""
+def _tells_of_a_hole(sentence: str) -> bool:
+    if not VULNERABILITY.found_in(sentence):
+        return False
+    return (
+        not ONLY_GUARDS.found_in(sentence)
+        or LACKS_A_GUARD.found_in(sentence)
+        or STILL_OPEN.found_in(sentence)
+    )
+
+
+def is_sensitive(commit: Commit) -> bool:
+    """Whether its own message says to keep it quiet, or tells of a hole that may still be open."""
+    message = f"{commit.subject}\n{commit.body}"
+    is_open = not commit.merged or STILL_OPEN.found_in(message)
     return OFF_THE_RECORD.found_in(message) or (
-        VULNERABILITY.found_in(message) and STILL_OPEN.found_in(message)
+        is_open and any(map(_tells_of_a_hole, SENTENCE_END.split(message)))
     )

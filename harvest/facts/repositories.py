@@ -21,8 +21,8 @@ CALLED_PRIVATE = Cue(
 EVERYDAY_FOLDERS = COMMON | frozenset(
     """
     api app apps backend bin build cli client config core data demo desktop dev doc docs documents downloads
-    example frontend git home lib library main notes pkg project projects repo repos root scratch scripts server
-    site src temp tests tmp tools user web website workspace worktrees
+    example frontend git home lib library main notes pkg project projects repo repos root scratch scripts
+    server site src temp tests tmp tools user web website workspace worktrees
     """.split()  # noqa: SIM905
 )
 
@@ -55,7 +55,7 @@ class Unlisted:
 
 
 class Neighbours:
-    """The unlisted repositories as one conversation meets them: it may visit some that have no transcripts."""
+    """The unlisted repositories as one conversation meets them, which includes some with no transcripts."""
 
     def __init__(self, unlisted: Unlisted, conversation: Conversation) -> None:
         self._unlisted = unlisted
@@ -89,7 +89,7 @@ class Neighbours:
 
 
 def naming(names: Iterable[str]) -> Cue | None:
-    """However they are spaced. A folder called "docs" or "api" is meant only where it is called a repository."""
+    """However they are spaced. A folder named "docs" or "api" is meant only where called a repository."""
     patterns = []
     for name in sorted(names):
         spelled = r"[^\pL\pN]?".join(re.findall(r"[^\W_]+", name))

@@ -10,6 +10,8 @@ from harvest.facts.passages import OFFER, is_filler, is_question
 from harvest.facts.sentences import Sentence
 from harvest.facts.topics import size
 
+OPENING = 120
+
 ASKS = Cue(
     "(can|could|would) (you|we)|(i|we)('d| would)? (want|need|like)|let's|please|help me|should",
     "how (do|can|would)",
@@ -20,10 +22,11 @@ NAMES_A_CAUSE = Cue(
     "root cause|culprit|smoking gun|(likely|real|actual|underlying) (cause|trigger|bug)",
     "the (cause|trigger) (is|was)",
     "caused by|(is|was) (likely |probably )?the (cause|trigger)|(is|was) (what's )?causing",
+    "introduced the (bug|regression)",
 )
 DOES_NOT_ANNOUNCE = Cue(
     "(find|catch|identify|confirm|document|with|not|[a-z]+n't|rules? out)( [a-z]+){0,2} "
-    "(root cause|culprit|cause)"
+    "(root cause|culprit|cause|caused)"
 )
 DIAGNOSES = Cue(
     "(the|real|actual) (problem|issue|bug|reason) (is|was)|turn(s|ed) out|(happens|fails|failed) because"
@@ -33,6 +36,7 @@ REPORTS = Cue(
     "updated|created|renamed|built|the fix|the answer|bottom line|in short|my (suggestion|recommendation)",
 )
 HOUSEKEEPING = Cue(
+    "(created|opened|logged|filed|cancelled|closed) (as |the |an? )?(issue|ticket|\\[?[a-z]+-[0-9]+)",
     "^(committed|pushed|branch|commit|logged|staged|stashed|verification|validation|verified|i ran|ran"
     "|note|looks like)",
     "(tests?|checks?|lint|build|ci|suite)( [a-z]+){0,3} (pass|passes|passed|passing|green|clean|succeeds)",
@@ -40,7 +44,7 @@ HOUSEKEEPING = Cue(
     "uncommitted changes|unstaged",
     "opened (the |a )?(pr|pull request)|pr (is )?(created|opened|up)|up to date|(i've|i have) completed",
 )
-ASIDE = Cue("^i('ve)? also|also|additionally|one (more|other)|if")
+ASIDE = Cue("^i('ve)? also|also|the only|additionally|one (more|other)|if")
 SETS_THE_SCENE = Cue(
     "^problem|background|context|current|before|example|scenario|verification|validation|next steps|usage"
     "|files"
@@ -98,7 +102,13 @@ def substance(sentence: Sentence) -> float:
     words = size(plain)
     if words < 4:
         return 0
-    return min(words, 10) / 10 * words / (words + spans) * (0.6 if len(sentence.text) > 400 else 1)
+    return (
+        min(words, 10)
+        / 10
+        * words
+        / (words + spans)
+        * (0.6 if len(sentence.text) > 400 or "://" in sentence.text else 1)
+    )
 
 
 def statement(sentence: Sentence) -> float:
@@ -118,8 +128,7 @@ def goal(sentence: Sentence) -> float:
 def finding(sentence: Sentence) -> float:
     """A message says first what matters most."""
     text = sentence.text
-    diagnoses = NAMES_A_CAUSE.found_in(text) or DIAGNOSES.found_in(text)
-    weight = 1 + max(1.0 * diagnoses, 0.6 * REPORTS.found_in(text))
+    weight = 1 + max(1.0 * _diagnoses(text), 0.6 * REPORTS.found_in(text))
     if HOUSEKEEPING.found_in(text):
         weight *= 0.25
     if ASIDE.found_in(text[:20]):
@@ -129,6 +138,16 @@ def finding(sentence: Sentence) -> float:
             0.4 if SETS_THE_SCENE.found_in(sentence.heading) else 1 + 0.3 * SUMS_UP.found_in(sentence.heading)
         )
     return statement(sentence) * weight / (1 + sentence.start / 700)
+
+
+def result(sentence: Sentence) -> float:
+    """A finding that opens its message, or says in so many words what was done or found."""
+    says_so = REPORTS.found_in(sentence.text) or _diagnoses(sentence.text)
+    return finding(sentence) * (1 if says_so else 0.8 if sentence.start < OPENING else 0.4)
+
+
+def _diagnoses(text: str) -> bool:
+    return (NAMES_A_CAUSE.found_in(text) or DIAGNOSES.found_in(text)) and not DOES_NOT_ANNOUNCE.found_in(text)
 
 
 def cause(sentence: Sentence) -> float:

@@ -17,6 +17,7 @@ NOT_PROSE = re.compile(
     | \s*\[?(?:ERROR|WARN|WARNING|INFO|DEBUG|FAIL|FAILED|PASS|E\ \ )\b
     | \s*(?:fatal|error|warning|panic|hint|remote|Traceback|[\w.]+(?:Error|Exception|Warning))(?::|\ \()
     | \s*(?:File\ ".*",\ line\ \d|at\ \S+\ \(|\S+:\d+(?::\d+)?:\s|\S+@\S+[:\ ].*[$%\#]\ )
+    | \s*~?/[\w.-]+/\S+(?::\s|\s*$)
     | \s*(?:def|class|func|import|from|const|let|var|return)\ .*[:;{)]\s*$
     | .*(?:[{};]\s*$|\ \|\ .*\ \|\ |\S\ {3,}\S|[│├└─]{2})
     """,
@@ -27,7 +28,11 @@ KEPT_WHOLE_OR_BREAK = re.compile(
     r"""
       -----BEGIN(?s:.*?)(?:-----END[^\n]*|\Z) | `[^`\n]{1,300}` | \([^()\n]{1,300}\) | ["“][^"”\n]{1,200}["”]
     | \b(?:[eE]\.g|[iI]\.e|vs|cf|approx|z\.B)\.\s
-    | (?P<gap>(?:(?<=[.!?।؟])(?<!\.\.)|(?<=[.!?][)"”*_])|(?<=[.!?]\*\*))\s+|(?<=[。！？])(?![」』）])\s*)
+    | (?P<gap>
+          (?:(?<=[.!?।؟])(?<!\.\.)|(?<=[.!?][)"”*_])|(?<=[.!?]\*\*))\s+
+        | (?<=[。！？])(?![」』）])\s*
+        | (?<=[a-z]{2})[ \r]*\n(?=[A-Z][a-z]*\ [a-z])              # A new line that opens like a sentence
+      )
     """,
     re.VERBOSE,
 )
@@ -64,13 +69,15 @@ class _Block:
 def sentences(text: str) -> list[Sentence]:
     found: list[Sentence] = []
     for block in _blocks(text):
+        if NAMES_A_SECRET.search(block.heading.rstrip("*: \r")[-30:]):
+            continue  # Quoted without its heading, a password would look like any other word.
         for start, end in _cut(text, block.start, block.end):
             found.append(Sentence(start, end, text[start:end], block.number, block.listed, block.heading))
     return found
 
 
 def _blocks(text: str) -> list[_Block]:
-    """Paragraphs and list items. A line break alone is no boundary, since it may be a wrap."""
+    """Paragraphs and list items. A line break alone does not end one, since it may be a wrap."""
     blocks: list[_Block] = []
     current: _Block | None = None
     heading, fence, number, offset = "", "", 0, 0

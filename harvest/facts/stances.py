@@ -17,7 +17,10 @@ EARLY_REPLIES = 4
 
 VERY = "(absolutely |completely |totally |quite |entirely |exactly |100% |also |actually |probably )?"
 MINE = "my (earlier |previous |original |initial |first |last )?"
-MY_WORK = f"{MINE}(answer|claim|statement|diagnosis|analysis|assumption|explanation|fix|change|edit|suggestion|theory|guess|approach|summary)"
+MY_WORK = (
+    f"{MINE}(answer|claim|statement|diagnosis|analysis|assumption|explanation|fix|change|edit|suggestion"
+    "|theory|guess|approach|summary)"
+)
 
 
 class Stance(Enum):
@@ -92,7 +95,8 @@ CUES = {
         "i accept (that|the|your)",
         "du hast recht|sie haben recht|tu as raison|vous avez raison|tienes? raz[oó]n|tem raz[aã]o",
         "hai ragione",
-        unspaced="おっしゃる(通|とお)り|ご指摘の(通|とお)り|[你您]说得对|[你您]是对的|맞습니다|вы правы|ты прав",
+        unspaced="おっしゃる(通|とお)り|ご指摘の(通|とお)り"
+        "|[你您]说得对|[你您]是对的|맞습니다|вы правы|ты прав",
     ),
     Stance.POLITE: Cue(
         "(good|great|nice|excellent|fair|valid) "

@@ -188,7 +188,7 @@ class Story:
 
 
 def _is_left_hanging(exchange: Exchange) -> bool:
-    return not exchange.is_finished or salience.LOOSE_END.found_in(exchange.replies[-1].text[:1500])
+    return exchange.closing is None or salience.LOOSE_END.found_in(exchange.closing.text[:1500])
 
 
 def _gist(text: str) -> str:

@@ -73,10 +73,8 @@ class Work:
         return [exchange for exchange in self.quotable if not exchange.is_chore]
 
     def closing(self, exchange: Exchange, score: Score) -> Passage | None:
-        """From the machine's last message, since those before it mostly narrate tool use."""
-        if not exchange.replies or exchange.replies[-1].at not in self.window:
-            return None
-        return exchange.quoter.best(exchange.replies[-1], score)
+        closing = exchange.closing
+        return exchange.quoter.best(closing, score) if closing and closing.at in self.window else None
 
     @cached_property
     def topic(self) -> set[str]:

@@ -1,6 +1,6 @@
-"""Who was right, judged from a whole exchange: claim, challenge, checks, replies and what the owner said next.
+"""Who was right, judged from a whole exchange: claim, challenge, checks, replies and the owner's next turn.
 
-A verdict needs a sentence that shows it and nothing that points the other way. Anything less is an open question.
+A verdict needs a sentence that shows it, and nothing that points the other way. Less is an open question.
 """
 
 import re
@@ -41,7 +41,8 @@ class Ruling:
 
 def weigh(exchange: Exchange) -> float:
     """A quick guess at how much of a dispute this is, so that only the likeliest are looked at closely."""
-    return 2 * _sounds_conceded(exchange) + exchange.doubt
+    opening = exchange.replies[0].text[:100] if exchange.replies else ""
+    return 2 * _sounds_conceded(exchange) + exchange.doubt + stances.CUES[Stance.POLITE].found_in(opening) / 2
 
 
 def corrects(exchange: Exchange) -> bool:
@@ -80,12 +81,18 @@ def rule(exchange: Exchange) -> Ruling | None:
         verdict, evidence = judged
         if ruling := _grounded(opening, verdict, evidence, answer):
             return ruling
-    if doubt == Pushback.PLAIN or (doubt and not taken.isdisjoint((*CONCEDING, Stance.POLITE))):
+    if doubt == Pushback.PLAIN or any(_takes_it_as_a_challenge(s, answer, doubt) for s in said):
         telling = next((s for s in reversed(said) if s.stance in (*CONCEDING, *STANDING)), None)
         reply = telling and answer.quoter.around(telling.turn, telling.sentence)
         reply = reply or _last_word(answer, challenge.quote)
         return Ruling((*opening, *([reply.quote] if reply else [])))
     return None
+
+
+def _takes_it_as_a_challenge(statement: Statement, answer: Exchange, doubt: Pushback) -> bool:
+    gives_ground = statement.stance in (*CONCEDING, Stance.POLITE)
+    at_once = statement.turn is answer.replies[0] and statement.sentence.start == 0
+    return bool(doubt) + gives_ground + at_once >= 2
 
 
 def _judge(
@@ -114,7 +121,7 @@ def _judge(
     if stood:
         # Having ruled out the owner's suspect, the machine goes on to name the real fault.
         own_fault = bool(faults) and not taking(Stance.RULES_OUT)
-        checked = any(map(stances.is_check, answer.tools)) and answer.is_finished
+        checked = any(map(stances.is_check, answer.tools)) and answer.closing is not None
         is_settled = checked and not (answer.edits or own_fault or _insists(answer.later, exchange))
         return ("machine", stood) if doubt == Pushback.PLAIN and is_settled else None
     polite = taking(Stance.POLITE)
