@@ -19,7 +19,7 @@ from handoff.record import MIB
 from redact.letters import fold
 from redact.patterns import Pattern, Screen, options
 from redact.sheet import Squeezed
-from redact.values import PIECES, is_spoken
+from redact.rules.values import PIECES, is_spoken
 
 MAX_BYTES = 4 * MIB
 SHORT = 8
@@ -27,7 +27,9 @@ SHORT = 8
 WIDEST_GAP = 40
 
 SEPARATORS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
-SPACES = b" \t\r\n"
+EMPHASIS = b"*`~"
+QUERY_SPACES = bytes.maketrans(b"+", b" ")
+LAYOUT = b" \t\r\n>+" + EMPHASIS
 COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$|^#.*")
 TERM_COMMENT = re.compile(r"\s#[^\d].*")
 WORD = re.compile(rb"[A-Z]?[a-z\x80-\xff]+|[A-Z]+(?![a-z])|\d+")
@@ -76,13 +78,15 @@ class Denylist:
         squeezed = Squeezed(text, SEPARATORS)
         written = squeezed.text
         finds = self._automaton.find_matches_as_indexes(written.lower(), overlapping=True)
-        if not finds:
-            return
-        # Most finds lie inside other words. Capitals on every word tell those apart without going back.
-        titled = text.title().translate(None, SEPARATORS)
+        if len(finds) > len(text) // 1000:
+            # Most lie inside other words. A capital on every word shows which, quicker than going back does.
+            titled = text.title().translate(None, SEPARATORS)
+            finds = [
+                (key, first, last)
+                for key, first, last in finds
+                if not (_is_inside_word(written, titled, first) or _is_inside_word(written, titled, last))
+            ]
         for key, first, last in finds:
-            if _is_inside_word(written, titled, first) or _is_inside_word(written, titled, last):
-                continue
             start, end = squeezed.original(first), squeezed.original(last - 1) + 1
             if _stands_alone(text, start, end):
                 for term in self._terms[key]:
@@ -94,17 +98,23 @@ class Denylist:
         for index in self._screen.present(text):
             for match in self.patterns[numbers[index]].finditer(text):
                 yield numbers[index], match.start()
-        # A line may have been wrapped between words or inside one.
-        lines = [line.strip(b" \t>") for line in text.splitlines()]
+        # A line may have been wrapped between words or inside one, and any word may be emphasised.
+        lines = [line.strip(b" \t>") for line in text.translate(QUERY_SPACES, EMPHASIS).splitlines()]
         for unwrapped in (b" ".join(lines), b"".join(lines)):
             for index in self._screen.present(unwrapped):
-                squeezed = Squeezed(text, SPACES + b">")
-                position = count = 0
-                for match in self.patterns[numbers[index]].finditer(unwrapped):
-                    count += len(unwrapped[position : match.start()].translate(None, SPACES + b">"))
-                    position = match.start()
-                    if count < len(squeezed.text):
-                        yield numbers[index], squeezed.original(count)
+                starts = (match.start() for match in self.patterns[numbers[index]].finditer(unwrapped))
+                yield from ((numbers[index], offset) for offset in _as_written(starts, unwrapped, text))
+
+
+def _as_written(offsets: Iterator[int], unwrapped: bytes, text: bytes) -> Iterator[int]:
+    """The two texts are the same once their layout is squeezed out."""
+    squeezed = Squeezed(text, LAYOUT)
+    position = count = 0
+    for offset in offsets:
+        count += len(unwrapped[position:offset].translate(None, LAYOUT))
+        position = offset
+        if count < len(squeezed.text):
+            yield squeezed.original(count)
 
 
 def _lines(saved: bytes) -> Iterator[tuple[int, str]]:
@@ -142,7 +152,7 @@ def _keys(term: str) -> set[bytes]:
     if not term.isascii() or "&" in term:
         # A letter and its capital can look like different Latin ones, so each case is folded for itself.
         cases = (term, term.lower(), term.upper(), term.title(), term.lower().translate(UMLAUTS))
-        forms = set(map(fold, cases))
+        forms.update(map(fold, cases))
     return {form.encode().translate(None, SEPARATORS).lower() for form in forms}
 
 
@@ -159,7 +169,7 @@ def _stands_alone(text: bytes, start: int, end: int) -> bool:
     before = text[max(start - 24, 0) : start].decode(errors="replace")
     found = text[start:end].decode(errors="replace")
     after = text[end : end + 24].decode(errors="replace")
-    if _run_together(before[-1:], found[0]) or _run_together(found[-1], after[:1]):
+    if _run_together(before[-1:], found[:2]) or _run_together(found[-1], after[:2]):
         return False
     if len(found) >= SHORT:
         return True
@@ -173,11 +183,11 @@ def _stands_alone(text: bytes, start: int, end: int) -> bool:
 
 
 def _run_together(left: str, right: str) -> bool:
-    if left.isdigit() and right.isdigit():
-        return True
-    if not (left.isalpha() and right.isalpha()) or max(left, right) >= UNSPACED_SCRIPTS:
+    """Whether the first character of `right` goes on from `left`, with no turn of camelCase."""
+    pair = left + right[:1]
+    if len(pair) < 2 or not (pair.isdigit() or pair.isalpha()) or max(pair) >= UNSPACED_SCRIPTS:
         return False
-    return not (left + right).isascii() and not (left.islower() and right.isupper())
+    return not (right[0].isupper() and (left.islower() or right[1:2].islower()))
 
 
 def _is_spaced_as(term: Term, found: bytes) -> bool:

@@ -1,6 +1,7 @@
 """Finds text that was written in base64 or hex, and leaves hashes, names and images alone."""
 
 import binascii
+import functools
 import itertools
 import re
 import string
@@ -14,8 +15,8 @@ URL_SAFE = bytes.maketrans(b"-_", b"+/")
 SHORTEST_STRETCH = 16
 """Of text amid binary data. Shorter ones arise by chance."""
 
-# The bytes of UTF-8 text, by kind: plain, leading and following.
-BYTES = {"p": [9, 10, 13, *range(0x20, 0x7F)], "l": range(0xC2, 0xF1), "f": range(0x80, 0xC0)}
+# The bytes of UTF-8 text, by kind: plain, leading and following; and the letters of a word.
+BYTES = {"p": [9, 10, 13, *range(0x20, 0x7F)], "l": range(0xC2, 0xF1), "f": range(0x80, 0xC0), "w": range(0x41, 0x7B)}
 TRIPLES = ("ppp", "ppl", "plf", "lfp", "lfl", "lff", "fpp", "fpl", "flf", "ffp", "ffl", "fff")
 
 
@@ -41,6 +42,7 @@ def _quad(kinds: str) -> str:
 
 
 PLAIN = _quad("ppp")
+WORD = _quad("www")
 OPENING = "(?:" + "|".join(_quad(kinds) for kinds in TRIPLES if kinds[0] != "f") + ")"
 ANY = "(?:" + "|".join(map(_quad, TRIPLES)) + ")"
 HEX_LETTER = r"(?:[2-7][0-9a-f]|0[9ad]|[c-f][0-9a-f](?:[89ab][0-9a-f])+)"
@@ -49,10 +51,10 @@ SIGN = over_bytes(
         (
             rf"(?:{PLAIN}){{4}}",
             rf"\b{OPENING}{ANY}*[\w+/-]{{2,3}}=(?:=|\B)",
-            rf"\b{OPENING}{ANY}+(?:[\w+/-][AQgw]|[\w+/-]{{2}}[AEIMQUYcgkosw048])?\b",
-            rf"\b{PLAIN}[I-Za-f][\w+/-](?:[AEIMQUYcgkosw048])?\b",
-            rf"(?i:\b(?:0x)?{HEX_LETTER}{{4,}}\b|{HEX_LETTER}{{12}})",
-            r"(?i:\b(?:(?:0x)?(?:[2-7][0-9a-f]|[c-e][0-9a-f])[ :,-]+)(?:(?:0x)?[2-9a-e][0-9a-f][ :,-]+){2,}(?:0x)?[2-9ab][0-9a-f]\b)",
+            rf"\b(?:{OPENING}{ANY}|{PLAIN}){ANY}+(?:[\w+/-][AQgw]|[\w+/-]{{2}}[AEIMQUYcgkosw048])?\b",
+            rf"\b{WORD}(?:[I-Za-f][AQgw]|[I-Za-f]\w[AEIMQUYcgkosw048])\b|\b[Q-Za-e][GHU-X0-3m-n][\dA-Z]\w\b",
+            rf"(?i:\b(?:0x)?{HEX_LETTER}{{3,}}\b|{HEX_LETTER}{{12}})",
+            r"(?i:\b(?:(?:0x)?(?:[2-7][0-9a-f]|[c-e][0-9a-f])[ :,-]+)(?:(?:0x)?[02-9a-e][0-9a-f][ :,-]*)+(?:0x)?[2-9ab][0-9a-f]\b)",
             r"(?:\xf3\xa0[\x80\x81][\x80-\xbf]){3}",
         )
     )
@@ -60,7 +62,7 @@ SIGN = over_bytes(
 RUN = re.compile(rb"[\w+/-]*")
 RUN_BYTES = (ALPHABET + "-_").encode()
 NOT_IN_RUN = bytes(set(range(256)) - set(RUN_BYTES))
-HEX_RUN = re.compile(rb"(?:(?:0x)?[0-9a-fA-F]{2}(?:[ :,-]\s*)?){4,}+[0-9a-fA-F]?")
+HEX_RUN = re.compile(rb"(?:(?:0x)?[0-9a-fA-F]{2}(?:[ :,-]\s*)?){3,}+[0-9a-fA-F]?")
 NOT_HEX = re.compile(rb"0x|[\s:,-]")
 TAG_CHARACTERS = re.compile(rb"(?:\xf3\xa0[\x80\x81][\x80-\xbf])+")
 STRETCH = re.compile(rf"[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufffd]{{{SHORTEST_STRETCH},}}")
@@ -71,17 +73,29 @@ def decoded(sheet: Sheet) -> Iterator[Piece]:
     text, position = sheet.text, 0
     while match := SIGN.search(text, position):
         first, last = match.span()
-        start = position + len(text[position:first].rstrip(RUN_BYTES))
+        start = _run_start(text, position, first)
         rest = RUN.match(text, last)
         end = rest.end() if rest else last
+        found: tuple[bytes, ...]
         if hidden := TAG_CHARACTERS.match(text, first):
             # Unicode's tag characters are an invisible copy of ASCII.
-            end, found = hidden.end(), [bytes(ord(char) & 0x7F for char in hidden[0].decode())]
+            end, found = hidden.end(), (bytes(ord(char) & 0x7F for char in hidden[0].decode()),)
         else:
-            found = [*_from_base64(text[start:end], first - start), *_from_hex(text[start:end])]
+            found = _readings(text[start:end], first - start)
         for plain in found:
             yield Piece(*sheet.locate(start), plain.replace(b"\n", b"\r"))
         position = end
+
+
+def _run_start(text: bytes, floor: int, offset: int) -> int:
+    floor = max(floor, offset - 256)
+    return floor + len(text[floor:offset].rstrip(RUN_BYTES))
+
+
+@functools.lru_cache(maxsize=1024)  # The same few names in a program show the sign again and again.
+def _readings(run: bytes, sign_at: int) -> tuple[bytes, ...]:
+    in_hex = _from_hex(run) if HEX_RUN.match(run, sign_at) else ()
+    return (*_from_base64(run, sign_at), *in_hex)
 
 
 def _from_base64(run: bytes, sign_at: int) -> Iterator[bytes]:

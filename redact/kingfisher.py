@@ -8,13 +8,13 @@ from kingfisher_sdk import Rules, Scanner
 from handoff.authority import place
 from handoff.errors import Broken
 from handoff.record import Done
-from redact.values import is_placeholder
+from redact.rules.values import is_placeholder
 
 SECONDS = 20
 """For one sheet, which takes a few milliseconds."""
 REPLACED = ("private-key", "jwt", "jwt-base64", "generic-credential-uri", "mongodb-connection-string")
 """Our own rules cover these, and know more placeholders."""
-SENTENCE_MARKS = bytes.maketrans(b",()[]<>*!?", b" " * 10)
+SENTENCE_MARKS = bytes.maketrans(b",()[]<>*!?\\", b" " * 11)
 
 
 class Kingfisher:

@@ -42,6 +42,8 @@ def _plain(char: str) -> str:
         return latin["letter"] if "CAPITAL" in latin["kind"] else latin["letter"].lower()
     if category[0] not in "LM":
         return " "
+    if unicodedata.name(char, "").startswith(("CJK", "HANGUL", "HIRAGANA", "KATAKANA")):
+        return char
     return _look_alike(char) or "".join(part for part in char.casefold() if part.isalpha() or part == char)
 
 

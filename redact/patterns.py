@@ -13,6 +13,11 @@ Pattern = Any
 Match = Any
 """RE2's bindings have no types. They mirror those of `re`."""
 
+BLOCK = 16 * 1024
+"""A rule runs only on the blocks of text that hold its clue."""
+LONGEST_MATCH = 1024
+"""How far a rule reads past the end of a block. Every rule knows a secret by its beginning."""
+
 
 def options(utf8: bool = False) -> Any:
     chosen = re2.Options()
@@ -45,23 +50,39 @@ class Screen:
 
 @dataclass(frozen=True)
 class Rule:
-    """A pattern finds candidates quickly, and `confirm` tells them from look-alikes."""
+    """A clue says where to look, a pattern finds candidates, and `confirm` tells them from look-alikes."""
 
     name: str
+    clue: str
+    """A simple pattern that occurs in every match. All clues are looked for in one pass."""
     pattern: str
     confirm: Callable[..., object] = lambda *_: True
-    """Called with the text of each of the pattern's groups."""
+    """Called with the text of each of the pattern's groups. The first always takes part in a match."""
 
     @functools.cached_property
     def _compiled(self) -> Pattern:
         return over_bytes(self.pattern)
 
-    def offsets(self, text: bytes) -> Iterator[int]:
-        position = 0
-        while match := self._compiled.search(text, position):
+    def offsets(self, text: bytes, start: int, end: int) -> Iterator[int]:
+        """Of the matches that start between `start` and `end`."""
+        position = start
+        while (match := self._compiled.search(text, position, end + LONGEST_MATCH)) and match.start() < end:
             if self.confirm(*(group.decode(errors="replace") for group in match.groups(b""))):
-                yield max(match.start(1), match.start())
+                yield match.start(1)
                 position = match.end()
             else:
                 # A real one may start inside a look-alike, as in `token=password=...`.
-                position = max(match.end(1), match.end() - 200, match.start() + 1)
+                position = max(match.end(1), match.end() - 200)
+
+
+class Rules:
+    def __init__(self, *rules: Rule) -> None:
+        self._rules = rules
+        self._screen = Screen([rule.clue for rule in rules])
+
+    def matches(self, text: bytes) -> Iterator[tuple[int, str]]:
+        """The offset of each match, and its rule's name."""
+        for start in range(0, len(text), BLOCK):
+            for index in self._screen.present(text[start : start + BLOCK + LONGEST_MATCH]):
+                rule = self._rules[index]
+                yield from ((offset, rule.name) for offset in rule.offsets(text, start, start + BLOCK))

@@ -7,18 +7,21 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 
 from handoff.gate import MAX_HITS, Finding, Hit
-from redact import credentials, machines, vendors
+from handoff.record import MIB
+from redact.cores import spread
 from redact.denylist import Denylist
 from redact.kingfisher import Kingfisher
-from redact.patterns import Screen
+from redact.patterns import Rules
+from redact.rules import assignments, logins, machines, prose, vendors
 from redact.sheet import Piece, Sheet, cut, sheets
 from redact.views import unbackslash, views
 
-RULES = (*vendors.RULES, *credentials.RULES, *machines.RULES)
-SCREEN = Screen([rule.pattern for rule in RULES])
-DEEPEST = 16
+RULES = Rules(*vendors.RULES, *assignments.RULES, *logins.RULES, *prose.RULES, *machines.RULES)
+DEEPEST = 24
 """Disguises within disguises. Text with more is refused."""
 TOO_DEEP = "disguised too deeply to judge"
+
+WORTH_A_CORE = MIB
 
 JSON = msgspec.json.Decoder(msgspec.Raw)
 
@@ -42,15 +45,19 @@ class Gate:
 
     def hits(self, texts: Sequence[bytes]) -> list[list[Hit]]:
         """For each UTF-8 text, its hits in order of line."""
-        found: dict[int, set[tuple[int, str]]] = defaultdict(set)
-        pieces = (piece for source, text in enumerate(texts) for piece in cut(source, self._prepare(text)))
+        pieces = [piece for source, text in enumerate(texts) for piece in cut(source, self._prepare(text))]
+        shares = spread(self._hits_in, pieces, worth=sum(map(len, texts)) // WORTH_A_CORE)
+        return [
+            [Hit(rule=rule, line=line) for line, rule in sorted(found)[:MAX_HITS]]
+            for found in (set().union(*(share[source] for share in shares)) for source in range(len(texts)))
+        ]
+
+    def _hits_in(self, pieces: Sequence[Piece]) -> defaultdict[int, set[tuple[int, str]]]:
+        found: defaultdict[int, set[tuple[int, str]]] = defaultdict(set)
         for sheet in sheets(piece for piece in pieces if len(found[piece.source]) < MAX_HITS):
             for source, line, rule in self._through_disguises(sheet):
                 found[source].add((line, rule))
-        return [
-            [Hit(rule=rule, line=line) for line, rule in sorted(found[source])[:MAX_HITS]]
-            for source in range(len(texts))
-        ]
+        return found
 
     def _prepare(self, text: bytes) -> bytes:
         if b"\\" in text and _is_json(text):
@@ -74,9 +81,7 @@ class Gate:
         yield from ((piece.source, piece.line, TOO_DEEP) for sheet in layer for piece in sheet.pieces)
 
     def _match(self, sheet: Sheet) -> Iterator[tuple[int, str]]:
-        for index in SCREEN.present(sheet.text):
-            rule = RULES[index]
-            yield from ((offset, rule.name) for offset in rule.offsets(sheet.text))
+        yield from RULES.matches(sheet.text)
         for line, offset in self.denylist.lines(sheet.text):
             yield offset, denylist_rule(line)
         # Kingfisher's rules read across fences, so a find is put to each piece by itself.

@@ -47,6 +47,7 @@ class Sheet:
     def locate(self, offset: int) -> tuple[int, int]:
         """The source and line of an offset. Counting goes on from the last one asked for, if it can."""
         index = self._index(offset)
+        offset = max(offset, self.starts[index])
         start, line = self._counted
         if not self.starts[index] <= start <= offset:
             start, line = self.starts[index], self.pieces[index].line
@@ -71,7 +72,8 @@ class Sheet:
             yield Piece(*self.locate(start), self.text[start:end])
 
     def _index(self, offset: int) -> int:
-        return bisect_right(self.starts, offset) - 1
+        """A match that begins in a fence belongs to the piece after it."""
+        return min(bisect_right(self.starts, offset + len(FENCE)), len(self.pieces)) - 1
 
 
 def sheets(pieces: Iterable[Piece]) -> Iterator[Sheet]:

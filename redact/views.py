@@ -7,9 +7,9 @@ line numbers stay those of the source.
 """
 
 import html
+import itertools
 import re
-from collections.abc import Callable, Iterator
-from urllib.parse import unquote_to_bytes
+from collections.abc import Iterator
 
 from redact import encodings
 from redact.letters import fold
@@ -23,10 +23,14 @@ BACKSLASHED = re.compile(
     rb"|\\([!-/:-@\[-`{-~])"
 )
 COMMON_ESCAPES = ((rb"\n", b"\r"), (rb"\r", b"\r"), (rb"\t", b"\t"), (rb"\"", b'"'))
-ENTITY = re.compile(rb"&(?:#\d{1,7};?|#[xX][0-9a-fA-F]{1,6};?|[A-Za-z][A-Za-z0-9]{1,30};)")
-PERCENT = re.compile(rb"(?:%[0-9a-fA-F]{2})+")
-QUOTED_PRINTABLE = re.compile(rb"(?:=[0-9A-F]{2}){2,}|=3D|=20")
-ESCAPE_SIGN = r"\\[nrtuUx0-3!-/:-@\[-`{-~]|&#[0-9xX]|&[A-Za-z][A-Za-z0-9]+;|%[0-9a-fA-F]{2}|=[0-9A-F]{2}=[0-9A-F]{2}|=3D"
+ENTITY = re.compile(rb"&(?:#(?:\d{1,7}+|[xX][0-9a-fA-F]{1,6}+)(?:;|(?![\\%\r\n]))|[A-Za-z][A-Za-z0-9]{1,30};)")
+PERCENT = re.compile(rb"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*")
+QUOTED_PRINTABLE = re.compile(rb"=(?:[0-9A-F]{2}(?:=[0-9A-F]{2})+|3D|20)")
+LONE_BYTE = re.compile("[\udc80-\udcff]")
+ESCAPE_SIGN = (
+    r"""\\(?:[nrt][^"'\\]|[uU][0-9a-fA-F{]|x[0-9a-fA-F]|[0-3][0-7]|[!-/:-@\[-`{-~])"""
+    r"|&#[0-9xX]|&[A-Za-z][A-Za-z0-9]+;|%[0-9a-fA-F]{2}|=[0-9A-F]{2}=[0-9A-F]{2}|=3D"
+)
 
 
 def unbackslash(text: bytes) -> bytes:
@@ -35,7 +39,7 @@ def unbackslash(text: bytes) -> bytes:
     text = text.replace(b"\\\\", b"\xfe")  # No UTF-8 text holds this byte.
     for escape, meaning in COMMON_ESCAPES:
         text = text.replace(escape, meaning)
-    return BACKSLASHED.sub(_backslashed, text).replace(b"\xfe", b"\\")
+    return _as_text(BACKSLASHED.sub(_backslashed, text).replace(b"\xfe", b"\\"))
 
 
 def _backslashed(match: re.Match[bytes]) -> bytes:
@@ -54,27 +58,46 @@ def _inline(text: bytes) -> bytes:
 
 
 def unescape(text: bytes) -> bytes:
-    plain = unbackslash(text)
-    plain = ENTITY.sub(lambda match: _inline(html.unescape(match[0].decode()).encode()), plain)
-    plain = PERCENT.sub(lambda match: _inline(unquote_to_bytes(match[0])), plain)
-    plain = QUOTED_PRINTABLE.sub(lambda match: _inline(bytes.fromhex(match[0].decode().replace("=", ""))), plain)
-    return text if plain == text else _as_text(plain).encode()
+    """Takes off one kind, since what it brings out may only look like another."""
+    for escape, meaning in ESCAPES:
+        if (plain := escape.sub(meaning, text)) != text:
+            return _as_text(plain)
+    return text
 
 
-def _as_text(data: bytes) -> str:
-    """An escape can stand for a lone byte, which then is Latin-1: `Jos\\xe9`."""
-    return LONE_BYTE.sub(lambda match: chr(ord(match[0]) - 0xDC00), data.decode(errors="surrogateescape"))
+def _entity(match: re.Match[bytes]) -> bytes:
+    return _inline(html.unescape(match[0].decode()).encode())
 
 
-LONE_BYTE = re.compile("[\udc80-\udcff]")
+def _numbered_bytes(match: re.Match[bytes]) -> bytes:
+    return _inline(bytes.fromhex(match[0].translate(None, b"%=").decode()))
+
+
+ESCAPES = ((ENTITY, _entity), (PERCENT, _numbered_bytes), (QUOTED_PRINTABLE, _numbered_bytes))
+
+
+def _as_text(data: bytes) -> bytes:
+    """An escape can stand for a lone byte, which then is Latin-1, as in `Jos%E9`."""
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        text = data.decode(errors="surrogateescape")
+        return LONE_BYTE.sub(lambda match: chr(ord(match[0]) - 0xDC00), text).encode()
+    return data
+
 
 # Invisible and look-alike characters
 
-LETTER_SIGN = r"[^\t\n\r -~\xff]"
+# Dashes, arrows, box drawing and emoji hide nothing unless they stand inside a word.
+LETTER_SIGN = (
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\xc2-\xe1\xe3-\xef\xf1-\xf4]|\xf0[^\x9f]|\xf0\x9f[\x84-\x87]"
+    r"|\xe2[^\x80\x86\x94-\x9e]|\xe2\x80[^\x93\x94\xa2\xa6]|[\w/.:=-][\x80-\xf4]+[\w/.:=-]"
+)
+PRINTABLE = bytes([9, 10, 13, *range(0x20, 0x7F)])
 
 
 def unmask(text: bytes) -> bytes:
-    return fold(text.decode(errors="replace")).encode()
+    return fold(text.decode(errors="replace")).encode() if text.translate(None, PRINTABLE) else text
 
 
 # HTML and markdown
@@ -87,19 +110,17 @@ TAGS = re.compile(TAG.encode())
 HIDING = r"\b(?:hidden|display: ?none|font-size: ?0)"
 HIDDEN = re.compile(rf"(?i)<(\w+)\s(?=[^<>]*{HIDING})[^<>]*+>[^<]*+</\1>|<(script|style)>[^<]*+</\2>".encode())
 LINK = re.compile(rb"\[([^\[\]\n]*+)\]\([^()\s]*+\)|\[\^\w++\]")
-EMPHASIS = re.compile(rb"[*`]+|~~|__(?=[^\W_])|(?<=[^\W_])__|\b_(?=[^\W_])|(?<=[^\W_])_\b")
+UNDERSCORES = re.compile(rb"_(?:_|(?<!\w_)(?=\w)|(?![\w-]))")
 JOINED_STRINGS = r"""["'][ \t]*\+\s*["']"""
 JOINT = re.compile(JOINED_STRINGS.encode())
-SPELLED = r"(?:[!-~] ){11,}[!-~]"
-SPELLED_OUT = re.compile(rf"(?<![!-~]){SPELLED}(?![!-~])".encode())
 MARKUP_SIGN = "|".join(
     (
         TAG,
         r"[\w/.:=@-](?:[*`]+|~~)[\w/@=-]|\w(?:[*`]+|~~)[.:][\w/]|[A-Za-z0-9]__+[A-Za-z0-9]",
-        r"(?i:word|key|token|secret|bearer|is)(?:[*`]+|~~|:[*`]+)?\s+(?:~~|_)\w",
+        r"(?i:word|key|token|secret|bearer|is)(?:[*`]+|~~|:[*`]+)?\s+(?:~~|_)\w|(?i:word|bearer|pw)(?::?__|[*`] | [*_~`]+[iw])|__ \w",
+        r"~~|(?:^|\W)_+[A-Za-z]*[\w.:-]*[0-9]\w*_\b|[/.]__[a-z]+/",
         r"\]\([^()\s\xff]*\)|\w\[\^\w+\]",
         rf"\w{JOINED_STRINGS}\w",
-        SPELLED,
     )
 )
 
@@ -107,8 +128,8 @@ MARKUP_SIGN = "|".join(
 def unmark(text: bytes) -> bytes:
     """As a reader sees it."""
     text = TAGS.sub(_in_place_of_tag, text)
-    text = EMPHASIS.sub(b"", JOINT.sub(b"", LINK.sub(rb"\1", text)))
-    return SPELLED_OUT.sub(lambda match: match[0][::2], text)
+    text = JOINT.sub(b"", LINK.sub(lambda match: match[1] or b"", text))
+    return UNDERSCORES.sub(b"", text.translate(None, b"*`").replace(b"~~", b""))
 
 
 def _in_place_of_tag(match: re.Match[bytes]) -> bytes:
@@ -119,34 +140,71 @@ def _in_place_of_tag(match: re.Match[bytes]) -> bytes:
 # Line wraps
 
 BREAK = r"(?:\\|=|[ \t]*)[\r\n]+[ \t]*(?:(?:>[ \t]?)+|# |// |\* )?"
+FLUSH_BREAK = r"\\?\r?[\r\n](?:> )?"
 GLYPH = r"[\w+/=.:@%&#;$!~\\-]"
-UNWORDLY = r"(?:[0-9][A-Za-z]|[A-Za-z][0-9]|[a-z][A-Z]{2}|[A-Z]{2}[a-z]|[0-9]{5}|/[A-Za-z]*/|/[hU]|\.[0-9]+\.|[a-z]\.(?:int|corp|lan))"
-WRAP_SIGN = over_bytes(rf"{UNWORDLY}{GLYPH}*{BREAK}{GLYPH}|[\w+/=.@%&#$!\\-]{BREAK}{GLYPH}*{UNWORDLY}")
-WRAP = re.compile(rb"(?:\\|[ \t])?[\r\n]\s*+(?:(?:>[ \t]?)++|# |// |\* )?+(?![A-Z][A-Z0-9_]{2,}=[^=])")
-SOFT_WRAP = re.compile(rb"(?<=\w)[=-]\r?[\r\n]")
-BETWEEN_WORDS = re.compile(rb"(?:(?<![^ ])[A-Za-z][a-z]{0,11}[.,:]?)\r?[\r\n]|\r?[\r\n](?=[A-Za-z][a-z]*+[ .,])")
+LAST_GLYPH = r"[\w+/=.@%&#$!\\-]"
+UNWORDLY = r"(?:[0-9][A-Za-z]|[A-Za-z][0-9]+[A-Za-z0-9]|[a-z][A-Z]{2}|[A-Z]{2}[a-z]|[A-Z][0-9]|[0-9]{5}|/[A-Za-z]*/|/[hU]|\.[0-9]+\.)"
+SCRAMBLED = r"(?:[0-9][A-Za-z]+[0-9]|[a-z][0-9]+[A-Z]|\\[A-Za-z]+\\)"
+TELLTALES = ("password", "passphrase", "bearer", "secret", "token", "internal", "local", "://", "mysql", "word is")
+BROKEN_TELLTALE = "|".join(
+    f"{word[:cut]}{BREAK}{word[cut:]}" for word in TELLTALES for cut in range(1, len(word))
+)
+# Every line ends in a break. Those are looked at that part something other than plain words.
+WRAP_SIGN = over_bytes(
+    "|".join(
+        (
+            rf"{UNWORDLY}(?:{GLYPH}*{LAST_GLYPH})?{BREAK}{GLYPH}",
+            rf"{LAST_GLYPH}{BREAK}{GLYPH}*{UNWORDLY}",
+            rf"[a-z][.=-][a-z]*{FLUSH_BREAK}[a-z]*[.-][a-z]|\w{FLUSH_BREAK}\d|\d{FLUSH_BREAK}\w|\\[\r\n]\w|[\w:][\r\n]\\\w|_[A-Za-z]*[\r\n][A-Za-z]+ ?=",
+            rf"[ :][0-9a-f]{{2}}[ :][0-9a-f]{{2}}[ :]?[0-9a-f]?{BREAK}",
+            rf"[\w:.]{FLUSH_BREAK}[^\s\xff][^\r\n\xff]*{SCRAMBLED}|[a-z]\.[a-z-]+\.[a-z]*{BREAK}[a-z]",
+            f"(?i:{BROKEN_TELLTALE})",
+        )
+    )
+)
+WRAP = re.compile(rb"[\r\n]\s*+(?:(?:>[ \t]?)++|# |// |\* )?+")
+SETTING = re.compile(rb"[A-Z][A-Z0-9]+(?:=[\w\"'/$]|_[A-Z0-9_]+=)")
+PLAIN_WORD = re.compile(rb"[A-Za-z][a-z]{0,11}[.,:]?")
+SPELLED_SIGN = r"(?:[!-~] ){11}[!-~]"
+SPELLED = re.compile(rb"(?<![!-~])(?:[!-~] ){11,}[!-~](?![!-~])")
 
 
 def unwrap(text: bytes) -> set[bytes]:
-    """A break may have taken the place of nothing, of a space, or of nothing while adding a hyphen."""
-    spaced = BETWEEN_WORDS.sub(lambda match: match[0].rstrip() + b"  ", text)
-    return {WRAP.sub(b"", reading) for reading in (text, spaced, SOFT_WRAP.sub(b"", text))}
+    """A break may stand for nothing or for a space, and may have brought a backslash or a hyphen along."""
+    first, *rest = WRAP.split(text)
+    tight, spaced, unmarked = [first], [first], [first]
+    for above, below in itertools.pairwise([first, *rest]):
+        if SETTING.match(below):  # An empty setting does not take the next one for its value.
+            below = b" ; " + below
+        tight.append(below)
+        words = above[-14:].rpartition(b" ")[2], below[:14].partition(b" ")[0]
+        spaced.append(b" " + below if any(map(PLAIN_WORD.fullmatch, words)) else below)
+        unmarked[-1] = unmarked[-1][:-1] if above.endswith((b"\\", b"-", b"=", b" ")) else unmarked[-1]
+        unmarked.append(below)
+    return {b"".join(reading) for reading in (tight, spaced, unmarked)}
 
 
-DISGUISE_SIGN = over_bytes(f"{ESCAPE_SIGN}|{LETTER_SIGN}|{MARKUP_SIGN}")
-STEPS: tuple[Callable[[bytes], bytes], ...] = (unescape, unmask, unmark)
-"""Each loses more than the one before, so a stretch takes only the first that changes it."""
+def unspell(text: bytes) -> bytes:
+    return SPELLED.sub(lambda match: match[0][::2], text)
+
+
+DISGUISE_SIGN = over_bytes(f"{ESCAPE_SIGN}|{LETTER_SIGN}|{MARKUP_SIGN}|{SPELLED_SIGN}")
+
+
+def _undisguised(text: bytes) -> Iterator[bytes]:
+    for step in (unmask, unescape):  # These lose nothing that a later step needs, so one reading will do.
+        if (plain := step(text)) != text:
+            yield plain
+            return
+    # Either can spoil the other: a tag may hold escapes, and a Windows path may look as if it did.
+    yield unbackslash(text)
+    yield unspell(unmark(text))
+    if b"</" in text:
+        yield HIDDEN.sub(b"", text)
 
 
 def views(sheet: Sheet) -> Iterator[Piece]:
-    for source, line, text in sheet.around(DISGUISE_SIGN):
-        for step in STEPS:
-            if (plain := step(text)) != text:
-                yield Piece(source, line, plain)
-                break
-        if b"</" in text and (shown := HIDDEN.sub(b"", text)) != text:
-            yield Piece(source, line, shown)
-    for source, line, text in sheet.around(WRAP_SIGN):
-        for plain in unwrap(text):
-            yield Piece(source, line, plain)
+    for sign, readings in ((DISGUISE_SIGN, _undisguised), (WRAP_SIGN, unwrap)):
+        for source, line, text in sheet.around(sign):
+            yield from (Piece(source, line, plain) for plain in readings(text) if plain != text)
     yield from encodings.decoded(sheet)

@@ -7,7 +7,7 @@ tail are enough, so a key that is cut short, or that has marks pushed into it, i
 import re
 
 from redact.patterns import Rule
-from redact.values import DIGEST, is_generated, is_placeholder
+from redact.rules.values import DIGEST, is_generated, is_placeholder, longest_stretch
 
 DISTINCT_PREFIXES = r"""
     gh[pousr]_ github_pat_ gl(?:pat|dt|rt|ptt|ft|cbt|soat|oas|agent|imt)- gl(?:sa|c)_ xox[a-z][-.] xapp-\d-
@@ -25,20 +25,20 @@ SHORT_PREFIXES = r"""
 """.split()
 """Found at the start of a word."""
 
-WHOLE_FORMS = r"""
-    \b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b
-    \b\d{8,10}:AA[\w-]{30,}
-    bot\d{8,10}:[\w-]{30,}
-    \b[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,}
-    \bSK[0-9a-f]{32}\b
-    \b[0-9a-f]{32}-us\d\d?\b
-    \bkey-[0-9a-f]{32}\b
-    \bpat[A-Za-z0-9]{14}\.[0-9a-f]{64}
-    \b[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40,}
-    \b[\w~.]{3}\dQ~[\w~.-]{31,}
-    \bsk\.eyJ[\w-]{20,}\.[\w-]{16,}
-    \boy2[a-z0-9]{43}\b
-""".split()
+WHOLE_FORMS = {
+    "A[KSB]IA|ACCA": r"(?:AKIA|\bA[SB]IA|\bACCA)[A-Z0-9]{16}",  # AWS
+    r"\d:AA|bot\d": r"\d{8}:AA[\w-]{30}|bot\d{8,10}:[\w-]{30}",  # Telegram
+    r"\.[\w-]{6}\.[\w-]{16}": r"\b[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27}",  # Discord
+    "SK[0-9a-f]": r"\bSK[0-9a-f]{32}\b",  # Twilio
+    r"-us\d": r"\b[0-9a-f]{32}-us\d\d?\b",  # Mailchimp
+    "key-[0-9a-f]{4}": r"(?:^|[^\w-])key-[0-9a-f]{32}\b",  # Mailgun
+    r"\.[0-9a-f]{12}": r"\bpat[A-Za-z0-9]{14}\.[0-9a-f]{64}",  # Airtable
+    "atlasv1": r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40}",  # Terraform
+    r"\dQ~": r"[\w~.]{3}\dQ~[\w~.-]{31}",  # Microsoft Entra
+    r"sk\.eyJ": r"\bsk\.eyJ[\w-]{20,}\.[\w-]{16}",  # Mapbox
+    r"\boy2": r"\boy2[a-z0-9]{43}\b",  # NuGet
+}
+"""By clue."""
 
 WEBHOOKS = r"""
     hooks\.slack\.com/(?:services|workflows|triggers)/\w+/\w+/
@@ -56,7 +56,7 @@ KEY_LINE = re.compile(r"[A-Za-z0-9+/]{16,}")
 
 
 def _has_random_tail(_prefix: str, tail: str) -> bool:
-    return is_generated(tail.rstrip("."), 14)
+    return is_generated(tail.strip(".-"), 14)
 
 
 def _is_short_key(prefix: str, tail: str) -> bool:
@@ -64,8 +64,16 @@ def _is_short_key(prefix: str, tail: str) -> bool:
     if prefix in ("key-", "secret_", "re_", "tk_") and DIGEST.fullmatch(tail):
         return False
     varied = re.search(r"\d", tail) or re.search(r"[a-z][A-Z]{2}", tail)
-    unbroken = max(map(len, re.split(r"[_.-]", tail))) >= 11
+    unbroken = longest_stretch(tail) >= 11
     return bool(varied) and unbroken and is_generated(tail.rstrip("."), 18)
+
+
+def _is_no_sample(key: str) -> bool:
+    return not is_placeholder(key)
+
+
+def _is_whole_key(key: str) -> bool:
+    return _is_no_sample(key) and ("." not in key or is_generated(key))
 
 
 def _holds_key(_header: str, body: str) -> bool:
@@ -73,14 +81,28 @@ def _holds_key(_header: str, body: str) -> bool:
     return any(is_generated(line) for line in KEY_LINE.findall(body[:400]))
 
 
+DISTINCT = "|".join(DISTINCT_PREFIXES)
+SHORT = rf"(?:\b|_)({'|'.join(SHORT_PREFIXES)})"
+
 RULES = (
-    Rule("vendor key", rf"({'|'.join(DISTINCT_PREFIXES)})([\w+/=.-]{{14,}})", _has_random_tail),
-    Rule("vendor key", rf"(?:\b|_)({'|'.join(SHORT_PREFIXES)})([\w-][\w.-]{{17,}})", _is_short_key),
-    Rule("vendor key", f"({'|'.join(WHOLE_FORMS)})", lambda key: not is_placeholder(key)),
-    Rule("vendor key", rf"({'|'.join(WEBHOOKS)})([\w/-]{{6,}})", lambda _, tail: is_generated(tail, 6)),
-    Rule("private key", r"(?i)(BEGIN[A-Z0-9\s]*PRIVATE\s+KEY(?:\s+BLOCK)?)([^-\xff]*(?:-+[^-\xff]+){0,5})", _holds_key),
-    Rule("private key", rf"({KEY_BODY}{{20}})[\s=]*-+\s*END[A-Z0-9 ]*PRIVATE KEY", is_generated),
-    Rule("private key", rf"((?:{KEY_OPENINGS}){KEY_BODY}{{20}})", lambda key: "xxxx" not in key.lower()),
-    Rule("private key", rf"(Private-Lines: \d+\s+{KEY_BODY}{{20}})"),
-    Rule("JWT", r"(eyJ[\w-]{8,}=*\.(?:e[wy][\w-]{8,}|e30)=*\.)([\w-]{10,})", lambda _, mark: not is_placeholder(mark)),
+    Rule("vendor key", DISTINCT, rf"({DISTINCT})([\w+/=.-]{{14,}})", _has_random_tail),
+    Rule("vendor key", SHORT, rf"{SHORT}([\w-][\w.-]{{17,}})", _is_short_key),
+    *(Rule("vendor key", clue, f"({form})", _is_whole_key) for clue, form in WHOLE_FORMS.items()),
+    Rule(
+        "vendor key",
+        r"hooks[./]|webhookb2",
+        rf"({'|'.join(WEBHOOKS)})([\w/-]{{6,}})",
+        lambda _address, tail: is_generated(tail, 6),
+    ),
+    Rule(
+        "private key",
+        r"(?i)PRIVATE[\s+]+KEY",
+        r"(?i)(BEGIN[A-Z0-9\s+]*PRIVATE[\s+]+KEY)((?:[ +]BLOCK)?[^-\xff]*(?:-+[^-\xff]+){0,5})",
+        _holds_key,
+    ),
+    Rule("private key", "PRIVATE KEY", rf"({KEY_BODY}{{20}})[\s=]*-+\s*END[A-Z0-9 ]*PRIVATE KEY", is_generated),
+    Rule("private key", KEY_OPENINGS, rf"((?:{KEY_OPENINGS}){KEY_BODY}{{20}})", _is_no_sample),
+    Rule("private key", "Private-Lines", rf"(Private-Lines: \d+\s+{KEY_BODY}{{20}})"),
+    Rule("JWT", "eyJ", r"eyJ[\w-]{8,}=*\.(?:e[wy][\w-]{8,}|e30)=*\.([\w-]{10,})", _is_no_sample),
+    Rule("JWT", "eyJ", r"(eyJ[\w-]{8,}\.eyJ[\w-]{600})"),
 )

@@ -1,0 +1,43 @@
+"""Shares a large job among the machine's cores."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Sequence
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+from handoff.errors import Broken
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MOST_WORKERS = 8
+
+
+def spread(work: Callable[[Sequence[Item]], Result], items: Sequence[Item], worth: int) -> list[Result]:
+    """The results of `work` on shares of `items`, in at most `worth` processes.
+
+    They are forked, so that each has the loaded rules. A pool would need semaphores, which a jail lacks.
+    """
+    count = max(1, min(worth, len(os.sched_getaffinity(0)), MOST_WORKERS))
+    context = multiprocessing.get_context("fork")
+
+    def serve(share: Sequence[Item], sender: Connection) -> None:
+        sender.send(work(share))
+
+    workers = []
+    try:
+        for first in range(1, count):
+            receiver, sender = context.Pipe(duplex=False)
+            with sender:
+                worker = context.Process(target=serve, args=(items[first::count], sender))
+                worker.start()
+            workers.append((worker, receiver))
+        return [work(items[::count]), *(receiver.recv() for _, receiver in workers)]
+    except EOFError:
+        raise Broken("a part of the text was not judged") from None
+    finally:
+        for worker, receiver in workers:
+            worker.kill()
+            worker.join()
+            receiver.close()

@@ -1,0 +1,147 @@
+"""Paths and hosts that say something about the owner's machines or network."""
+
+import ipaddress
+import re
+
+from redact.patterns import Rule
+from redact.rules.values import vocabulary, words
+
+NOBODY = vocabulary(
+    """user username users you your yourname yourusername youruser me my myuser myname name someone somebody
+    example foo bar baz test testuser demo sample x xx xxx u path to project myproject myapp app repo dir folder
+    file shared public default all guest runner runneradmin node linuxbrew vscode jovyan appuser nonroot circleci
+    travis vagrant git www host hostname server myhost myserver share some domain"""
+)
+"""Stand-ins, and the accounts of containers and build services."""
+COMMON_FOLDERS = vocabulary(
+    """c d data www html http app ftp git go tmp usb disk cdrom volume storage share nfs wsl lib bin src cache
+    .cache .local .config .cargo .npm .bashrc"""
+)
+TELLING_FOLDERS = vocabulary("internal private confidential client clients customer customers corp nda")
+WEB_PAGE = re.compile(r"\.(html?|[jt]sx?|php|py|vue|md|png|svg|css|json)$")
+
+PUBLIC_HOSTS = re.compile(r"(docker|containers|lima|minikube|google)\.internal$|^kubernetes\.default|\bexample\b")
+CODE_OWNERS = vocabulary("self this cls com org net io java jdk sun android kotlin env config settings")
+SERVICES = vocabulary(
+    """admin api auth bastion billing build ci confluence db gitlab grafana jenkins jira kafka kibana mail
+    metrics nas postgres prod redis registry staging vault vpn wiki"""
+)
+TEXTBOOK_ADDRESS = re.compile(r"(10\.0\.[01]|192\.168\.[01]|172\.1[67]\.0)\.([012]|100|25[45])|.*\.(0|255)")
+
+BEFORE = r"(?:^|[^\w./~$%})\]-]|file:/*|\\[nrt]|\s-[A-Za-z]|(?:^|\s)_+)"
+"""What stands before an absolute path. After anything else, the path is part of a URL or a longer one."""
+NAME = r"[\w\x80-\xf4][\w.@\x80-\xf4-]*"
+REST = r"[\w./@-]*"
+
+
+def _is_somebody(name: str) -> bool:
+    name = name.rstrip(".…")
+    if not name or name.lower() in NOBODY:
+        return False
+    pieces = words(name)
+    return not pieces or not (pieces[0] in ("your", "my", "example") or NOBODY.issuperset(pieces))
+
+
+def _is_home(name: str) -> bool:
+    """`/home/index.html` is a route of a web site."""
+    return _is_somebody(name) and not WEB_PAGE.search(name)
+
+
+def _is_private_folder(path: str) -> bool:
+    """Whether the first folder that not every machine has is named after something."""
+    *folders, last = path.rstrip(".").split("/")
+    if folders and "." not in last:
+        folders.append(last)
+    own = next((folder for folder in folders if folder.lower() not in COMMON_FOLDERS), "")
+    return _is_somebody(own) and not path.startswith(tuple(name for name in COMMON_FOLDERS if name[0] == "."))
+
+
+def _is_telling(path: str) -> bool:
+    of_software = re.search(r"ssl|pki|python|node_modules|site-packages|/go/", path)
+    return not TELLING_FOLDERS.isdisjoint(words(path)) and not of_software
+
+
+def _is_file_server(host: str) -> bool:
+    return _is_somebody(host) and not re.fullmatch(r"[ux][0-9a-fA-F]+", host)
+
+
+def _is_internal_host(_whole: str, before: str, host: str, after: str) -> bool:
+    first, *_, last = labels = host.lower().split(".")
+    if PUBLIC_HOSTS.search(host) or not _is_somebody(first) or re.match(r"\.?[^\W_]|[(\[-]", after):
+        return False
+    if before in ("//", "@") or re.match(r":\d", after):
+        return True
+    # Without a scheme or a port, `threading.local` and `decl.internal` have the form of a host.
+    if before in (".", "/") or before.startswith("import") or after.startswith(" import") or first in CODE_OWNERS:
+        return False
+    if last not in ("local", "internal"):
+        return True
+    named_as_machine = re.search(r"\d|\.(corp|svc|ad)\.|macbook", host.lower()) or first in SERVICES
+    return bool(named_as_machine or before or (last == "internal" and ("-" in host or len(labels) > 2)))
+
+
+def _is_private_address(address: str, after: str) -> bool:
+    if re.match(r"\.\d|-\.|/\d\d?\b", after) or TEXTBOOK_ADDRESS.fullmatch(address):
+        return False
+    try:
+        return ipaddress.ip_address(address).is_private
+    except ValueError:  # What stands before it makes it a version.
+        return False
+
+
+LABELS = r"(?:[A-Za-z0-9][A-Za-z0-9-]*\.)+"
+INTERNAL_ENDING = r"internal|corp|lan|intranet|intra|local|localdomain|home\.arpa|ts\.net"
+INTERNAL_MIDDLE = r"(?:internal|corp|intranet|intra|int)\.[a-z0-9-]+\.(?:com|net|org|io|dev|co|cloud|ai|de|co\.uk)"
+
+WORK_FOLDERS = "work|clients?|customers?|projects?|code|src|dev|repos|git|workspace"
+MOUNTS = "root|Volumes|mnt|media|srv|nfs|scratch|gpfs|lustre|(?:private/)?var/folders"
+TELLING = f"(?i:{'|'.join(sorted(TELLING_FOLDERS))})"
+PRIVATE_NETWORKS = r"10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01])"
+
+PATHS = (
+    Rule(
+        "internal path",
+        "/home/|/Users/",
+        rf"{BEFORE}(?:/mnt/[a-z]|/[a-z]|/export|/var|/usr|/System/Volumes/Data)?/(?:home|Users)/({NAME})",
+        _is_home,
+    ),
+    Rule(
+        "internal path",
+        r"(?i)[\\/](?:Users|Documents and Settings|home)\\|:/Users/",
+        rf"(?i)(?:\b[a-z]:[\\/]+(?:Users|Documents and Settings)|wsl[\w$.\\-]+\\home)[\\/]+({NAME})",
+        _is_home,
+    ),
+    # The folder names under which coding agents keep a project's transcripts.
+    Rule("internal path", "-home-|-Users-", r"(?:^|[\s/\\\"'`]|C-)-(?:home|Users)-(\w+)-\w", _is_somebody),
+    Rule("internal path", f"/(?:{MOUNTS})/", rf"{BEFORE}/(?:{MOUNTS})/(\.?{NAME}/{REST})", _is_private_folder),
+    Rule(
+        "internal path",
+        "~/|HOME/",
+        rf"(?:~|\$HOME)/(?i:{WORK_FOLDERS}|Documents|Desktop|Dropbox)/({NAME}/{REST})",
+        _is_private_folder,
+    ),
+    Rule(
+        "internal path",
+        "/(?:opt|var|data|etc|srv|mnt|home|Users|tmp)/|~/",
+        rf"(?:{BEFORE}/(?:opt|var|data|etc|srv|mnt|home|Users|tmp)|~)(/[\w./-]*{TELLING}[\w.-]*/\w{REST})",
+        _is_telling,
+    ),
+    Rule("internal path", r"\b[A-Za-z]:\\", rf"(?i)\b[a-z]:\\+(?:{WORK_FOLDERS})\\+(\w[\w.-]+)", _is_somebody),
+    Rule("internal path", r"\\\\\w", r"(?:^|[\s\"'`(=*>])\\\\([A-Za-z][\w.-]{3,})\\[A-Za-z][\w$-]{2,}", _is_file_server),
+)
+HOSTS = (
+    Rule(
+        "internal host",
+        rf"\.(?:{INTERNAL_ENDING})\b|{INTERNAL_MIDDLE}",
+        r"((//|@|\.|/|\b(?:ssh|ping|curl|host|on|at|via|import) +)?"
+        rf"\b((?:{LABELS})?{INTERNAL_MIDDLE}|{LABELS}(?:{INTERNAL_ENDING})))\b([^\xff]{{0,7}})",
+        _is_internal_host,
+    ),
+    Rule(
+        "internal host",
+        rf"\b(?:{PRIVATE_NETWORKS})\.\d+\.\d",
+        rf"((?:\d\.|v|==|(?i:version)[ :=\"']*)?\b(?:{PRIVATE_NETWORKS})\.\d+\.\d+)\b([./-]\.?\d+)?",
+        _is_private_address,
+    ),
+)
+RULES = (*PATHS, *HOSTS)

@@ -1,0 +1,117 @@
+"""Secrets that somebody tells in a sentence. Talk about passwords and keys, with no value in it, passes."""
+
+import re
+
+from redact.patterns import Rule
+from redact.rules.assignments import NOT_SECRET
+from redact.rules.values import (
+    DIGEST,
+    MARKS,
+    PREDICATE,
+    VALUE,
+    WITH_DIGIT,
+    bare,
+    is_code,
+    is_generated,
+    is_passphrase,
+    is_password,
+    is_placeholder,
+    is_plain_password,
+    longest_stretch,
+    vocabulary,
+    words,
+)
+
+CLASS = "secret in prose"
+
+SURELY_SECRET = vocabulary("api access auth secret client private signing")
+OTHER_SUBJECTS = vocabulary("id hash commit sha digest fingerprint checksum request uuid session")
+REFERENCE = re.compile(r"[0-9a-f]{7,12}|[A-Z]+-[\d-]+|[(#].*|.*[=/:].*")
+"""A commit, a ticket, a remark or a path."""
+
+
+def _tells_password(noun: str, written: str, following: str) -> bool:
+    """After "the password is"."""
+    value, quoted = bare(written)
+    if is_placeholder(value) or is_code(value):
+        return False
+    if re.search(r"\s", value):
+        return value.islower() and is_passphrase(value)
+    if is_password(value) or re.fullmatch(r"\d{4,}" if noun.lower() == "pin" else r"\d{6,}", value):
+        return True
+    if noun.lower() == "pin":  # Versions are pinned too.
+        return False
+    if is_passphrase(value):
+        return quoted or (not following and not any(map(PREDICATE.fullmatch, words(value)[::2])))
+    if following and not quoted and not written.endswith((".", ",")):
+        phrase = (value + following).split()
+        unlike_talk = len(phrase) >= 4 and not any(map(PREDICATE.fullmatch, phrase[:2]))
+        return unlike_talk and is_passphrase(" ".join(phrase)) and min(map(len, phrase)) > 3
+    return is_plain_password(value) and len(value) > 6 and (value.islower() or quoted)
+
+
+def _mixes_password(written: str) -> bool:
+    """With no verb to announce it, only a word with digits in it is taken for a password."""
+    value, _ = bare(written)
+    return is_password(value) and not (REFERENCE.fullmatch(value) or DIGEST.search(value) or is_code(value))
+
+
+def _tells_key(noun: str, between: str, written: str) -> bool:
+    value = written.rstrip(".")
+    if not is_generated(value) or is_code(value) or longest_stretch(value) < 12:
+        return False
+    named, said = words(noun), words(between)
+    if NOT_SECRET.intersection(named) or OTHER_SUBJECTS.intersection(said):
+        return False
+    if re.match(r"(sha\d+|pk|ssh|req|msg|toolu|call)[-_]|AAAA[BCE]", value):  # Digests, public keys and ids.
+        return False
+    if not DIGEST.search(value):
+        return True
+    # Hex is mostly a hash, so the sentence has to leave no doubt.
+    is_told = said[-1:] in (["is"], ["was"], ["to"])
+    return (is_told or not said) if SURELY_SECRET.intersection(named) else (is_told and "key" not in named)
+
+
+GAP = r"[\s+>]+"
+"""Between words: `+` is a space in a query, and `>` opens a quoted line."""
+PASSWORD = r"(?i)\b(?:pass ?(?:word|phrase|code)|passw(?:or)?[dt]|pwd?|pin|identified by)"
+TELLING = r"(?:is|was|be|to|as|now|are|remains|stays|reads|ist|est|es|[:=]|-+>?|\xe2\x80[\x93\x94]|\xe2\x86\x92)"
+ASIDE = (
+    rf"(?:{GAP}(?:for|of|on|to|in|at|i|we|you|that|has|got|was|is|should|will)(?:{GAP}[\w'@./()-]+){{0,6}}?"
+    rf"|{GAP}\([\w ]+\))??"
+)
+"""As in "the password *for the staging box* is"."""
+STILL = rf"(?:(?:now|still|just|actually|currently|literally|simply|probably|set{GAP}to){GAP})?"
+KEY = r"(?:key|token|secret|credential)s?"
+LOGIN = r"(?i)\b(?:log(?:s|ged)?[ +]?in|sign[ +]in|creds|credentials)"
+
+RULES = (
+    Rule(
+        CLASS,
+        rf"{PASSWORD}\b",
+        rf"({PASSWORD}){MARKS}(?i:'s|{ASIDE}(?:{GAP}{TELLING}:?|[:,?]\s+it'?s)){GAP}(?i:{STILL})"
+        rf"({VALUE})((?: [a-z]+)*)",
+        _tells_password,
+    ),
+    Rule(CLASS, rf"{PASSWORD}\b", rf"{PASSWORD}{MARKS}(?:{ASIDE}[:,])?{GAP}({WITH_DIGIT})", _mixes_password),
+    Rule(
+        CLASS,
+        r"(?i)[\s+]pass(?:word|phrase)",
+        rf"(?i)(?:^|[\s+])({WITH_DIGIT}){GAP}(?:as|is|was|for){GAP}(?:the|my|our|your|its|a){GAP}"
+        rf"(?:\w+{GAP}){{0,2}}pass(?:word|phrase)(?: ?[^\w -]|$| (?:and|for|on|to|if|when|now)\b)",
+        _mixes_password,
+    ),
+    Rule(
+        CLASS,
+        rf"{LOGIN}[\s+:]",
+        rf"{LOGIN}(?:[:,]?{GAP}[\w-]+){{0,5}}?:?{GAP}`?[\w.@-]+`?(?:[ +]?/[ +]?|:| and | with )({WITH_DIGIT})",
+        _mixes_password,
+    ),
+    Rule(
+        CLASS,
+        rf"(?i){KEY}{MARKS}(?:[:,]?{GAP}[a-z'()-]+)*[:,]?{GAP}[\"'`*(]*[\w+/=.~-]*[0-9]",
+        rf"(?i)\b((?:[a-z]+[ +_-])?[a-z_]*{KEY}){MARKS}((?:[:,]?{GAP}[a-z'()-]+){{0,6}}?)[:,]?{GAP}"
+        r"[\"'`*(]*([a-z_/=.~-]*[0-9][\w+/=.~-]*)",
+        _tells_key,
+    ),
+)

@@ -1,0 +1,160 @@
+"""Tells a secret value from a placeholder, a name in a program or an ordinary word."""
+
+import re
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+UNSAYABLE = re.compile(r"[^aeiouy]{5}|[aeiou]{4}|q[^ul]|[jvx][^aeiouytpcm]|^[^aeiouy]+$")
+
+STAND_IN = re.compile(
+    r"""
+      (?i: x{4} | example | placeholder | redacted | dummy | change[-_]?(me|this|it) | replace[-_]?(me|with|this)
+         | not[-_]?a?[-_]?real | goes[-_]?here )
+    | \*{3} | \.{3} | … | •• | \#{4} | 0{10}                               # Blanked out.
+    | ^<.*> | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^__\w+__$                        # To be filled in by hand,
+    | \{\{ | [$\#]\{ | \$\( | \{[a-z_.\[\]'"()]*\} | ^\{[A-Za-z_]          # or by a template,
+    | ^\$(\d|[A-Z_][A-Z\d_]*|[a-z_]+([A-Z][a-z]+)*|env:\w+)$ | ^%\w+%$     # a shell,
+    | ^%(\(\w+\))?[sdvqr]$ | ^(op|vault|env|file|arn|ssm):                 # a format or a secret store.
+    """,
+    re.VERBOSE,
+)
+STAND_IN_WORDS = vocabulary(
+    """your yours here fake mock sample insert todo tbd fixme removed hidden masked omitted xxx invalid wrong
+    bogus foo bar baz foobar"""
+)
+GENERIC_WORDS = STAND_IN_WORDS | vocabulary(
+    """a abc abcd abcdef access account admin an and any api apikey app auth bad bearer client code confirm
+    current database db def default demo dev development empty enter env false field guest id incorrect input is
+    jwt key keys local long me my mypass mypassword mysecret mysecretpassword mysql mytoken name new newpassword
+    nil no none not null of old only optional or other pass passphrase passwd password passwords postgres private
+    proxy pw pwd random real redis refresh required root same secret secrets secure session set some str string
+    strong super supersecret test testing testpass testpassword text the this to token true undefined unset user
+    username valid value very with yes yourpassword"""
+)
+COUNTING = re.compile(r"\d|0?12?3?4?5?6?7?8?9?0?|456|789")
+WEAK_PASSWORD = re.compile(r"(?i)(?!.*(test|abc|demo))[a-z]{4,}\d{2,}")
+PREDICATE = re.compile(
+    r"""
+      .*(ed|ing|ly|[ai]ble|ive|al|[ae]nt|less|ic|[ao]ry|ful|en|own|ate|ion|ity|where|s)
+    | (in)?correct | (in)?valid | (in)?secure | (un)?safe | (plain|clear)text | (lower|upper)case
+    | simple | complex | unique | unclear | enough | stronger | weaker | longer | shorter | better | obsolete
+    | problem | culprit | garbage | trouble | whatever | anymore | already | instead | overdue | tomorrow
+    | yesterday | forever | never | always | now | not | too | just | still | also | what
+    """,
+    re.VERBOSE,
+)
+"""Words that say something about a password, as in "the password is *hashed*"."""
+
+DIGEST = re.compile(r"(?i)[0-9a-f]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+ADDRESS = re.compile(
+    r"\w+://|(~|\.{0,2})/[a-z_.]+(/|$)|[a-z_./-]+\d*\.[a-z]{2,5}$|\d{4}-\d\d-\d\d|v?\d+(\.\d+)+(\W|$)"
+)
+"""URLs, paths, file names, dates and versions."""
+TECHNICAL = re.compile(
+    r"""(?ix)
+      (sha|md|aes|rsa|base|utf|argon|pbkdf|oauth|[hre]s|ed|pkcs|[uifv]|u?int|float|bytes|ipv|tls|http|rfc|iso
+        |python|scram-sha|hmac-sha) [-_\#]? \d+ (id|[id]|url)? ([-_/].*)?
+    | \d+([-+][a-z]+)*\+? | \d+[a-z]{1,5} | 1password | 2fa-.*
+    """
+)
+
+EXPRESSION = re.compile(r"[&*@$!:]?(?P<name>[A-Za-z_$]\w*)(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_$#]|&&|\|\||\?\?|,\w)")
+PROGRAM_NAME = re.compile(
+    r"_*[a-z]+\d*[a-z]*(_[a-z\d]+|[A-Z]+[a-z]{2,})*|([A-Z]+[a-z]{2,})+|[A-Z]{2,}(_[A-Z\d]+)*|[A-Z$_]\w?"
+)
+COMPOUND_NAME = re.compile(r"[a-z\d]+(_[a-z\d]+)+|[A-Z\d]+(_[A-Z\d]+)+|_\w+|[a-z]+([A-Z][a-z]+)+\d?")
+
+
+def words(value: str) -> list[str]:
+    return [piece.lower() for piece in PIECES.findall(value)]
+
+
+def longest_stretch(value: str) -> int:
+    """Names are broken up by separators. Generated secrets seldom are."""
+    return max(map(len, re.split(r"[_./-]", value)))
+
+
+def is_spoken(value: str) -> bool:
+    """Whether it is made of words, as names and phrases are and generated secrets are not."""
+    pieces = words(value)
+    if value.isalnum() and sum(map(str.isdigit, pieces)) >= 3:
+        return False
+    sayable = sum(len(piece) for piece in pieces if 2 < len(piece) < 15 and not UNSAYABLE.search(piece))
+    length = sum(map(len, pieces))
+    is_snake_case = "_" in value and length >= 3.5 * len(pieces)
+    return sayable >= (0.5 if is_snake_case else 0.7) * length
+
+
+def is_placeholder(value: str) -> bool:
+    if STAND_IN.search(value) or len(set(value)) < min(4, len(value)):
+        return True
+    pieces = words(value)
+    if not STAND_IN_WORDS.isdisjoint(pieces) and is_spoken(value):
+        return True
+    # "Admin123" and "Secret!" are somebody's passwords. "test-password-123" is nobody's.
+    if WEAK_PASSWORD.fullmatch(value) or not re.fullmatch(r"[\w .:/-]*", value):
+        return False
+    return all(piece in GENERIC_WORDS or COUNTING.fullmatch(piece) for piece in pieces)
+
+
+def is_generated(value: str, shortest: int = 16) -> bool:
+    """Whether it looks like the output of a random generator."""
+    if len(value) < shortest or ADDRESS.match(value) or is_spoken(value) or is_placeholder(value):
+        return False
+    return len(value) >= 20 or len(PIECES.findall(value)) >= 4
+
+
+def is_code(value: str) -> bool:
+    """Whether, without quotes around it, it reads as a variable, a call or a type."""
+    if expression := EXPRESSION.match(value):
+        name = expression["name"]
+        return bool(PROGRAM_NAME.fullmatch(name)) and (len(name) > 5 or not _is_scrambled(value))
+    if value[0] in "([{":
+        return not _is_scrambled(value)
+    if not COMPOUND_NAME.fullmatch(value) or re.search(r"\d{4}$", value):
+        return False
+    return is_spoken(value) or (value.count("_") >= 2 and longest_stretch(value) < 12)
+
+
+def _is_scrambled(value: str) -> bool:
+    """Like `k9(Lm]2x!Q`, which only by chance begins as a call does."""
+    return not is_spoken(value) and bool(re.search(r"[A-Z].*\d[A-Za-z]|\d[A-Za-z].*[A-Z]", value[:24]))
+
+
+def is_password(value: str) -> bool:
+    """Whether, where a password is announced, this is one: more than letters, or letters that say nothing."""
+    if len(value) < 6 or is_placeholder(value) or TECHNICAL.fullmatch(value) or ADDRESS.match(value):
+        return False
+    if not re.search(r"[A-Za-z]", value) or value.startswith("--"):
+        return False
+    return bool(re.search(r"\d|\w[!@#$%^&*+=?~]+\w|[@#$%^&]$", value)) or is_generated(value, 10)
+
+
+def is_passphrase(value: str) -> bool:
+    parts = re.split(r"[\s._-]", value)
+    all_words = all(len(part) >= 3 and part.isalpha() for part in parts)
+    return len(parts) >= 3 and all_words and GENERIC_WORDS.isdisjoint(words(value))
+
+
+def is_plain_password(value: str) -> bool:
+    """A number, or one word such as "swordfish"."""
+    return bool(re.fullmatch(r"\d{6,}|[A-Z]?[a-z]{6,}", value)) and not PREDICATE.fullmatch(value.lower())
+
+
+MARKS = r"""["'`*_~\\]*"""
+"""The quotes and emphasis that may stand around a name."""
+VALUE = r"""(?:\*\*|\\)?(?:"[^"\n\xff]+"|'[^'\n\xff]+'|`[^`\n\xff]+`|["'`]?[^\s"'`\xff]+)"""
+WITH_DIGIT = r"""["'`*(]*[^\s"'`\xff]*[0-9][^\s"'`\xff]*["'`]?"""
+
+
+def bare(written: str) -> tuple[str, bool]:
+    """A match of VALUE without its quotes or what follows it, and whether it had quotes."""
+    value = written.removeprefix("\\").removeprefix("**").split("**")[0] or written
+    if len(value) > 2 and value[0] in "\"'`" and value[-1] == value[0]:
+        return value[1:-1].removesuffix("\\") or value, True
+    value = re.split(r"\\[nrt]|[&;,]\w+=|,\w+:|</", value.lstrip("\"'`"))[0]
+    return value.rstrip(".,;:)]}\\") or written, False
