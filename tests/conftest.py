@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from nightdesk.desk import Desk
 from tests.support.homes import make_home
+from tests.support.office import Office
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -43,3 +44,15 @@ def open_desk(tmp_path):
     yield opener
     for desk in desks:
         desk.__exit__(None, None, None)
+
+
+@pytest.fixture
+def office(tmp_path):
+    return Office(tmp_path)
+
+
+@pytest.fixture
+def published(office):
+    """An office whose sample day is published and mailed."""
+    office.nightly()
+    return office

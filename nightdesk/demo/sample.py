@@ -16,6 +16,7 @@ Step = Mapping[str, Any]
 
 
 def write_sample_day(folder: Path, day: date, cwd: str = FOLDER) -> None:
+    """Between 09:00 and 15:00 UTC."""
     for session in tomllib.loads(Path(__file__).with_name("sample_day.toml").read_text())["sessions"]:
         starts = datetime.combine(day, session["starts"], UTC)
         write_session(folder, cwd, starts, session["steps"], session["title"])

@@ -1,0 +1,128 @@
+"""A whole desk for end-to-end tests: a home, the sample day as yesterday's work, and a Maildir each way."""
+
+import mailbox
+import tomllib
+from datetime import UTC, datetime, time, timedelta
+
+import tomlkit
+
+from handoff.day import day_of
+from nightdesk import ledger, orders
+from nightdesk.demo import mail, sample
+from nightdesk.desk import Desk
+from nightdesk.ledger import answers, issues, readers
+from nightdesk.nightly.run import nightly
+from nightdesk.replies.run import replies
+from tests.support.homes import make_home, nightdesk
+
+OWNER, DESK = "owner@example.org", "desk@example.com"
+ANN, BOB = "ann@example.net", "bob@example.net"
+QUESTION = "Why are predictions stored in UTC and converted for display?"
+
+
+def shift_clock(monkeypatch, **by):
+    """Set the conductor's clock that far from the real one."""
+
+    class Shifted(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.now(tz) + timedelta(**by)
+
+    monkeypatch.setattr(ledger, "datetime", Shifted)
+
+
+class Office:
+    """Ann is a vetted reader and Bob a plain subscriber. `sections` add to, or with None remove, settings."""
+
+    def __init__(self, root, approved=True, denylist="", secrets=None, **sections):
+        self.root, self.inbox, self.outbox = root, root / "inbox", root / "outbox"
+        self.transcripts, self.site = root / "transcripts", root / "www"
+        now = datetime.now(UTC)
+        # Days turn at 04:00, or at 08:00 when that hour is near, so that none ends while a test runs.
+        starts = time(8 if 2 <= now.hour < 6 else 4)
+        self.day = day_of(now, "UTC", starts) - timedelta(days=1)
+        self.slug = str(self.day)
+        self.home = make_home(
+            root / "home",
+            denylist,
+            secrets,
+            publication={"url": self.site.as_uri()},
+            day={"starts": starts},
+            projects=[{"name": sample.PROJECT, "description": sample.DESCRIPTION, "path": sample.FOLDER}],
+            harvest={"transcripts": [str(self.transcripts)]},
+            deploy={"folder": str(self.site), "wait": 0},
+            mail={"owner": OWNER, "outbox": "../outbox", "inbox": "../inbox", "authserv_id": mail.PROVIDER},
+        )
+        self.set(**sections)
+        mailbox.Maildir(self.inbox)
+        sample.write_sample_day(self.transcripts, self.day)
+        with self.desk() as desk:
+            for address in (ANN, BOB):
+                readers.put(desk.ledger, address, "subscribed", "test")
+            readers.vet(desk.ledger, ANN)
+            if approved:
+                issues.release(desk.ledger, "", [sample.PROJECT])
+
+    def set(self, **sections):
+        settings = tomllib.loads(self.home.settings.read_text())
+        for name, value in sections.items():
+            if isinstance(value, dict):
+                merged = settings.get(name, {}) | value
+                value = {key: each for key, each in merged.items() if each is not None}
+            settings[name] = value
+        self.home.settings.write_text(tomlkit.dumps(settings))
+
+    def desk(self, lane="test"):
+        return Desk(self.home, lane)
+
+    def do(self, work, *arguments):
+        with self.desk() as desk:
+            return work(desk, *arguments)
+
+    def cli(self, *arguments):
+        return nightdesk(*arguments, "--home", self.home.root)
+
+    def nightly(self, day=None):
+        self.do(nightly, day)
+
+    def replies(self):
+        self.do(replies)
+
+    def work(self, *steps, days_earlier=0, hour=20):
+        """Add a session to the transcripts."""
+        starts = datetime.combine(self.day - timedelta(days=days_earlier), time(hour), UTC)
+        sample.write_session(self.transcripts, sample.FOLDER, starts, steps)
+
+    def issue(self, slug=None):
+        return self.do(lambda desk: issues.find(desk.ledger, slug or self.slug))
+
+    def page(self, slug=None):
+        return self.site / "issues" / f"{slug or self.slug}.html"
+
+    def reader(self, address):
+        return self.do(lambda desk: readers.find(desk.ledger, address))
+
+    def answers(self):
+        return self.do(lambda desk: answers.in_states(desk.ledger, *answers.NEXT))
+
+    def query(self, sql):
+        return self.do(lambda desk: [tuple(row) for row in desk.ledger.execute(sql)])
+
+    def sent(self, to=None):
+        return mail.sent(self.outbox, to)
+
+    def notice(self, words):
+        """The latest notice with these words in its subject."""
+        return [each for each in self.sent(OWNER) if words in each["Subject"]][-1]
+
+    def receive(self, message):
+        mail.deliver(self.inbox, message)
+
+    def reply(self, original, text):
+        self.receive(mail.reply(original, text))
+
+    def ask(self, text=QUESTION, reader=ANN):
+        self.reply(self.sent(reader)[0], text)
+
+    def approve(self, number):
+        self.do(orders.approve, number)
