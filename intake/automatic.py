@@ -106,7 +106,7 @@ def by_headers(headers: Headers) -> Kind:
         return "auto-reply" if "disposition-notification" in content_type else "bounce"
     if any(name in headers for name in BOUNCE_FIELDS):
         return "bounce"
-    if AWAY_SUBJECT.match(subject) and not subject.endswith("?"):
+    if AWAY_SUBJECT.match(subject):
         return "auto-reply"
     if DAEMON.search(author):
         return "bounce"
@@ -119,7 +119,8 @@ def by_headers(headers: Headers) -> Kind:
         or bool(NO_REPLY.search((headers.sender or "").partition("@")[0]))
     )
     caretaker = bool(CARETAKER.search(author))
-    if not is_reply and BOUNCE_SUBJECT.search(subject) and (automatic or caretaker):
+    official = automatic or (caretaker and not subject.endswith("?"))
+    if official and not is_reply and BOUNCE_SUBJECT.search(subject):
         return "bounce"
     if no_return and (caretaker or not (submitted or is_reply or precedence)):
         return "bounce"

@@ -89,7 +89,7 @@ def bare(value: str) -> str | None:
             quoted.append(lexeme)
         elif quoted is not None:
             inside, quoted = "".join(quoted), None
-            plain = kept and kept[-1].endswith("=") and re.fullmatch(r"[\w.+@-]+", inside)
+            plain = kept and kept[-1].endswith("=") and re.fullmatch(r"[\w.+=/@-]+", inside)
             kept.append(inside if plain else '"')
         elif depth:
             depth += {"(": 1, ")": -1}.get(lexeme, 0)

@@ -29,6 +29,9 @@ WROTE = re.compile(
 )
 ENDS_WITH_VERB = re.compile(rf"(?:{WROTE.pattern})(?:\(\w\))?\W{{0,6}}$", re.I)
 PERSONAL = re.compile(r"[?？]|\b(?:I|[Yy]ou|[Ww]e|[Ii]ch|[Jj]e|vous|du)\b(?![@.])")
+DATE_AND_ADDRESS = re.compile(
+    r"\d{4}/\d\d?/\d\d? [^<>?]{0,80}<[^\s<>]+@[^\s<>]+>"
+)  # Gmail, in some languages.
 NAME_OR_ADDRESS = re.compile(r'"[^"]*"|<[^<>]*>')
 GLUED = re.compile(
     rf"(?<![^\s.!?])(?:On|Am|Le|El|Op) {_DAY}[^?]{{4,200}}?(?:wrote|écrit ?|escribió|(?:schrieb"
@@ -110,7 +113,7 @@ def copied_fields(lines: Sequence[str]) -> int:
     addressed, dated = bool(ADDRESS.search(text)), bool(DATE.search(text) or TIME.search(text))
     others = sum(bool(OTHER_FIELD.fullmatch(label)) for label in labels)
     if any(map(FROM_FIELD.fullmatch, labels)) and _is_field(labels[0]):
-        return end if others + addressed + dated >= 3 or (others and addressed) else 0
+        return end if max(others, len(labels) - 2) + addressed + dated >= 3 or (others and addressed) else 0
     # In a language that is not listed: sender first, then date, recipient and subject.
     sender_first = bool(BRACKETED.search(lines[0][:LONGEST]))
     return end if sender_first and len(labels) >= 4 and TIME.search(text) else 0
@@ -125,9 +128,9 @@ def _opens(line: str) -> bool:
     line = line[:LONGEST]
     if line.endswith(("!", "。")) or _is_personal(line):
         return False
-    return bool(
-        (OPENING.match(line) and DATE.search(line)) or (BRACKETED.search(line) and WROTE.search(line))
-    )
+    if BRACKETED.search(line) and (WROTE.search(line) or TIME.search(line)):
+        return True
+    return bool(OPENING.match(line) and DATE.search(line))
 
 
 def _is_personal(line: str) -> bool:
@@ -135,27 +138,28 @@ def _is_personal(line: str) -> bool:
 
 
 def _is_attribution(line: str, quoted: bool) -> bool:
-    """Above a marked quote a mistake costs one line. Without one it costs all that follows, so it takes more."""
+    """Above a marked quote a mistake costs a line. Without one it costs all that follows, and takes more."""
+    line = line.strip(" -*_")
     if len(line) > LONGEST:
         return False
-    line = line.strip(" -*_")
+    if DATE_AND_ADDRESS.fullmatch(line):
+        return True
     closed = line.endswith((":", "：")) or bool(ENDS_WITH_VERB.search(line))
     if not (closed or (quoted and "@" in line)):
         return False
-    verb, address, time = WROTE.search(line), ADDRESS.search(line), TIME.search(line)
-    dated = DATE.search(line) or (time and OPENING.match(line))
+    verb, address, bracketed = WROTE.search(line), ADDRESS.search(line), BRACKETED.search(line)
+    time, opens = TIME.search(line), OPENING.match(line)
+    dated = DATE.search(line) or (time and opens)
     if "?" in NAME_OR_ADDRESS.sub("", line) or (_is_personal(line) and not (address and dated)):
         return False
     if not closed:
-        return bool(dated and BRACKETED.search(line) and (verb or line.endswith(">")))
-    if quoted:
-        opens = OPENING.match(line)
-        return bool(
-            (verb and (address or (dated and (time or opens)) or len(line.split()) <= 5))
-            or (address and (dated or line.endswith(">:")))
-            or (dated and time and opens)
-        )
+        return bool(dated and bracketed and (verb or line.endswith(">")))
+    if verb and (bracketed or (dated and (time or address or re.match(_OPENER, line)))):
+        return True
+    if not quoted:
+        return bool(dated and time and bracketed)
     return bool(
-        (verb and ((dated and (time or address)) or BRACKETED.search(line)))
-        or (dated and time and BRACKETED.search(line))
+        (verb and (address or (dated and opens) or len(line.split()) <= 5))
+        or (address and (dated or line.endswith(">:")))
+        or (dated and time and opens)
     )

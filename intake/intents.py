@@ -9,12 +9,14 @@ from handoff.inbox import Intent, Kind
 from intake.automatic import REPLY_PREFIX
 
 # These patterns are matched against lower case, with single spaces.
-CLAUSE = re.compile(r"([^.,;:!?\n。、，！？—–]+)([?？]?)")
-POLITE = (
+SENTENCE = re.compile(r"([^.!?\n。！？]+)([?？]?)")
+CLAUSE_BREAK = re.compile(r"[,;:、，—–]| - |\b(?:but|and|as|because|since)\b")
+SUPPOSING = re.compile(r"\b(?:if|when) (?:\w+ ){1,3}(?:say|write|repl|type|send)|\b(?:never|don't|do not),")
+POLITE = re.compile(
     r"\b(?:please|pls|plz|kindly|just|now|asap|immediately|thanks|thank you|thx|hi|hello|hey|so|but|and"
     r"|also|yes|any ?more|again|bitte|danke|merci(?: de)?|svp|s'il (?:vous|te) pla[iî]t|veuillez"
     r"|por favor|gracias|per favore|grazie|obrigad[oa]|graag|aub|alstublieft|tack|proszę(?: o)?"
-    r"|пожалуйста|lütfen)\b|[*_\"“”«»()<>¿¡请]|^[- ]+"
+    r"|пожалуйста|lütfen)\b|[*_\"“”«»()<>¿¡,请]|^[- ]+"
 )
 WISH = (
     r"(?:(?P<asks>(?:can|could|would|will) you) |(?:i|we)(?: would|'d)? (?:like|want|wish|need) to "
@@ -32,7 +34,7 @@ _THIS_LIST = (
 )
 LEAVE = (
     rf"(?:un-?subscribe|unsub|unsubcribe|unsuscribe|be unsubscribed|opt[- ]?out|opt me out)(?: {_ME})?"
-    rf"(?: (?:from|of) {_LIST})?|stop|remove|(?:remove|delete|drop|take) {_ME}(?: off)?"
+    rf"(?: (?:from|of) {_LIST})?|(?:remove|delete|drop|take) {_ME}(?: off)?"
     rf"|(?:(?:remove|delete|drop|take) {_ME}|be (?:removed|taken)) (?:from|off|off of|out of) {_THIS_LIST}"
     rf"|(?:cancel|end|stop) (?:my )?subscription(?: to {_LIST})?|no more {_MAIL}|stop {_THIS_LIST}"
     r"|(?:stop|quit) (?:e-?mailing|mailing|sending|spamming|receiving|getting|writing to"
@@ -66,8 +68,8 @@ JOIN = (
     r"|подписаться|подпишите меня|購読|订阅|訂閱|구독"
 )
 # Everyday words, which are a request only as the whole of a message.
-ONLY_ALONE = {"stop", "remove", "baja"}
-CLAUSES_READ = 30
+ONLY_ALONE = {"stop", "remove"}
+CHARACTERS_READ = 3000
 LONGEST_CLAUSE = 160
 
 
@@ -83,30 +85,35 @@ def of_subject(subject: str, kind: Kind) -> Intent:
 
 
 def of_words(words: str) -> Intent:
-    text = re.sub(r"\S{1,64}@[\w.-]+\w", "me", words[:3000].lower().replace("’", "'"))
-    asks_something = bool(re.search(r"[?？](?!\w)", text))
-    first_line = " ".join(re.sub(POLITE + "|[.,!]", " ", text.strip().partition("\n")[0]).split())
+    text = re.sub(r"\S{1,64}@[\w.-]+\w", "me", words[:CHARACTERS_READ].lower().replace("’", "'"))
     unwrapped = re.sub(r"(?m)^(.{55,})\n(?=\S)", r"\1 ", text)
-    found: Intent = "none"
-    for written, question_mark in CLAUSE.findall(unwrapped)[:CLAUSES_READ]:
-        clause = " ".join(re.sub(POLITE, " ", written.strip()).split())
-        if len(clause) > LONGEST_CLAUSE or (
-            clause in ONLY_ALONE and (clause != first_line or asks_something)
-        ):
-            continue
-        # A word among others that is quoted, or part of a question, names the thing and does not ask for it.
-        named = re.search('["“«]', written) or (
-            asks_something and written.strip() == clause and " " not in clause
-        )
-        if named and clause != first_line:
-            continue
-        if _requests(LEAVE, clause, question_mark):
-            return "unsubscribe"
-        if _requests(JOIN, clause, question_mark):
-            found = "subscribe"
-    return found
+    sentences = [found for found in SENTENCE.findall(unwrapped) if _plain(found[0])]
+    if sentences and _plain(sentences[0][0]) in ONLY_ALONE and len(text) < 80 and "?" not in text:
+        return "unsubscribe"
+    clauses = [(clause, bool(asked)) for sentence, asked in sentences for clause in _clauses(sentence)]
+    if any(_requests(LEAVE, *clause) for clause in clauses):
+        return "unsubscribe"
+    return "subscribe" if any(_requests(JOIN, *clause) for clause in clauses) else "none"
 
 
-def _requests(action: str, clause: str, question_mark: str) -> bool:
-    match = re.fullmatch(rf"{WISH}(?:{action})", clause)
-    return bool(match and (not question_mark or match["asks"] or " me" in clause))
+def _plain(text: str) -> str:
+    return " ".join(POLITE.sub(" ", text.strip()).split())
+
+
+def _clauses(sentence: str) -> list[str]:
+    """Those that may be a request. A supposed or quoted one, or a word in a list, only names the thing."""
+    whole = _plain(sentence)
+    if SUPPOSING.search(sentence):
+        return []
+    return [whole] + [
+        clause
+        for number, written in enumerate(CLAUSE_BREAK.split(sentence))
+        if (clause := _plain(written)) != whole
+        and not re.search('["“«]', written)
+        and (" " in clause or clause != written.strip() or (number == 0 and ", i" in sentence))
+    ]
+
+
+def _requests(action: str, clause: str, is_question: bool) -> bool:
+    match = len(clause) <= LONGEST_CLAUSE and re.fullmatch(rf"{WISH}(?:{action})", clause)
+    return bool(match and (not is_question or match["asks"] or " me" in clause))

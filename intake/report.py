@@ -20,7 +20,8 @@ MAX_TOKENS = 20
 TOKEN = re.compile(rb"(?:[<+\s]|&lt;|%2b)([0-9a-f]{32})(?:@|%40)", re.I)
 # The rest are matched against lower case.
 RETURNED = re.compile(
-    r"^\W{0,20}(?:received:|return-path:|dkim-signature:|original message|this is a copy of|below this line)",
+    r"^(?:from|message-id): |^\W{0,20}(?:received:|return-path:|dkim-signature:|original message"
+    r"|this is a copy of|below this line)",
     re.M,
 )
 ACTION = re.compile(r"^action: ?(\w+)", re.M)

@@ -4,6 +4,8 @@ import colorsys
 import re
 from dataclasses import dataclass
 
+import webcolors
+
 Colour = tuple[float, float, float]
 Style = dict[str, str]
 
@@ -20,31 +22,12 @@ LENGTH = re.compile(rf"({NUMBER})(%|[a-z]*)")
 PIXELS = {"pt": 4 / 3, "pc": 16, "in": 96, "cm": 38, "mm": 3.8, "rem": 16, "vw": 10, "vh": 8}
 RELATIVE = {"%": 0.01, "em": 1, "ex": 0.5, "ch": 0.5}
 COLOUR = re.compile(r"#[0-9a-f]{3,8}\b|(?:rgb|hsl|oklch|oklab|lab|lch|color)a?\([^()]*\)|[a-z]+")
-NAMED = {
-    **dict.fromkeys(
-        ("white", "snow", "ivory", "ghostwhite", "whitesmoke", "floralwhite", "seashell"), "#fff"
-    ),
-    **dict.fromkeys(
-        ("azure", "mintcream", "aliceblue", "honeydew", "oldlace", "linen", "lavenderblush"), "#fff"
-    ),
-    **dict.fromkeys(("window", "canvas"), "#fff"),
-    **dict.fromkeys(("black", "windowtext", "canvastext"), "#000"),
-    "red": "#f00",
-    "lime": "#0f0",
-    "blue": "#00f",
-    "yellow": "#ff0",
-    "cyan": "#0ff",
-    "magenta": "#f0f",
-    "gray": "#808080",
-    "grey": "#808080",
-    "silver": "#c0c0c0",
-    "green": "#008000",
-    "navy": "#000080",
-    "maroon": "#800000",
-    "purple": "#800080",
-    "teal": "#008080",
-    "orange": "#ffa500",
+NAMED = {name: webcolors.name_to_hex(name) for name in webcolors.names()} | {
     "transparent": "#0000",
+    "window": "#fff",
+    "canvas": "#fff",
+    "windowtext": "#000",
+    "canvastext": "#000",
 }
 BEARS_ON_SIGHT = re.compile(
     r"display|visib|opacity|font|color|background|height|width|overflow|clip|indent|position|left|right|top"
@@ -61,8 +44,8 @@ class Look:
     invisible: bool = False
     size: float = 16
     opacity: float = 1
-    ink: str = ""
-    paper: str = "white"
+    ink: tuple[Colour, float] = ((0, 0, 0), 1)
+    paper: Colour = (255, 255, 255)
     variables: tuple[tuple[str, str], ...] = ()
 
     @property
@@ -78,24 +61,21 @@ class Look:
             for name, value in style.items()
         }
         opacity = self.opacity * _opacity(style)
-        ink = style.get("-webkit-text-fill-color") or style.get("color", "")
-        paper = _paper(style)
+        ink = _colour(style.get("-webkit-text-fill-color") or style.get("color", "")) or self.ink
         return Look(
             gone=opacity < FAINTEST or _removed(style) or _squeezed(style) or _moved_away(style),
             invisible=style.get("visibility", "hidden" * self.invisible) in ("hidden", "collapse"),
             size=_font_size(style, self.size),
             opacity=opacity,
-            ink=self.ink if ink in ("", "inherit", "currentcolor", "unset") else ink,
-            paper=(ink or self.ink or "black") if paper == "currentcolor" else paper or self.paper,
+            ink=ink,
+            paper=_paper(style, ink[0]) or self.paper,
             variables=tuple(variables.items())[-50:],
         )
 
     def _blends_in(self) -> bool:
-        ink, paper = _colour(self.ink or "black"), _colour(self.paper)
-        if ink is None or paper is None:
-            return self.ink == self.paper or (ink is not None and ink[1] < FAINTEST)
-        contrast = max(abs(a - b) for a, b in zip(ink[0], paper[0], strict=True))
-        return contrast * ink[1] * self.opacity < LEAST_CONTRAST
+        levels, alpha = self.ink
+        contrast = max(abs(ink - paper) for ink, paper in zip(levels, self.paper, strict=True))
+        return contrast * alpha * self.opacity < LEAST_CONTRAST
 
 
 def declarations(css: str) -> Style:
@@ -104,8 +84,10 @@ def declarations(css: str) -> Style:
     for declaration in ESCAPE.sub(_unescape, COMMENT.sub("", css)).lower().split(";"):
         name, _, value = (piece.strip() for piece in declaration.partition(":"))
         value, bang, _ = value.partition("!")
-        # A browser skips a value that it does not know, so a later one never undoes `none` or `hidden`.
-        if value and (bang or name not in important) and style.get(name) not in ("none", "hidden"):
+        # A browser skips a value that it does not know, so a later one must not be trusted to undo hiding.
+        unknown = name == "color" and "var(" not in value and not _colour(value.strip()[:200])
+        settled = style.get(name) in ("none", "hidden", "0") or (name in important and not bang)
+        if value and not unknown and not settled:
             style[name] = value.strip()[:200]
             important |= {name} if bang else set()
     return style
@@ -124,7 +106,9 @@ def screen_rules(sheet: str) -> list[str]:
             selector = opened.pop()
             on_screen = not any(re.fullmatch(r"@media (only )?print|.*dark.*", rule[:100]) for rule in opened)
             if on_screen and selector[:1] not in "@" and BEARS_ON_SIGHT.search(text):
-                rules.append(f"{selector}{{{text}}}")
+                weight = "!important" if "!" in text else ""
+                body = "".join(f"{name}:{value}{weight};" for name, value in declarations(text).items())
+                rules.append(f"{selector}{{{body}}}")
         text = "" if piece in "{}" else piece
     return rules
 
@@ -165,6 +149,8 @@ def _removed(style: Style) -> bool:
         or style.get("content-visibility") == "hidden"
         or style.get("clip", "").startswith("rect")
         or style.get("clip-path", "none") != "none"
+        or "blur(" in style.get("filter", "")
+        or bool(re.search(r"rotate[xy]\(", style.get("transform", "")))
     )
 
 
@@ -209,15 +195,13 @@ def _moved_away(style: Style) -> bool:
     )
 
 
-def _paper(style: Style) -> str:
+def _paper(style: Style, ink: Colour) -> Colour | None:
     """The element's own background colour, unless what lies behind shows through."""
     value = style.get("background-color") or re.sub(r"url\([^()]*\)", "", style.get("background", ""))
-    words = COLOUR.findall(value)
-    for word in words:
-        if colour := _colour(word):
-            return str(word) if colour[1] > 0.5 else ""
-    unknown_name = len(words) == 1 and words[0] not in ("none", "inherit", "initial", "unset", "revert")
-    return str(words[0]) if unknown_name else ""
+    if value == "currentcolor":
+        return ink
+    colours = filter(None, map(_colour, COLOUR.findall(value)))
+    return next((levels for levels, alpha in colours if alpha > 0.5), None)
 
 
 def _colour(value: str) -> tuple[Colour, float] | None:

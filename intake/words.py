@@ -54,6 +54,7 @@ def own_words(text: str) -> Words:
             at += 1
         elif length := _introduction(lines, quoted, quoted_after, at):
             at += length
+            _trim(kept)
             if not quoted_after[at - 1]:
                 break  # Nothing marks where this history ends.
         else:
@@ -64,7 +65,7 @@ def own_words(text: str) -> Words:
     unmarked = [
         line if not is_quoted else "" for line, is_quoted in zip(lines[at:], quoted[at:], strict=True)
     ]
-    return Words(own, _buried(unmarked) if _goes_on_below(own) else "")
+    return Words(own, _buried(unmarked, _goes_on_below(own)))
 
 
 def _split(line: str) -> list[str]:
@@ -112,6 +113,12 @@ def _closes_address(line: str) -> bool:
     return len(line) < 25 and bool(history.ENDS_WITH_VERB.search(line)) and len(line.split()) <= 4
 
 
+def _trim(lines: list[str]) -> None:
+    """Drop the blank lines and rules at the end."""
+    while lines and (not lines[-1].strip() or history.RULE.fullmatch(lines[-1].strip())):
+        lines.pop()
+
+
 def _tidy(lines: list[str]) -> str:
     lines = [line for line in lines if not DEVICE.fullmatch(line.strip())]
     if "--" in lines:
@@ -122,8 +129,7 @@ def _tidy(lines: list[str]) -> str:
         prose = any(ASKS.search(line) or (len(line.split()) > 7 and line.endswith(".")) for line in signature)
         if len(signature) <= SIGNATURE_LINES and not prose and said and not GREETING.fullmatch(said):
             del lines[start:]
-    while lines and (not lines[-1].strip() or history.RULE.fullmatch(lines[-1].strip())):
-        lines.pop()
+    _trim(lines)
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
@@ -133,8 +139,10 @@ def _goes_on_below(own: str) -> bool:
     return len(own) < 200 and not ASKS.search(own) and bool(POINTS_DOWN.search(own))
 
 
-def _buried(lines: list[str]) -> str:
+def _buried(lines: list[str], expected: bool) -> str:
     """What follows our own last line, or else each paragraph that asks something."""
     text = "\n".join(lines)
     below = text.partition(OUR_LAST_LINE)[2].partition("\n\n")[2].strip()
+    if not expected:
+        return below if ASKS.search(below) else ""
     return below or "\n\n".join(part.strip() for part in text.split("\n\n") if ASKS.search(part))
