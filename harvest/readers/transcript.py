@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -51,7 +52,7 @@ class Transcript:
 
     def open(self) -> IO[bytes]:
         file = self.path.open("rb", buffering=BUFFER)
-        if file.peek(4)[:4] != ZSTD_MAGIC:
+        if os.pread(file.fileno(), len(ZSTD_MAGIC), 0) != ZSTD_MAGIC:
             return file
         return io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True))
 
@@ -100,7 +101,8 @@ def _values(text: str) -> tuple[list[Any], bool]:
 
     The standard library reads what msgspec will not: values side by side, and half a surrogate pair.
     """
-    values, position = [], 0
+    values: list[Any] = []
+    position = 0
     while position < len(text):
         if not (found := _value_at(text, position)):
             # A writer that died in mid-line appends its next record to the stump.
