@@ -29,7 +29,10 @@ def check(submission: Submission) -> Checked:
 
 def objections(reading: Reading, gates: dict[str, Gate]) -> tuple[Objection, ...]:
     """Where there are too many, every gate is heard before any is heard twice."""
-    by_gate = [[_objection(name, fault) for fault in gate(reading)] for name, gate in gates.items()]
+    by_gate = [
+        [_objection(name, fault) for fault in itertools.islice(gate(reading), MAX_OBJECTIONS)]
+        for name, gate in gates.items()
+    ]
     in_turn = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_gate)))
     return tuple(dict.fromkeys(in_turn))[:MAX_OBJECTIONS]
 

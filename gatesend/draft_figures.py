@@ -115,7 +115,7 @@ def _matches(text: str) -> Iterator[re.Match[str]]:
     folded = " ".join(unicodedata.normalize("NFKC", text).split())
     folded = "".join(char for char in folded if unicodedata.category(char) != "Cf")
     # Scripts without spaces put a figure right against a letter.
-    return FIGURE.finditer(re.sub(r"(?<=[^\x00-\u024f])(?=\d)", " ", folded))
+    return FIGURE.finditer(re.sub(r"(?<=[^\W\x00-\u024f])(?=\d)", " ", folded))
 
 
 def _figure(match: re.Match[str]) -> Figure:

@@ -5,9 +5,15 @@ from collections.abc import Iterator
 
 from handoff.facts import Speaker
 
+NEARBY = 200
 EDGE_UNDERSCORES = re.compile(r"(?<!\w)_+|_+(?!\w)")
 STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 CUT = r"\s*(?:…|\.\.\.)\s*"
+SENTENCE_STARTS = re.compile(r"(?:^|\n|[.!?:。！？])[^\w\n]*(?:\d+[.)] *)?\Z")
+SENTENCE_ENDS = re.compile(r'[ )"]*(?:\Z|\n|[.!?](?!\w))')
+FULL_STOP = re.compile(r'[.!?。！？][)"]?$')
+WORD_BEGUN = re.compile(r"[a-z\d]\Z", re.IGNORECASE)
+WORD_GOES_ON = re.compile(r"[a-z\d]|'t\b", re.IGNORECASE)
 IN_MARKS = re.compile(
     r"""
       "(?P<straight>[^"]+)" | [“„](?P<curly>[^“”]+)[”“] | «(?P<angled>[^»]+)» | 「(?P<cornered>[^」]+)」
@@ -15,7 +21,8 @@ IN_MARKS = re.compile(
     """,
     re.VERBOSE,
 )
-STRAY_MARK = re.compile(r"(?<!\d)\"|[“”„«»「」]")
+STRAY_MARK = re.compile(r"(?<![\d░])[\"“”„«»「」](?!░)")
+"""Not one that gives inches, or that may belong to a blanked title."""
 MACHINE = "machine|agent|assistant|model|bot|ai|claude|codex|gemini|copilot"
 SPEAKS = (
     r"(?:['’]s\b|:|(?:\s(?:had|then|\w+ly))?\s(?:sa(?:id|ys)|wr(?:ote|ites)|put|told|"
@@ -34,14 +41,12 @@ def is_excerpt(quote: str, source: str, whole_sentences: bool = False) -> bool:
         return False
     run = r"\s+".join(map(re.escape, words))
     for match in re.finditer(f"(?=({run}))", text):
-        before, after = text[: match.start()], text[match.end(1) :]
+        before, after = text[: match.start()][-NEARBY:], text[match.end(1) :]
         if whole_sentences:
-            starts = re.search(r"(?:^|\n|[.!?:。！？][)\"]?)[^\w\n]*(?:\d+[.)] *)?\Z", before[-200:])
-            ends = re.match(r"[ )\"]*(?:\Z|\n|[.!?](?!\w))", after) or re.search(
-                r"[.!?。！？][)\"]?$", match[1]
-            )
+            starts = bool(SENTENCE_STARTS.search(before))
+            ends = bool(SENTENCE_ENDS.match(after) or FULL_STOP.search(match[1]))
         else:
-            starts, ends = not re.search(r"[a-z\d]\Z", before, re.I), not re.match(r"(?i)[a-z\d]|'t\b", after)
+            starts, ends = not WORD_BEGUN.search(before), not WORD_GOES_ON.match(after)
         if (starts or re.match(CUT, wanted)) and (ends or re.search(f"{CUT}$", wanted)):
             return True
     return False
@@ -63,8 +68,8 @@ def speaker_pattern(owner: str) -> str:
 
 def credited(before: str, after: str, owner: str) -> Speaker | None:
     """Who is said to have spoken, going by the rest of the sentence. None if it does not say."""
-    before = re.split(r"[.!?]\s", before)[-1]
-    after = re.split(r"[.!?]\s|^\W*\s(?=The\b)", after)[0]
+    before = re.split(r"[.!?]\s", before[-NEARBY:])[-1]
+    after = re.split(r"[.!?]\s|^\W*\s(?=The\b)", after[:NEARBY])[0]
     name = speaker_pattern(owner)
     speaking = [
         *reversed(list(re.finditer(name + SPEAKS, before, re.IGNORECASE))),

@@ -25,6 +25,9 @@ CLICKABLE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+UNSPACED = "[\u0e00-\u0eff\u3040-\ud7ff]"
+SCRIPT_CHANGE = re.compile(f"(?<=[A-Za-z0-9])(?={UNSPACED})|(?<={UNSPACED})(?=[A-Za-z0-9])")
+"""In scripts without spaces, a link sits right against the words around it."""
 IPV4 = re.compile(r"\d{1,3}(\.\d{1,3}){3}")
 CLOSERS = ".,;:!?'*_~”’…"
 BRACKETS = {")": "(", "]": "[", "}": "{"}
@@ -37,6 +40,7 @@ def clickable(text: str) -> list[str]:
     # IDNA (RFC 3490, section 3.1) reads these as full stops, and drops invisible characters.
     folded = unicodedata.normalize("NFKC", text).replace("。", ".")
     folded = "".join(char for char in folded if unicodedata.category(char) != "Cf")
+    folded = SCRIPT_CHANGE.sub(" ", folded)
     found, position = [], 0
     while match := CLICKABLE.search(folded, position):
         position = match.end()
