@@ -86,7 +86,8 @@ def _sources(settings: "Settings", listed: Iterable[ListedProject]) -> tuple[lis
 
 
 def _histories(settings: "Settings") -> tuple[tuple[History, ...], dict[str, Path], list[Finding]]:
-    histories, mounts, skipped = [], {}, []
+    histories, skipped = [], []
+    mounts: dict[str, Path] = {}
     for number, project in enumerate(settings.projects):
         location = checkouts.locate(project.path)
         if not (location.exists and location.repository):
