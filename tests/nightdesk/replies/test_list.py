@@ -7,7 +7,7 @@ from tests.support.office import ANN, BOB, DESK, QUESTION, shift_clock
 
 def bounce(about, recipient):
     return (
-        "From: MAILER-DAEMON@mx.example.net\nReturn-Path: <>\nTo: desk@example.com\nSubject: Undelivered Mail\n"
+        "From: MAILER-DAEMON@mx.example.net\nReturn-Path: <>\nTo: desk@example.com\nSubject: Undelivered\n"
         'Content-Type: multipart/report; report-type=delivery-status; boundary="b"\n\n'
         "--b\nContent-Type: message/delivery-status\n\nReporting-MTA: dns; mx.example.net\n\n"
         f"Final-Recipient: rfc822; {recipient}\nAction: failed\nStatus: 5.1.1\n"
