@@ -75,8 +75,12 @@ class Rounds:
 
 
 def deliver(mailing: Mailing) -> Done:
-    if sha256(mailing.sealed.message) != mailing.sealed.sha256:
+    message = mailing.sealed.message
+    if sha256(message) != mailing.sealed.sha256:
         raise Refused("the message is not the one that the gate sealed")
+    # Some servers would end the message at a bare line end, and read the rest as commands (RFC 5321 §2.3.8).
+    if b"".join(line + b"\r\n" for line in message.splitlines()) != message:
+        raise Refused("the sealed message has a line that does not end in CRLF")
     asyncio.run(_deliver(mailing))
     return Done()
 

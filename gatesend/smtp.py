@@ -5,7 +5,7 @@ import ssl
 from contextlib import suppress
 
 import aiosmtplib
-from aiosmtplib import SMTPException, SMTPResponseException
+from aiosmtplib import SMTPException, SMTPResponseException, SMTPStatus
 
 from gatesend import refusals
 from gatesend.refusals import Step
@@ -16,6 +16,9 @@ COMMAND_SECONDS = 60
 MESSAGE_SECONDS = 600  # RFC 5321 §4.5.3.2.6
 QUIT_SECONDS = 5
 CLOSING = 421
+REFUSALS = range(400, 600)
+"""aiosmtplib raises the same errors for a garbled reply, which says nothing about the message."""
+LOST: tuple[Outcome, str] = ("deferred", "the connection was lost before the message left")
 
 
 class Connection:
@@ -49,16 +52,25 @@ class Connection:
             raise
 
     async def send(self, to: str, message: bytes) -> tuple[Outcome, str]:
+        """`message` must have CRLF line ends, the last line included.
+
+        aiosmtplib's own `data` is not used: it cannot say whether a connection was lost before the message
+        left or after, and it spends more time on line ends than all else here takes.
+        """
         if refusal := await self._begin(to):
             return refusal
-        try:
-            await self._client.data(message, timeout=MESSAGE_SECONDS)
-        except (SMTPException, OSError) as error:
-            if isinstance(error, SMTPResponseException) and _is_refusal(error):
-                return await self._refused("message", error)
-            self._client.close()
-            return "unknown", "the server did not say whether it took the message"
-        return "sent", ""
+        protocol = self._client.protocol
+        if protocol is None:
+            return LOST
+        with suppress(SMTPException, OSError):
+            protocol.write(message.replace(b"\r\n.", b"\r\n..") + b".\r\n")  # RFC 5321 §4.5.2
+            reply = await protocol.read_response(MESSAGE_SECONDS)
+            if reply.code == SMTPStatus.completed:
+                return "sent", ""
+            if reply.code in REFUSALS:
+                return await self._refused("message", SMTPResponseException(reply.code, reply.message))
+        self._client.close()
+        return "unknown", "the server did not say whether it took the message"
 
     async def try_sender(self) -> None:
         await self.open()
@@ -75,7 +87,7 @@ class Connection:
         self._client.close()
 
     async def _begin(self, to: str) -> tuple[Outcome, str] | None:
-        """Name the sender and the recipient. No message has left yet, so a lost connection is tried again."""
+        """Go up to the message. Nothing has left yet, so a lost connection is tried again."""
         options, encoding = ([], "ascii") if to.isascii() else (["SMTPUTF8"], "utf-8")  # RFC 6531 §3.4
         for last_try in (False, True):
             await self.open()
@@ -86,17 +98,21 @@ class Connection:
                 await self._client.mail(self._sender, options=options)
                 step = "recipient"
                 await self._client.rcpt(to, encoding=encoding)
+                step = "message"
+                reply = await self._client.execute_command(b"DATA")
+                if reply.code != SMTPStatus.start_input:
+                    raise SMTPResponseException(reply.code, reply.message)
                 return None
             except ValueError:
                 self._client.close()
                 return "failed", "the address is malformed"
             except SMTPResponseException as error:
-                if _is_refusal(error) and (last_try or error.code != CLOSING):
+                if error.code in REFUSALS and (last_try or error.code != CLOSING):
                     return await self._refused(step, error)
                 self._client.close()
             except (SMTPException, OSError):
                 self._client.close()
-        return "deferred", "the connection was lost before the message left"
+        return LOST
 
     async def _refused(self, step: Step, error: SMTPResponseException) -> tuple[Outcome, str]:
         try:
@@ -120,7 +136,7 @@ class Connection:
                 raise Misconfigured(
                     f"{host}'s certificate is refused ({cause.verify_message}): {cure}"
                 ) from None
-            if isinstance(error, SMTPResponseException) and _is_refusal(error):
+            if isinstance(error, SMTPResponseException) and error.code in REFUSALS:
                 raise Later(f"{host} turned the connection away ({error.code})") from None
             if isinstance(cause, ssl.SSLError) or not isinstance(error, OSError):
                 cure = 'port 587 goes with smtp.tls = "starttls", and 465 with "implicit"'
@@ -143,11 +159,6 @@ class Connection:
     def _unreachable(self) -> Later:
         where = f"{self._smtp.host}:{self._smtp.port}"
         return Later(f"{where} does not answer: check the network, smtp.host, smtp.port and smtp.tls")
-
-
-def _is_refusal(error: SMTPResponseException) -> bool:
-    """aiosmtplib raises the same errors for a garbled reply, which says nothing about the message."""
-    return 400 <= error.code < 600
 
 
 @functools.cache

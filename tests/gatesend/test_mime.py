@@ -57,6 +57,7 @@ def test_postmark_keeps_our_id_and_gets_issues_as_broadcasts(kind, stream):
 
 @given(LINES, st.text())
 @example("=?utf-8?q?x=0D=0ABcc:_eve@example.org?=", "From here\n.\n" + "長" * 2000)
+@example("Line ends", "a\rb\nc\r\n\x0b\x0c\x1c\x85\x00")
 @example("x" * 998, "y" * 5000)
 def test_any_subject_and_text_arrive_as_they_were_judged(subject, text):
     data = wire(subject=subject, text=text)
@@ -64,6 +65,7 @@ def test_any_subject_and_text_arrive_as_they_were_judged(subject, text):
     assert message["Subject"].strip() == subject.strip()
     assert message.get_content().encode().splitlines() == (text.encode().splitlines() or [b""])
     assert message["Bcc"] is None
+    assert data.splitlines() == data.split(b"\r\n")[:-1]
     assert data.isascii() and max(map(len, data.split(b"\r\n"))) <= 998
 
 

@@ -10,6 +10,7 @@ from handoff import mail
 from handoff.channel import Job
 from handoff.errors import Broken, Later, Misconfigured, Refused
 from handoff.mail import Letter, Sender
+from handoff.record import sha256
 from nightdesk import ledger, post
 from nightdesk.desk import Desk
 from nightdesk.ledger import deliveries
@@ -122,7 +123,7 @@ def test_check_proves_login_and_sender_and_sends_nothing(queued, smtp):
 
 def test_each_fault_touches_only_its_own_delivery(queued, smtp, monkeypatch):
     desk, rejected = queued([*READERS, "zoë@example.org"]), []
-    smtp.fail("RCPT", "451 4.7.1 Try later", to=ANN)
+    smtp.fail("354", "451 4.7.1 Try later", to=ANN)
     smtp.fail("RCPT", "550 5.1.1 No such user", to=BOB)
     smtp.fail("DATA", DROP, to=CAT)
     post.flush(desk, ISSUE, go, rejected.append)
@@ -151,6 +152,7 @@ def test_an_unknown_delivery_goes_again_only_on_the_owners_word(queued, smtp):
 def test_a_connection_lost_before_the_message_is_made_again(queued, smtp):
     smtp.fail("MAIL", "421 4.7.0 Enough for one connection")
     smtp.fail("RCPT", DROP, to=CAT)
+    smtp.fail("354", DROP, to=DAN)
     assert post.flush(queued(), ISSUE, go) == {"sent": 4}
     assert smtp.recipients == READERS
 
@@ -231,6 +233,14 @@ def test_a_message_changed_after_sealing_is_not_sent(queued, smtp):
     desk = queued()
     desk.ledger.execute("UPDATE mailings SET message = ?", (SEALED.message + b"P.S.",))
     with pytest.raises(Refused, match="sealed"):
+        post.flush(desk, ISSUE, go)
+    assert not smtp.received
+
+
+def test_a_bare_line_end_is_not_sent(queued, smtp):
+    desk, message = queued(), SEALED.message + b"\n.\nQUIT\r\n"
+    desk.ledger.execute("UPDATE mailings SET message = ?, sha256 = ?", (message, sha256(message)))
+    with pytest.raises(Refused, match="CRLF"):
         post.flush(desk, ISSUE, go)
     assert not smtp.received
 

@@ -42,6 +42,14 @@ class Received:
         return self.message["Reply-To"].split("@")[0].split("+")[-1]
 
 
+class Session(SMTP):
+    async def smtp_DATA(self, argument):
+        if reply := self.event_handler.fault("354", self.envelope.rcpt_tos[0]):
+            await self.push(self.event_handler.answer(self, reply))
+        else:
+            await super().smtp_DATA(argument)
+
+
 @dataclass
 class Fault:
     step: str
@@ -80,7 +88,7 @@ class SmtpServer:
     def fail(self, step, reply, to=None, times=1):
         """At "MAIL", "RCPT" or "DATA", give `reply`: a reply line, DROP, or a function that returns either.
 
-        A function that returns None lets the step succeed.
+        A function that returns None lets the step succeed. Step "354" is DATA before the message has come.
         """
         self._faults.append(Fault(step, reply, to, times))
 
@@ -101,22 +109,22 @@ class SmtpServer:
     async def handle_MAIL(self, server, session, envelope, address, options):
         if self.security != "none" and not session.authenticated:
             return "530 5.7.0 Authentication required"
-        if reply := self._fault("MAIL", None):
-            return self._answer(server, reply)
+        if reply := self.fault("MAIL", None):
+            return self.answer(server, reply)
         envelope.mail_from = address
         return "250 OK"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
-        if reply := self._fault("RCPT", address):
-            return self._answer(server, reply)
+        if reply := self.fault("RCPT", address):
+            return self.answer(server, reply)
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
-        reply = self._fault("DATA", envelope.rcpt_tos[0])
+        reply = self.fault("DATA", envelope.rcpt_tos[0])
         if reply in (None, DROP):
             self.received.append(Received(envelope.mail_from, envelope.rcpt_tos, envelope.original_content))
-        return self._answer(server, reply or "250 OK")
+        return self.answer(server, reply or "250 OK")
 
     async def auth_XOAUTH2(self, _server, arguments):
         self.logins.append("XOAUTH2")
@@ -127,20 +135,20 @@ class SmtpServer:
         self.logins.append(mechanism)
         return AuthResult(success=tuple(given) == (USERNAME.encode(), PASSWORD.encode()), handled=False)
 
-    def _fault(self, step, address):
+    def fault(self, step, address):
         for fault in self._faults:
             if fault.step == step and fault.to in (None, address) and fault.times > 0:
                 fault.times -= 1
                 return fault.reply() if callable(fault.reply) else fault.reply
         return None
 
-    def _answer(self, server, reply):
+    def answer(self, server, reply):
         if reply == DROP:
             server.transport.abort()
         return reply
 
     def _session(self):
-        session = SMTP(
+        session = Session(
             self,
             hostname="localhost",
             tls_context=self._context if self.security == "starttls" else None,
