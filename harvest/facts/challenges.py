@@ -57,6 +57,7 @@ CONTRADICTS = Cue(
     "|removed|deleted|ignored|skipped|left|assumed|misunderstood|made up|introduced|hard-?coded)",
     "you (didn't|did not|haven't|have not|never|shouldn't|can't|cannot|were supposed|keep)",
     "i (told you|asked (you|for)|said|meant|never (said|asked)|didn't (ask|say|mean))",
+    "\\Anot [a-z]+|\\Athere('s| is| are) no",
     "^i mean|unless i('m| am)",
     "why (did|would|are|do|have|were)(n't)? you|why (is|are|does|do)…(still|so|such|even|not|instead)",
     "why (not|can't|didn't|don't|isn't|aren't)|what's the point",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import pairwise
 
 from harvest.facts import challenges, pasted, salience
 from harvest.facts.cue import Cue
@@ -28,8 +29,6 @@ class Exchange:
     conversation: Conversation
     quoter: Quoter
     prompt: Turn
-    position: int
-    """Of the prompt among its conversation's, since some formats give many turns one time."""
     earlier: "Exchange | None" = field(default=None, repr=False)
     later: "Exchange | None" = field(default=None, repr=False)
     steps: list[Turn] = field(default_factory=list)
@@ -90,6 +89,12 @@ class Exchange:
             "\n".join([self.said, *(r.text[:200] for r in self.replies[-1:])])
         )
 
+    def preceding(self) -> Iterator["Exchange"]:
+        exchange = self.earlier
+        while exchange:
+            yield exchange
+            exchange = exchange.earlier
+
     def following(self) -> Iterator["Exchange"]:
         exchange = self.later
         while exchange:
@@ -112,15 +117,12 @@ def exchanges(conversation: Conversation, quoter: Quoter, until: datetime) -> li
     for turn in conversation.turns:
         if turn.at >= until:
             continue
-        if turn.role in ("owner", "injected") or not found:
-            is_prompt = turn.role in ("owner", "injected")
-            exchange = Exchange(
-                conversation, quoter, turn if is_prompt else Turn("injected", turn.at), len(found)
-            )
-            if found:
-                exchange.earlier, found[-1].later = found[-1], exchange
-            found.append(exchange)
-            if is_prompt:
-                continue
-        found[-1].steps.append(turn)
+        is_prompt = turn.role in ("owner", "injected")
+        if is_prompt or not found:
+            prompt = turn if is_prompt else Turn("injected", turn.at)
+            found.append(Exchange(conversation, quoter, prompt, earlier=found[-1] if found else None))
+        if not is_prompt:
+            found[-1].steps.append(turn)
+    for earlier, later in pairwise(found):
+        earlier.later = later
     return found

@@ -36,7 +36,7 @@ MACHINE_PATH = re.compile(
 )
 EMAIL_ADDRESS = re.compile(r"[\w.+-]@[\w-]+(?:\.[\w-]+)*\.[^\W\d]{2}")
 LISTS_CODE = re.compile(r"\n\s*[-*]\s+`[^`]*`\s*(?:\n|$)")
-ATTACHMENT = re.compile(r"\[(?:Image|Pasted text|Pasted Content)\b")
+ATTACHMENT = re.compile(r"\[Pasted (?:text|Content)\b")
 OFFER = Cue(
     "(do you )?want me to|would you (like|prefer|rather)|should i|shall (i|we)|let me know",
     "ready (to (commit|push|merge)|for (the next|your)|when)",

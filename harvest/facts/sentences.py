@@ -17,6 +17,7 @@ NOT_PROSE = re.compile(
     | \s*\[?(?:ERROR|WARN|WARNING|INFO|DEBUG|FAIL|FAILED|PASS|E\ \ )\b
     | \s*(?:fatal|error|warning|panic|hint|remote|Traceback|[\w.]+(?:Error|Exception|Warning))(?::|\ \()
     | \s*(?:File\ ".*",\ line\ \d|at\ \S+\ \(|\S+:\d+(?::\d+)?:\s|\S+@\S+[:\ ].*[$%\#]\ )
+    | \s*\[(?!Image\b)[^\]]*\](?!\()
     | \s*~?/[\w.-]+/\S+(?::\s|\s*$)
     | \s*(?:def|class|func|import|from|const|let|var|return)\ .*[:;{)]\s*$
     | .*(?:[{};]\s*$|\ \|\ .*\ \|\ |\S\ {3,}\S|[│├└─]{2})
@@ -40,6 +41,9 @@ NAMES_A_SECRET = re.compile(
     r"(?i)pass(?:word|phrase|wd|code|wort)|secret|credential|bearer|(?:api|access|private).?key"
     r"|\b(?:token|key|pin|login)\W*$"
 )
+FRAGMENT = r"(?=[\w+/=-]*(?:\d|[a-z][A-Z]))[\w+/=-]{10,}"
+WRAPS_OUT, NEXT_LINE = re.compile(rf"{FRAGMENT}$"), re.compile(r"[ \r]*\n[ \t>]*[\w+/=-]{4}")
+WRAPS_IN, PREVIOUS_LINE = re.compile(FRAGMENT), re.compile(r"[\w+/=-]{4}[ \r]*\n[ \t]*\Z")
 OPAQUE = re.compile(r"(?=\S*\d)(?=\S*[A-Za-z])[\w+=.-]{20,}")
 
 
@@ -72,8 +76,16 @@ def sentences(text: str) -> list[Sentence]:
         if NAMES_A_SECRET.search(block.heading.rstrip("*: \r")[-30:]):
             continue  # Quoted without its heading, a password would look like any other word.
         for start, end in _cut(text, block.start, block.end):
-            found.append(Sentence(start, end, text[start:end], block.number, block.listed, block.heading))
+            if not _is_severed(text, start, end):
+                found.append(Sentence(start, end, text[start:end], block.number, block.listed, block.heading))
     return found
+
+
+def _is_severed(text: str, start: int, end: int) -> bool:
+    """Whether a long token runs over a line break into something that was not taken for prose."""
+    runs_out = WRAPS_OUT.search(text, max(start, end - 80), end) and NEXT_LINE.match(text, end)
+    runs_in = WRAPS_IN.match(text, start, end) and PREVIOUS_LINE.search(text, max(0, start - 20), start)
+    return bool(runs_out or runs_in)
 
 
 def _blocks(text: str) -> list[_Block]:
@@ -81,11 +93,20 @@ def _blocks(text: str) -> list[_Block]:
     blocks: list[_Block] = []
     current: _Block | None = None
     heading, fence, number, offset = "", "", 0, 0
+    in_key = False
     for line in text[: 2 * LONGEST_READ].split("\n"):
         start, offset = offset, offset + len(line) + 1
         if start + len(line) >= 2 * LONGEST_READ or (start > LONGEST_READ and current is None):
             return blocks[:-1] if current else blocks
-        if fence:
+        in_key = in_key or (not fence and "-----BEGIN" in line)
+        if in_key:
+            # A PEM block stays with the paragraph that holds it, blank lines and all.
+            if current is None:
+                number += 1
+                blocks.append(current := _Block(start, start, number, False, heading))
+            current.end = start + len(line.rstrip())
+            in_key = "-----END" not in line
+        elif fence:
             fence = "" if line.strip().startswith(fence) else fence
         elif not line.strip():
             current = None

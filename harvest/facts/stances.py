@@ -27,10 +27,10 @@ class Stance(Enum):
     NEITHER_HAD_IT = auto()
     PARTLY_AGREES = auto()
     ADMITS = auto()
+    AGREES = auto()
     RULES_OUT = auto()
     HOLDS = auto()
     POLITE = auto()
-    AGREES = auto()
     FINDS_FAULT = auto()
 
 
@@ -56,7 +56,8 @@ CUES = {
         "my (mistake|bad|error|fault|oversight|apologies)|i stand corrected|that's on me",
         "i take (that|it) back|i retract",
         "i (had |completely |totally |clearly |just )?(missed|overlooked|forgot|misread|misunderstood"
-        "|misspoke|misinterpreted|misjudged|misapplied|mislabell?ed|conflated|confused|overstated"
+        "|misspoke|misinterpreted|misjudged|realize (now )?that "
+        "(i|my|the)|misapplied|mislabell?ed|conflated|confused|overstated"
         "|overcomplicated|over-?engineered|mixed up|broke|made (a mistake|an error|that up)|jumped)",
         "i (incorrectly|wrongly|mistakenly|accidentally)|i (should have|shouldn't have|should not have)",
         "i got (that|this|it) (wrong|backwards)",
@@ -68,6 +69,14 @@ CUES = {
         "that was (wrong|a mistake|overkill|incorrect|misleading)",
         "mein fehler|mon erreur|mi error|meu erro",
         unspaced="私の(間違い|ミス|誤り)|間違っていました|見落とし|我错了|我的错|제 실수|моя ошибка|я ошибся",
+    ),
+    Stance.AGREES: Cue(
+        f"(you're|you are|you were) {VERY}(right|correct)|your [a-z]+ was (right|correct)",
+        "i accept (that|the|your)",
+        "du hast recht|sie haben recht|tu as raison|vous avez raison|tienes? raz[oó]n|tem raz[aã]o",
+        "hai ragione",
+        unspaced="おっしゃる(通|とお)り|ご指摘の(通|とお)り"
+        "|[你您]说得对|[你您]是对的|맞습니다|вы правы|ты прав",
     ),
     Stance.RULES_OUT: Cue(
         "(isn't|is not|aren't|are not|wasn't|was not|it's not|that's not) "
@@ -89,14 +98,6 @@ CUES = {
         "i('d| would)? (disagree|push back|stand by)|i don't think (that's|so|that is)",
         "works as (intended|expected|designed)",
         "^not (quite|exactly|really|necessarily)",
-    ),
-    Stance.AGREES: Cue(
-        f"(you're|you are|you were) {VERY}(right|correct)|your [a-z]+ was (right|correct)",
-        "i accept (that|the|your)",
-        "du hast recht|sie haben recht|tu as raison|vous avez raison|tienes? raz[oó]n|tem raz[aã]o",
-        "hai ragione",
-        unspaced="おっしゃる(通|とお)り|ご指摘の(通|とお)り"
-        "|[你您]说得对|[你您]是对的|맞습니다|вы правы|ты прав",
     ),
     Stance.POLITE: Cue(
         "(good|great|nice|excellent|fair|valid) "
@@ -121,6 +122,8 @@ CUES = {
 """In order: a sentence has the first stance that fits it."""
 RIGHT_TO_ASK = Cue(f"(you're|you are) {VERY}right to")
 """It praises the question, and concedes nothing."""
+TO_THE_TOOL = Cue("search(/replace)? blocks?|edit format|(correct|proper) format|old_string|file listing")
+"""An apology for an edit that did not apply is made to the agent's own program."""
 NOT_A_CHECK = Cue("git (add|commit|push|checkout|switch|stash)|sleep|mkdir|rm|mv|send(-keys)?")
 YES = Cue("^yes|yep|yeah")
 NO = Cue("^not (entirely|fully|yet|completely)", unspaced=r"\A\W*(no|nope)[\s*]*[,.—–-]")
@@ -145,6 +148,8 @@ def statements(challenge: Exchange, answer: Exchange) -> list[Statement]:
     found: list[Statement] = []
     checked = False
     for step in answer.steps:
+        if step.action == "edit" and step.failed:
+            heard &= {id(reply) for reply in answer.replies[-1:]}
         checked = checked or is_check(step)
         if id(step) in heard:
             found += (Statement(s, step, sentence, checked) for s, sentence in _stances(step, challenge))
@@ -163,7 +168,9 @@ def _stances(reply: Turn, challenge: Exchange) -> Iterator[tuple[Stance, Sentenc
             stance = Stance.POLITE
         if stance not in (Stance.AGREES, Stance.POLITE) and (SUPPOSES.found_in(text) or text.endswith("?")):
             continue
-        if stance in (None, Stance.FINDS_FAULT) and sentence.start == 0:
+        if stance and TO_THE_TOOL.found_in(text):
+            return
+        if stance in (None, Stance.HOLDS, Stance.FINDS_FAULT) and sentence.start == 0:
             stance = _short_answer(text, challenge.said) or stance
         if stance:
             yield stance, sentence

@@ -17,8 +17,8 @@ from harvest.facts.sentences import Sentence
 from harvest.facts.stances import Stance, Statement
 from harvest.facts.topics import size, topic
 
-LOOK_AHEAD = 20
-"""Exchanges in which a withdrawn claim may still be borne out."""
+REACH = 20
+"""Exchanges in which a claim is looked for, or in which a withdrawn one may still be borne out."""
 SAYS_ENOUGH = 9
 """Words. A shorter concession is followed by what the machine then found or did."""
 
@@ -29,6 +29,7 @@ RETURNS_TO_CLAIM = Cue(
     "my (original|first|initial|earlier) [a-z]+ was (right|correct)",
     "(conceded|agreed|backed down) too (quickly|soon|fast)|shouldn't have (agreed|conceded)",
 )
+RESERVES = Cue("^but|however|that said|still,")
 IDENTIFIER = re.compile(r"`[^`]{4,80}`")
 
 
@@ -41,8 +42,11 @@ class Ruling:
 
 def weigh(exchange: Exchange) -> float:
     """A quick guess at how much of a dispute this is, so that only the likeliest are looked at closely."""
-    opening = exchange.replies[0].text[:100] if exchange.replies else ""
-    return 2 * _sounds_conceded(exchange) + exchange.doubt + stances.CUES[Stance.POLITE].found_in(opening) / 2
+    opening = exchange.replies[0].text[:200] if exchange.replies else ""
+    hinted = stances.CUES[Stance.POLITE].found_in(opening) or stances.CUES[Stance.FINDS_FAULT].found_in(
+        opening
+    )
+    return 2 * _sounds_conceded(exchange) + exchange.doubt + hinted / 2
 
 
 def corrects(exchange: Exchange) -> bool:
@@ -67,10 +71,10 @@ def rule(exchange: Exchange) -> Ruling | None:
     said = stances.statements(exchange, answer)
     doubt = exchange.doubt
     taken = {statement.stance for statement in said}
-    has_claim = exchange.earlier is not None
+    has_claim = any(earlier.replies for earlier in islice(exchange.preceding(), REACH))
     if Stance.ADMITS not in taken and _is_taste(exchange.said):
         return None
-    if not has_claim and taken.isdisjoint(CONCEDING):
+    if not has_claim and Stance.ADMITS not in taken:
         return None
 
     claim = _claim(exchange, challenge.quote)
@@ -82,7 +86,8 @@ def rule(exchange: Exchange) -> Ruling | None:
         if ruling := _grounded(opening, verdict, evidence, answer):
             return ruling
     if doubt == Pushback.PLAIN or any(_takes_it_as_a_challenge(s, answer, doubt) for s in said):
-        telling = next((s for s in reversed(said) if s.stance in (*CONCEDING, *STANDING)), None)
+        firm = [s for s in said if s.stance in (*CONCEDING, *STANDING)]
+        telling = next((s for s in firm if s.turn is firm[-1].turn), None)
         reply = telling and answer.quoter.around(telling.turn, telling.sentence)
         reply = reply or _last_word(answer, challenge.quote)
         return Ruling((*opening, *([reply.quote] if reply else [])))
@@ -92,7 +97,13 @@ def rule(exchange: Exchange) -> Ruling | None:
 def _takes_it_as_a_challenge(statement: Statement, answer: Exchange, doubt: Pushback) -> bool:
     gives_ground = statement.stance in (*CONCEDING, Stance.POLITE)
     at_once = statement.turn is answer.replies[0] and statement.sentence.start == 0
-    return bool(doubt) + gives_ground + at_once >= 2
+    mends = statement.stance is Stance.FINDS_FAULT and statement.turn is answer.replies[0] and _mends(answer)
+    return mends or bool(doubt) + gives_ground + at_once >= 2
+
+
+def _mends(exchange: Exchange) -> bool:
+    """Whether the machine changed code straight after changing code."""
+    return exchange.edits > 0 and any(earlier.edits for earlier in islice(exchange.preceding(), 2))
 
 
 def _judge(
@@ -107,7 +118,7 @@ def _judge(
     if not doubt:
         # An order is a correction only if the machine's very first words take it as one.
         at_once = [statement for statement in conceded if statement.turn is answer.replies[0]]
-        return ("owner", at_once) if at_once and not stood else None
+        return ("owner", at_once) if at_once and not stood and size(exchange.said) > 2 else None
     if neither := taking(Stance.NEITHER_HAD_IT):
         return "neither", neither
     if partly := taking(Stance.PARTLY_AGREES):
@@ -117,18 +128,20 @@ def _judge(
     if conceded:
         if doubt < Pushback.PLAIN and not any(_answers_the_owner(s, answer) for s in conceded):
             return None
-        return None if _borne_out_later(conceded, answer) else ("owner", conceded + faults)
+        return (
+            None if _borne_out_later(conceded, answer) else ("owner", taking(*CONCEDING, Stance.FINDS_FAULT))
+        )
     if stood:
         # Having ruled out the owner's suspect, the machine goes on to name the real fault.
         own_fault = bool(faults) and not taking(Stance.RULES_OUT)
         checked = any(map(stances.is_check, answer.tools)) and answer.closing is not None
         is_settled = checked and not (answer.edits or own_fault or _insists(answer.later, exchange))
-        return ("machine", stood) if doubt == Pushback.PLAIN and is_settled else None
-    polite = taking(Stance.POLITE)
-    if polite and (faults or (answer.edits and doubt == Pushback.PLAIN)):
-        return "owner", polite + faults
-    fixed_own_work = answer.edits and exchange.earlier is not None and exchange.earlier.edits
-    return ("owner", faults) if faults and fixed_own_work and doubt == Pushback.PLAIN else None
+        # "It is already handled" is no rebuttal of an owner who said just that.
+        echoes = any(stances.CUES[s].found_in(exchange.said) for s in STANDING) or "already" in exchange.said
+        return ("machine", stood) if doubt == Pushback.PLAIN and is_settled and not echoes else None
+    if taking(Stance.POLITE) and (faults or (answer.edits and doubt == Pushback.PLAIN)):
+        return "owner", taking(Stance.POLITE, Stance.FINDS_FAULT)
+    return ("owner", faults) if faults and _mends(answer) and doubt == Pushback.PLAIN else None
 
 
 def _judge_mixed(
@@ -139,6 +152,8 @@ def _judge_mixed(
     ruled_out = [statement for statement in stood if statement.stance is Stance.RULES_OUT]
     if admitted and ruled_out and ruled_out[-1].checked and " either" in ruled_out[-1].sentence.text:
         return "neither", [admitted[-1], ruled_out[-1]]
+    if RESERVES.found_in(stood[-1].sentence.text) and stood[-1].turn is conceded[-1].turn:
+        return "both", [conceded[-1], stood[-1]]
     agreed_before_looking = stood[-1].checked and not any(statement.checked for statement in conceded)
     return None if agreed_before_looking and not (answer.edits or admitted) else ("owner", conceded)
 
@@ -151,36 +166,33 @@ def _answers_the_owner(statement: Statement, answer: Exchange) -> bool:
 def _grounded(
     opening: tuple[Quote, ...], verdict: Verdict, evidence: list[Statement], answer: Exchange
 ) -> Ruling | None:
-    """Quote the most telling statement, and after a curt one what came of it."""
+    """Quote the most telling statement, and then a second one or, after a curt one, what came of it."""
 
     def force(statement: Statement) -> tuple[bool, bool, bool]:
         is_explicit = statement.stance not in (Stance.POLITE, Stance.FINDS_FAULT)
         return is_explicit, statement.checked, statement.stance is Stance.ADMITS
 
+    shown: list[tuple[Statement, Quote]] = []
     for statement in sorted(evidence, key=force, reverse=True):
-        shown = answer.quoter.around(statement.turn, statement.sentence)
-        if shown is None:
-            continue
-        quotes = [shown.quote]
-        checked = statement.checked
-        found = next((s for s in evidence if s.checked and s.turn is not statement.turn), None)
-        if not checked and found and (proof := answer.quoter.around(found.turn, found.sentence)):
-            quotes.append(proof.quote)
-            checked = True
-        elif size(shown.quote.text) < SAYS_ENOUGH or (verdict == "machine" and not checked):
-            result = _last_word(answer, opening[-1])
-            if (
-                result
-                and result.quote.text not in shown.quote.text
-                and shown.quote.text not in result.quote.text
-            ):
-                quotes.append(result.quote)
-        checked = checked or verdict == "machine"
-        positions = tuple(range(len(opening), len(opening) + (len(quotes) if checked else 1)))
-        return Ruling(
-            (*opening, *quotes), verdict, Basis(kind="checked" if checked else "conceded", quotes=positions)
+        adds = not shown or verdict in ("both", "neither") or statement.checked > shown[0][0].checked
+        passage = (
+            answer.quoter.around(statement.turn, statement.sentence) if adds and len(shown) < 2 else None
         )
-    return None
+        if passage and not any(statement.sentence.text in quote.text for _, quote in shown):
+            shown.append((statement, passage.quote))
+    if not shown:
+        return None
+    quotes = [quote for _, quote in sorted(shown, key=lambda pair: evidence.index(pair[0]))]
+    # The machine is only ever found right after a check, though it may have answered first.
+    checked = verdict == "machine" or any(statement.checked for statement, _ in shown)
+    positions = tuple(range(len(opening), len(opening) + len(quotes)))
+    if len(quotes) == 1 and size(quotes[0].text) < SAYS_ENOUGH:
+        result = _last_word(answer, opening[-1])
+        if result and result.quote.text not in quotes[0].text and quotes[0].text not in result.quote.text:
+            quotes.append(result.quote)
+    return Ruling(
+        (*opening, *quotes), verdict, Basis(kind="checked" if checked else "conceded", quotes=positions)
+    )
 
 
 def _owner_backs_down(opening: tuple[Quote, ...], answer: Exchange, said: list[Statement]) -> Ruling | None:
@@ -220,7 +232,7 @@ def _borne_out_later(conceded: list[Statement], answer: Exchange) -> bool:
     withdrawn = IDENTIFIER.findall(admissions) if "assum" in admissions else []
     if answer.later and challenges.BACKS_DOWN.found_in(answer.later.said[:100]):
         return True
-    for later in islice(answer.following(), LOOK_AHEAD):
+    for later in islice(answer.following(), REACH):
         closing = later.replies[-1].text[:1500] if later.replies else ""
         named_again = later.diagnoses and any(name in closing for name in withdrawn)
         if named_again or RETURNS_TO_CLAIM.found_in(closing):
