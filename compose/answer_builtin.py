@@ -8,7 +8,7 @@ from compose.answer_excerpt import excerpt
 from handoff.answering import Answer, Point, Question
 from reading_room import words
 from reading_room.ranking import Term
-from reading_room.search import Passage, Reader
+from reading_room.search import Hit, Passage, Reader
 
 MAX_ASKS = 3
 MAX_QUOTES = 3
@@ -17,7 +17,10 @@ GOOD_FIT = 0.5
 RUNNER_UP = 0.55
 """How near to the best score, and to the best fit, a passage must come to be quoted too."""
 
-WANTS_REASONS = re.compile(r"\b(why|how|reason\w*|more|explain|elaborate)\b", re.IGNORECASE)
+WHY = re.compile(r"\b(why|reason\w*|trade-?offs?)\b", re.IGNORECASE)
+WANTS_REASONS = re.compile(
+    r"\b(why|how (did|does|come|so)|reason\w*|trade-?offs?|more|explain|elaborate)\b", re.IGNORECASE
+)
 REASONS = ("reason", "decision", "dispute", "conclusion", "story")
 ORDINALS = ("first", "second", "third")
 
@@ -58,6 +61,8 @@ def _find(room: Reader, question: Question, ask: str, remarks: str) -> tuple[lis
     for subject in subjects[:1] if words.telling_words(ask) else subjects:
         terms = room.terms(subject, background=" ".join([question.note, ask, *subjects[:3]]))
         hits = room.search(terms, question.slug)
+        if WHY.search(ask):
+            hits = sorted(map(_favour_reasons, hits), key=lambda hit: -hit.score)
         hits = [hit for hit in hits if hit.score >= RUNNER_UP * hits[0].score]
         best = max((hit.fit for hit in hits), default=0)
         if best >= GOOD_FIT:
@@ -72,6 +77,10 @@ def _find(room: Reader, question: Question, ask: str, remarks: str) -> tuple[lis
         return matching, terms
     reasons = [passage for passage in dict.fromkeys(matching + room.issue(slug)) if passage.kind in REASONS]
     return sorted(reasons, key=lambda passage: REASONS.index(passage.kind)), terms
+
+
+def _favour_reasons(hit: Hit) -> Hit:
+    return hit._replace(score=hit.score * 1.5) if hit.passage.kind in ("reason", "decision") else hit
 
 
 def _quotes(passages: Iterable[Passage], terms: Sequence[Term], quoted: Iterable[str]) -> list[Point]:

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from gatesend import links
-from handoff import forge
+from handoff import forge, labels
 from handoff.answering import Point, Source, Submission
 from reading_room.search import Passage, Reader
 
@@ -117,7 +117,8 @@ class Draft:
         quote = "".join(filter(is_visible, _as_quoted(paragraph.passages[0], *paragraph.span)))
         quote = re.sub(r"\S+", lambda word: self._quoted_word(word[0]), quote)
         block = "\n".join(f"> {line}".rstrip() for line in quote.split("\n"))
-        return [*filter(None, [text]), f"{block}\n{marks}"]
+        warning = f" {labels.WRONG_TURN}." if paragraph.passages[0].kind == "withdrawn" else ""
+        return [*filter(None, [text]), f"{block}\n{marks}{warning}"]
 
     def _own_word(self, word: str) -> str:
         """A writer may name a file, or something in a passage that it cites. Other links are for the gate."""

@@ -14,11 +14,12 @@ from handoff.answering import (
 from handoff.room import Room
 from nightdesk import gate, model
 from nightdesk.desk import Desk
+from nightdesk.room import restored
 
 
 def compose(desk: Desk, room: Room, question: Question) -> Answer:
     """The jail ends with this one question, so that no reader's words can reach another."""
-    writer = desk.settings.writer
+    room, writer = restored(desk, room), desk.settings.writer
     assignment = Assignment(question=question, use_model=writer.model is not None, voice=writer.voice)
     calls = model.calls(desk, "answer", MODEL_TURNS)
     gate.hop(desk, JUDGE_ANSWER)  # It loads while the answer is written.
@@ -28,7 +29,7 @@ def compose(desk: Desk, room: Room, question: Question) -> Answer:
 
 def judge(desk: Desk, room: Room, question: Question, answer: Answer) -> Judged:
     """The same answer gives the same body for as long as what it cites is public."""
-    settings = desk.settings
+    room, settings = restored(desk, room), desk.settings
     submission = Submission(
         question=question,
         answer=answer,

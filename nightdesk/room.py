@@ -33,6 +33,11 @@ def assemble(desk: Desk) -> Room:
             _restock(desk, stock, from_scratch=room is None)
 
 
+def restored(desk: Desk, room: Room) -> Room:
+    """`room`, or a new one if it has been forgotten since it was assembled."""
+    return room if (desk.home.folder("room") / INDEX).exists() else assemble(desk)
+
+
 def forget(desk: Desk) -> None:
     """Delete the room at once, for a killed issue. The next question assembles it again."""
     (desk.home.root / "room.json").unlink(missing_ok=True)
@@ -81,8 +86,11 @@ def _restock(desk: Desk, stock: Stock, from_scratch: bool) -> None:
         room = desk.run(STOCK, stock, mounts, {WantedEntry: entry, Texts: judge})
         if (room.made_from, room.gate) != (stock.made_from, stock.gate) or (bench / INDEX).is_symlink():
             raise Broken("room: did not make the index that it was asked for")
+        (desk.home.root / "room.json").unlink(missing_ok=True)  # It must never describe another index.
         (bench / INDEX).replace(index)
-    except Broken:
+    except (Broken, FileNotFoundError):
+        if not bench.exists():
+            return  # `forget` came in between.
         forget(desk)  # If the old index was at fault, the next run starts without it.
         raise
     finally:

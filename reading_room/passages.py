@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
+from handoff import labels
 from handoff.entry import Entry
 from handoff.facts import Fact
 from reading_room.words import is_prose
@@ -17,6 +18,7 @@ LONG = 1000
 """At this many, at the next blank line."""
 TOO_LONG = 2000
 """At this many, anywhere."""
+LEAD_IN_WORDS = 16
 
 HEADING = re.compile(r"#{1,6} +(.+)")
 UNDERLINE = re.compile(r"([=~^-])\1{2,}\s*")
@@ -26,7 +28,6 @@ DEFINITION = re.compile(
     r"(?:def|class|fn|func|function|struct|enum|trait|impl|interface|type|module) +(?:\([^)]*\) *)?(\w+)"
 )
 CITATION = re.compile(r" ?\[\^[a-z][0-9a-z]{1,15}\]")
-WHO_WAS_RIGHT = {"owner": "the owner", "machine": "the machine", "neither": "neither", "both": "both"}
 
 
 class Cut(NamedTuple):
@@ -90,24 +91,35 @@ def of_entry(entry: Entry) -> list[Cut]:
     cuts, heading = [], ""
     tokens = MarkdownIt("commonmark", {"html": False}).parse(CITATION.sub("", entry.markdown))
     quoted = 0
-    for before, token in pairwise(tokens):
+    for position, (before, token) in enumerate(pairwise(tokens)):
         quoted += {"blockquote_open": 1, "blockquote_close": -1}.get(before.type, 0)
         text = "".join(
             " " if child.type.endswith("break") else child.content for child in token.children or ()
         ).strip()
+        before_quote = any(later.type == "blockquote_open" for later in tokens[position + 3 : position + 4])
         if before.type == "heading_open":
             heading = text
-        if text and not quoted:
+        elif text and not quoted and not _is_label(text, before_quote):
             cuts.append(Cut("story", heading, text))
-    return cuts + [cut for cut in map(_receipt, entry.receipts) if cut.text]
+    goals = {
+        fact.thread: fact.quotes[0].text for fact in entry.receipts if fact.kind == "goal" and fact.quotes
+    }
+    return cuts + [cut for fact in entry.receipts if (cut := _receipt(fact, goals.get(fact.thread, ""))).text]
 
 
-def _receipt(fact: Fact) -> Cut:
+def _is_label(text: str, before_quote: bool) -> bool:
+    """These say nothing apart from the quote beside them."""
+    leads_in = before_quote and len(text.split()) <= LEAD_IN_WORDS
+    return leads_in or text.startswith(("Verdict: ", labels.INVITATION))
+
+
+def _receipt(fact: Fact, goal: str) -> Cut:
+    """A quote seldom names what it is about, so its heading has the goal of its thread."""
     lines = [f"{quote.speaker.capitalize()}: {' '.join(quote.text.split())}" for quote in fact.quotes]
     if fact.change:
         name = f"Commit {fact.change.ref[:7]}" if fact.change.kind == "commit" else "Pull request"
         lines.append(f"{name}: {fact.change.title}")
     if fact.who_was_right:
-        lines.append(f"Who was right: {WHO_WAS_RIGHT[fact.who_was_right]}.")
+        lines.append(" ".join(labels.verdict(fact)))
     kind = "withdrawn" if fact.superseded else fact.kind
-    return Cut(kind, f"{fact.project} {fact.kind}", "\n".join(lines), anchor=fact.id)
+    return Cut(kind, f"{fact.project} {fact.kind} {goal[:200]}", "\n".join(lines), anchor=fact.id)

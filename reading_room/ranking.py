@@ -13,6 +13,8 @@ NAME = (1.0, 2.0)
 ORDINARY = (1.0, 1.0)
 EVERYDAY = (0.5, 0.25)
 BACKGROUND = (0.3, 0.0)
+WIDE_ROOM = 300
+"""With fewer passages than this a room lacks most words, so that lacking one says less."""
 
 # The score, which orders passages.
 LENGTH_PENALTY = 0.5
@@ -84,7 +86,7 @@ def score(terms: Sequence[Term], title: Positions, text: Positions, length: int)
 
 
 def fit(terms: Sequence[Term], title: Positions, text: Positions, elsewhere: Positions) -> float:
-    """The share of a question's subject that a passage has. `elsewhere` is the rest of the same source."""
+    """The share of a question's subject that a passage has. `elsewhere` is the rest of its file or issue."""
     needed = [term for term in terms if term.need]
     if not needed:
         return 0
@@ -107,4 +109,4 @@ def fit(terms: Sequence[Term], title: Positions, text: Positions, elsewhere: Pos
 def prior(kind: str, path: str) -> float:
     if SUPPORTING.search(path):
         return 0.6
-    return {"code": 1, "withdrawn": 0.7}.get(kind, 1.2)
+    return {"code": 1, "withdrawn": 0.7, "goal": 0.6, "story": 1}.get(kind, 1.2)

@@ -104,6 +104,8 @@ class Reader:
             # A word that the room lacks is as rare as what may stand in for it.
             rarity = math.log(1 + (total + 1) / ((count or max(map(self._count, alike), default=0)) + 1))
             weight, need = ranking.importance(word, stem, word in asked, word in names)
+            if not count and word not in names:
+                need *= min(1, math.log(total + 1, ranking.WIDE_ROOM))
             terms.setdefault(
                 stem, Term(stem, tuple(alike), tuple(forms), count, rarity * weight, rarity * need)
             )
@@ -122,9 +124,9 @@ class Reader:
         titles = words.positions([_with_inner(passage.title) for passage in passages.values()], stems)
         texts = words.positions([_with_inner(passage.text) for passage in passages.values()], stems)
         found = list(zip(passages.values(), titles, texts, strict=True))
-        in_source: dict[str, Positions] = defaultdict(dict)
+        in_document: dict[str, Positions] = defaultdict(dict)
         for passage, title, text in found:
-            in_source[passage.source] |= title | text
+            in_document[passage.slug or passage.source] |= title | text
         hits = []
         for passage, title, text in found:
             if title or text:
@@ -133,7 +135,8 @@ class Reader:
                 score *= (
                     REPLIED_TO if passage.slug == slug else CHANGED_BY_IT if passage.source in changed else 1
                 )
-                hits.append(Hit(passage, score, ranking.fit(terms, title, text, in_source[passage.source])))
+                elsewhere = in_document[passage.slug or passage.source]
+                hits.append(Hit(passage, score, ranking.fit(terms, title, text, elsewhere)))
         return sorted(hits, key=lambda hit: -hit.score)
 
     def _candidates(self, terms: Sequence[Term]) -> list[Passage]:

@@ -28,7 +28,7 @@ def word_set(words: str) -> frozenset[str]:
 
 
 IGNORED = word_set("""
-    a about above actually after again all almost also although always am an and another any anybody anyhow
+    a about above actual actually after again all almost also although always am an and another any anybody anyhow
     anyone anything anyway anywhere are around as at away basically be because been before being below besides
     between both btw but by can cannot could did do does doing done down during each either else enough etc
     even ever every everything exactly few for from further had has have having he hello her here hey hi him
@@ -43,14 +43,14 @@ IGNORED = word_set("""
 """)
 
 VAGUE = word_set("""
-    able approach ask asked bit case choice choose chose come comes consider considered deal dealt decide decided
-    detail details end ended far find get gets getting give go goes going gone good got great guess happen
-    happened happens handle handled handles handling idea interested issue keep keeps kind know let lets
-    little long look looks lot made make makes making matter mean means mention mentioned need needed needs
-    newsletter opt opted part people pick picked point possible put question quick reason reasoning reasons
-    right said say says see seem seems show sort stuff take takes tell thing things think thinking thought
-    today told tried try trying understand use used uses using want wanted way ways went work worked working
-    works yesterday
+    able approach ask asked bit case choice choose chose come comes consider considered deal dealt decide
+    decided detail details end ended far find get gets getting give go goes going gone good got great guess
+    happen happened happens handle handled handles handling idea interested issue keep keeps kind know let
+    lets little long look looks lot made make makes making matter mean means mention mentioned need needed
+    needs newsletter opt opted part people pick picked point possible put question quick reason reasoning
+    reasons right said say says see seem seems show sort stuff take takes tell thing things think thinking
+    thought today told tradeoff tradeoffs tried try trying understand use used uses using want wanted way
+    ways went work worked working works yesterday
 """)
 """Words that help to choose between passages, but whose absence does not mean that the record is silent."""
 

@@ -76,6 +76,11 @@ def test_file_names_and_quoted_links_pass_but_cannot_be_clicked(shelf):
     assert links.clickable(judged.body) == [f"{BLOB}/README.md?plain=1#L5-L9"]
 
 
+def test_a_withdrawn_conclusion_is_never_quoted_as_if_it_stood(shelf):
+    body = judge(shelf, quote="causes the drift.", about="moon").body
+    assert "causes the drift.\n[1] A wrong turn, later withdrawn.\n" in body
+
+
 def test_a_quote_loses_its_invisible_characters(shelf):
     assert "> Flags wave high.\n" in judge(shelf, quote=best(shelf, "flags").text, about="flags").body
 

@@ -121,6 +121,24 @@ def test_what_is_killed_or_newly_denied_leaves_no_byte(desk, lantern):
     assert held(desk) == b""
 
 
+def test_a_kill_in_mid_run_loses_no_question(open_desk, monkeypatch):
+    desk = open_desk()
+    publish(desk, *ENTRIES)
+    judge = room.gate.judge
+
+    def kill_then_judge(desk, texts):
+        if issues.move(desk.ledger, "2026-03-02", "withdrawing"):
+            room.forget(desk)
+        return judge(desk, texts)
+
+    monkeypatch.setattr(room.gate, "judge", kill_then_judge)
+    assembled = room.assemble(desk)
+    assert assembled.issues == 1 and b"redis" not in held(desk)
+
+    room.forget(desk)
+    assert answering.compose(desk, assembled, Question(text="When does the cache expire?")).kind == "answer"
+
+
 def test_a_passing_fault_keeps_the_copy_and_a_login_drops_it(desk, forge, wait):
     assert room.assemble(desk).files == len(FILES)
     for status, span, files in [(503, 1, len(FILES)), (401, 1, 0), (None, 1, len(FILES)), (503, 24 * 8, 0)]:

@@ -1,8 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from handoff import labels
 from reading_room import passages
-from tests.support.rooms import ENTRIES
+from tests.support.rooms import ENTRIES, entry
 
 LINES = st.sampled_from(["", "# Title", "def f():", "====", "```", "word " * 80, "a\x0cb\u2028c"])
 
@@ -27,6 +28,11 @@ def test_prose_is_cut_at_headings_but_not_at_comments_in_code():
 def test_a_definition_takes_its_comment_along():
     cuts = passages.of_file("a.go", "x := 1\n" * 50 + "\n// Why it is so.\nfunc (s *Sea) Rise() {\n}\n")
     assert (cuts[1].heading, cuts[1].first) == ("Rise", 52)
+
+
+def test_labels_and_repeated_quotes_are_not_passages():
+    story = f"It shipped.\n\n**The goal**\n\n> **Owner:** Ship it.\n\n{labels.INVITATION}"
+    assert [cut.text for cut in passages.of_entry(entry("2026-03-02", story))] == ["It shipped."]
 
 
 def test_an_issue_is_cut_as_its_page_shows_it():
