@@ -93,6 +93,11 @@ def test_a_receipt_shows_a_links_words_and_not_where_it_led():
     )
 
 
+def test_a_challenge_that_was_answered_is_not_called_open():
+    fact = make_entry().receipts[1].model_copy(update={"kind": "open_question", "answered": True})
+    assert "Challenge, no verdict" in text(page_of(make_entry(receipts=(fact,))).get_element_by_id(fact.id))
+
+
 def test_an_article_has_its_sources_and_byline():
     page = page_of(make_article())
     assert page.xpath("//*[@id='s0000001']/p/a/@href") == ["https://example.com/notes"]
