@@ -16,6 +16,7 @@ from handoff.model import Writer
 from handoff.publication import Project, Publication, WebAddress
 from handoff.push import Ntfy
 from handoff.record import Line, Part
+from handoff.wire import Wire
 
 
 def _from_home(path: Path, info: ValidationInfo) -> Path:
@@ -115,6 +116,7 @@ class Settings(Part):
     imap: Imap | None = None
     ntfy: Ntfy | None = None
     replies: Replies = Replies()
+    wire: Wire = Wire()
     credentials: dict[Literal["model", "mailbox", "smtp", "ntfy", "forge"], Command] = Field(default={})
     """Commands that print a credential, in place of its file under secrets/."""
 
