@@ -31,9 +31,10 @@ class Rank(IntEnum):
     OUTCOME = 4
     QUESTION = 5
     LEAD_TURN = 6
-    GOAL = 7
-    TURN = 8
-    REASONING = 9
+    UNJUDGED_EXCHANGE = 7
+    GOAL = 8
+    TURN = 9
+    REASONING = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,8 +95,8 @@ def _print(clippings: list[Clipping]) -> str:
 
 
 def _headline(story: Story) -> str:
-    named = story.thread.title.casefold().startswith(story.project.name.casefold())
-    return story.title if named or story.title == story.name else f"{story.name}: {story.title}"
+    named = re.search(rf"(?<![\w/.-]){re.escape(story.name)}(?![\w/.-])", story.title, re.IGNORECASE)
+    return story.title if named else f"{story.name}: {story.title}"
 
 
 def _opening(material: Material, told: list[Story]) -> str:
@@ -131,10 +132,15 @@ def _story(story: Story, told: list[Story]) -> Iterator[Clipping]:
     turn = Rank.LEAD_TURN if leads else Rank.TURN
     withdrawn = [fact for fact in story.facts if fact.superseded and story.outcome]
     # A choice reads best beside the account of the tradeoff that it answered.
-    decisions = sorted(story.of_kind("decision"), key=lambda fact: len(fact.quotes) < 2)
-    yield from clips(turn, labels.WRONG_TURN, withdrawn, 1)
-    yield from clips(turn, labels.TURN, decisions, 2)
-    yield from clips(Rank.REASONING, labels.REASONING, story.of_kind("reason"), 1)
+    decisions = [fact for fact in story.of_kind("decision") if len(fact.quotes) > 1] or story.of_kind(
+        "decision"
+    )
+    middle = [
+        *clips(turn, labels.WRONG_TURN, withdrawn, 1),
+        *clips(turn, labels.TURN, decisions, 2),
+        *clips(Rank.REASONING, labels.REASONING, story.of_kind("reason"), 1),
+    ]
+    yield from sorted(middle, key=lambda clipping: clipping.quotes[-1].at)
 
     yield Clipping(Rank.ALWAYS, [story.outcome_line], heading=heading)
     yield from clips(
@@ -147,7 +153,7 @@ def _is_whole_title(story: Story, goal: Fact) -> bool:
 
 
 def _exchange(told: list[Story]) -> Iterator[Clipping]:
-    """The claim, the challenge and what settled it, the best first."""
+    """The claim, the challenge and what settled it, the best first; then challenges with no verdict."""
     disputes = [(story, fact) for story in told for fact in story.of_kind("dispute")]
     for story, fact in sorted(disputes, key=lambda pair: _worth(pair[1]), reverse=True):
         assert fact.basis
@@ -160,6 +166,12 @@ def _exchange(told: list[Story]) -> Iterator[Clipping]:
             quotes = sorted(kept, key=quotable.index)
             blocks = [*_source(story, fact, told), *_quoted(story, fact, quotes), verdict_line(fact)]
             yield Clipping(Rank.EXCHANGE, blocks, quotes, "Who was right", slot="exchange")
+    challenges = [(story, fact) for story in told for fact in story.of_kind("open_question") if fact.answered]
+    for story, fact in sorted(challenges, key=lambda pair: len(pair[1].quotes) < EXCHANGE_QUOTES):
+        quotes = _quotable(fact)[:EXCHANGE_QUOTES]
+        if len({quote.speaker for quote in quotes}) == 2:
+            blocks = [*_source(story, fact, told), *_quoted(story, fact, quotes)]
+            yield Clipping(Rank.UNJUDGED_EXCHANGE, blocks, quotes, "An exchange", slot="exchange")
 
 
 def _worth(dispute: Fact) -> tuple[bool, ...]:
@@ -173,7 +185,7 @@ def _still_open(told: list[Story]) -> Iterator[Clipping]:
     """A story's last open question, since the earlier ones may have been overtaken; or else the work left."""
     heading = "Still open"
     for story in told:
-        for fact in story.of_kind("open_question")[-1:]:
+        for fact in [fact for fact in story.of_kind("open_question") if not fact.answered][-1:]:
             if quotes := _quotable(fact)[-2:]:
                 blocks = [*_source(story, fact, told), *_quoted(story, fact, quotes)]
                 yield Clipping(Rank.QUESTION, blocks, quotes, heading, slot=heading)

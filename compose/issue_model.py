@@ -8,6 +8,7 @@ from compose import asking
 from compose import issue_markup as markup
 from compose.issue_stories import Story, stories, verdict_line
 from handoff import labels, quoting
+from handoff.facts import Fact
 from handoff.model import Message
 from handoff.writing import Assignment, Draft, Material
 
@@ -54,11 +55,17 @@ def _thread(story: Story) -> Iterator[str]:
     yield f"THREAD: {story.title}\nProject: {story.name} ({about}){carried}"
     yield f"Outcome line: {story.outcome_line}"
     for fact in story.facts:
-        role = ", SUPERSEDED" if fact.superseded else ", the outcome" if fact is story.outcome else ""
-        yield f"Fact {markup.cite(fact)} ({fact.kind.replace('_', ' ')}{role})"
+        yield f"Fact {markup.cite(fact)} ({_role(fact, story)})"
         yield from (markup.quotation(fact, quote, story.repository, WHOLE_QUOTE) for quote in fact.quotes)
         if fact.change:
             link = markup.change_link(fact.change, story.repository) or fact.change.kind.replace("_", " ")
             yield f"{link}: {markup.inline(quoting.pieces(fact.change.title))}"
         if fact.kind == "dispute":
             yield f"Verdict line: {verdict_line(fact)}"
+
+
+def _role(fact: Fact, story: Story) -> str:
+    if fact.answered:
+        return "challenge: it has no verdict, and is no longer open"
+    remark = ", SUPERSEDED" if fact.superseded else ", the outcome" if fact is story.outcome else ""
+    return fact.kind.replace("_", " ") + remark

@@ -174,7 +174,8 @@ def _inline_quotes(passage: Passage) -> Iterator[Fault]:
             cure = f'No cited fact says "{words}". Copy the words exactly, or drop the quotation marks.'
             yield Fault("a quote is not verbatim", cure, passage)
         elif draft_quotes.credited(*around, passage.material.publication.owner) not in (None, *speakers):
-            yield Fault("a quote has the wrong speaker", f'The {speakers[0]} said "{words}".', passage)
+            cure = f'Name the {speakers[0]} as the speaker, right before "{words}".'
+            yield Fault("a quote has the wrong speaker", cure, passage)
 
 
 def _speakers(words: str, passage: Passage, whole_sentences: bool) -> list[str]:

@@ -71,7 +71,7 @@ def wrong_turns(reading: Reading) -> Iterator[Fault]:
             if not fact.superseded:
                 continue
             if not lead_in or lead_in.is_outcome or not WITHDRAWN.search(lead_in.block.text):
-                cure = f'[^{fact.id}] was later withdrawn. Call it "a wrong turn", apart from the outcome.'
+                cure = f"[^{fact.id}] was later withdrawn. Call it a wrong turn, apart from the outcome."
                 yield Fault("a superseded conclusion is given as standing", cure, passage)
             elif fact.thread not in reading.told:
                 cure = f"Add the outcome line of the thread of [^{fact.id}], or leave that fact out."

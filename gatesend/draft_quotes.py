@@ -73,7 +73,9 @@ def credited(before: str, after: str, owner: str) -> Speaker | None:
     name = speaker_pattern(owner)
     speaking = [
         *reversed(list(re.finditer(name + SPEAKS, before, re.IGNORECASE))),
-        *re.finditer(rf"^\W*(?:(?:said|wrote|asked|replied)\s)?(?:the\s)?{name}", after, re.IGNORECASE),
+        *re.finditer(
+            rf"^\W*(?:(?:said|wrote|asked|replied)\s)?(?:the\s)?{name}(?!\s\w+\sthat\b)", after, re.IGNORECASE
+        ),
         *re.finditer(name, before, re.IGNORECASE),
     ]
     if not speaking:

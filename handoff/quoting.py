@@ -26,6 +26,7 @@ SPECIAL = re.compile(
 COMMIT_TRIMMINGS = re.compile(
     r"^(?:feat|fix|docs|chore|refactor|test|perf|build|ci|style)(?:\([^)]*\))?!?: | \(#\d+\)$"
 )
+CLAUSE_END = re.compile(r"[,;:]\s| (?:[(—–-]|(?:and|but|so|because|which) )")
 SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\d)[.!?][)\"”]?(?=\s)|[。！？]|(?=\n)")
 
 
@@ -53,16 +54,19 @@ def plain(parts: Sequence[Piece]) -> str:
 
 
 def shortened(parts: Sequence[Piece], limit: int) -> list[Piece]:
-    """The whole sentences that fit in `limit` characters, or else the words that do and an ellipsis."""
+    """The sentences that fit in `limit` characters; or else the clauses or words, and an ellipsis."""
     text = plain(parts)
     if len(text) <= limit:
         return list(parts)
     prose = "".join("x" * len(piece.text) if piece.code else piece.text for piece in parts)
     ends = [match.end() for match in SENTENCE_END.finditer(prose, 0, limit + 1)]
-    ends = [end for end in ends if limit // 3 <= end <= limit and not prose[:end].rstrip().endswith(":")]
+    ends = [
+        end for end in ends if limit // 3 <= end <= limit and not prose[:end].rstrip().endswith((":", ","))
+    ]
     if ends:
         return _up_to(parts, len(text[: ends[-1]].rstrip()))
-    space = prose.rfind(" ", limit // 3, limit)
+    clauses = [match.start() for match in CLAUSE_END.finditer(prose, limit // 2, limit)]
+    space = clauses[-1] if clauses else prose.rfind(" ", limit // 3, limit)
     end = len(text[: space if space > 0 else limit - 1].rstrip(" \n,;:"))
     return [*_up_to(parts, end), Piece(ELLIPSIS)]
 

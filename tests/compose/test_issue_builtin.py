@@ -71,6 +71,37 @@ def test_a_superseded_conclusion_is_printed_only_as_a_wrong_turn():
     assert markdown.count("stale cache") == 1
 
 
+def test_a_question_that_was_answered_is_an_exchange_and_not_still_open():
+    asked = fact(1, "open_question", owner("is that safe?"), machine("It holds a lock."), answered=True)
+    markdown = issue_builtin.write(day([thread(1, "Locks", "finished")], [asked]))
+    assert "## An exchange\n\n> **Owner:** is that safe?" in markdown
+    assert "Still open" not in markdown and "Verdict" not in markdown
+
+
+def test_words_that_two_facts_share_are_printed_once():
+    said = machine("The lock was released before the write had reached the disk.")
+    facts = [fact(1, "reason", said), fact(2, "conclusion", said)]
+    assert issue_builtin.write(day([thread(1, "Locks", "finished", 2)], facts)).count(said.text) == 1
+
+
+@pytest.mark.parametrize(
+    ("title", "headline"),
+    [
+        ("feat(ui): add search (#12)", "tides: Add search"),
+        ("Work on tides", "Work on tides"),
+        ("git-sync is slow.", "tides: git-sync is slow"),
+        (
+            "Make the station search far quicker on phones and then " + "more " * 9,
+            "tides: Make the station search far quicker on phones…",
+        ),
+        ("", "tides"),
+    ],
+)
+def test_the_headline(title, headline):
+    material = day([thread(1, title, "finished")], [fact(1, "goal", owner("Go on."))])
+    assert issue_builtin.write(material).startswith(f"# {headline}\n")
+
+
 def test_a_quiet_day_with_no_address_is_short_and_invites_nothing():
     material = day([thread(1, "why is it slow?", "continuing")], [fact(1, "goal", owner("why is it slow?"))])
     silent = material.model_copy(update={"publication": PUBLICATION.model_copy(update={"address": ""})})
@@ -137,6 +168,7 @@ def days(draw):
         for kind in draw(st.lists(st.sampled_from(get_args(Kind)), max_size=5)):
             said = draw(st.lists(quotes, min_size=1, max_size=4))
             more = {"superseded": kind == "conclusion" and draw(st.booleans())}
+            more["answered"] = kind == "open_question" and draw(st.booleans())
             if kind == "dispute":
                 basis = Basis(kind=draw(st.sampled_from(["checked", "conceded"])), quotes=(len(said) - 1,))
                 more |= {"who_was_right": draw(st.sampled_from(get_args(Verdict))), "basis": basis}
