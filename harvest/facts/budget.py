@@ -12,8 +12,7 @@ from harvest.facts.topics import topic
 TOKENS = 12_000
 MOST_STORIES = 4
 """As many as an issue tells. These are given their bones before anything else is added."""
-MOST_THREADS = 16
-THREAD_TOKENS = 110
+MOST_THREADS = 24
 GIVE_UP_AFTER = 5
 """Facts of a project that did not fit."""
 
@@ -21,17 +20,16 @@ GIVE_UP_AFTER = 5
 def tokens(part: Part) -> int:
     """A little more than common tokenizers make of it in the printed file."""
     printed = json.dumps([[part.model_dump(mode="json")]], indent=1)
-    return round(len(printed) / 3.1 + 1.5 * printed.count("\\u"))
+    return round(len(printed) / 3.35 + 1.5 * printed.count("\\u"))
 
 
 def choose(stories: list[Story], room: int) -> dict[Story, list[Fact]]:
     """The project that has used least always has the next turn."""
     projects = dict.fromkeys(story.work.project for story in stories)
-    offers = {
-        name: _offers([s for s in stories if s.work.project == name][:MOST_THREADS]) for name in projects
-    }
+    offers = {name: _offers(_worth_telling(stories, name)) for name in projects}
     used, misfits = dict.fromkeys(projects, 0), dict.fromkeys(projects, 0)
     chosen: dict[Story, list[Fact]] = {}
+    taken: set[str] = set()
     while offers:
         project = min(offers, key=used.__getitem__)
         offer = next(offers[project], None)
@@ -39,16 +37,23 @@ def choose(stories: list[Story], room: int) -> dict[Story, list[Fact]]:
             del offers[project]
             continue
         story, fact = offer
-        if _repeats(fact, chosen.get(story, [])):
+        if fact.id in taken or _repeats(fact, chosen.get(story, [])):
             continue
-        cost = tokens(fact) + (0 if story in chosen else THREAD_TOKENS)
+        cost = tokens(fact) + (0 if story in chosen else tokens(story.thread([fact])))
         if cost > room:
             misfits[project] += 1
             continue
         chosen.setdefault(story, []).append(fact)
+        taken.add(fact.id)
         used[project] += cost
         room -= cost
     return chosen
+
+
+def _worth_telling(stories: list[Story], project: str) -> list[Story]:
+    its_own = [story for story in stories if story.work.project == project]
+    weighty = (story for story in its_own if not story.is_slight)
+    return list(islice(weighty, MOST_THREADS)) or its_own[:MOST_STORIES]
 
 
 def _offers(stories: list[Story]) -> Iterator[tuple[Story, Fact]]:
@@ -57,7 +62,9 @@ def _offers(stories: list[Story]) -> Iterator[tuple[Story, Fact]]:
     for story in leading:
         yield from ((story, fact) for fact in _bones(story))
     yield from _in_turn({story: islice(story.reasons(), 1) for story in leading})
-    yield from _in_turn({story: story.challenges() for story in stories})
+    yield from _in_turn({story: story.challenges(plain=True) for story in stories})
+    yield from _in_turn({story: islice(_flesh(story), 3) for story in leading})
+    yield from _in_turn({story: story.challenges(plain=False) for story in stories})
     yield from _in_turn({story: _flesh(story) for story in leading})
     for story in others:
         yield from ((story, fact) for fact in _bones(story))
@@ -83,9 +90,7 @@ def _in_turn(facts: dict[Story, Iterable[Fact]]) -> Iterator[tuple[Story, Fact]]
 
 
 def _repeats(fact: Fact, chosen: list[Fact]) -> bool:
-    """Whether it is there already, or is a reason that only says again what is quoted."""
-    if any(fact.id == other.id for other in chosen):
-        return True
+    """Whether it is a reason that only says again what is quoted."""
     if fact.kind != "reason":
         return False
     words = topic(fact.quotes[0].text)

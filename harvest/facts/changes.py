@@ -13,8 +13,11 @@ from harvest.facts.threads import Work
 from harvest.facts.topics import topic
 from harvest.turns import Commit, Turn
 
+TELLING_SUBJECT = 12
+"""Characters. A shorter subject, such as "wip", may be any commit's."""
 COMMITTED_SOON_AFTER = timedelta(minutes=30)
 
+MERGED_NUMBER = re.compile(r"\(#(\d+)\)$|^Merge pull request #(\d+)")
 SHORT_HASH = re.compile(r"(?:\[[^\]\n]{1,200} |^Commit )([0-9a-f]{7})", re.MULTILINE)
 OPENS = re.compile(r"\b(?:gh pr|glab mr|tea (?:pr|pulls?)) create\b|create_(?:pull|merge)_request")
 MERGES = re.compile(r"(?:^|[;&|]\s*)(?:gh pr|glab mr|tea (?:pr|pulls?)) merge\b(?![^;&|\n]*--(?:auto|help))")
@@ -28,16 +31,33 @@ TIDIES = Cue(
 )
 
 
-def maker(commit: Commit, records: dict[Work, str]) -> Work | None:
-    """The thread whose own commands show that it made the commit. A rebase leaves only the subject."""
-    for sign in (commit.sha[:7], commit.subject if len(commit.subject) > 12 else None):
-        for work, record in records.items():
-            if sign and work.project == commit.project and sign in record:
-                return work
-    return None
+def trace(works: list[Work], commits: list[Commit], projects: dict[str, Project]) -> dict[Commit, list[Work]]:
+    """Give each thread its pull requests, and find the threads whose own commands made each commit."""
+    for work in works:
+        work.changes += _pull_requests(work, projects[work.project])
+        work.ran_merge = any(map(_merges, work.today))
+    records = {work: _commit_record(work) for work in works} if commits else {}
+    makers = {commit: _makers(commit, records) for commit in commits}
+    for commit, its_makers in makers.items():
+        for work in its_makers:
+            work.commits.append(commit)
+    return makers
 
 
-def commit_record(work: Work) -> str:
+def _makers(commit: Commit, records: dict[Work, str]) -> list[Work]:
+    """By hash, by the subject that a rebase leaves, or by the pull request that it merges."""
+    signs = [commit.sha[:7], *([commit.subject] if len(commit.subject) > TELLING_SUBJECT else [])]
+    merged = MERGED_NUMBER.search(commit.subject)
+    numbers = set(merged.groups()) if merged else set()
+    return [
+        work
+        for work, record in records.items()
+        if work.project == commit.project
+        and (any(sign in record for sign in signs) or any(change.ref in numbers for change in work.changes))
+    ]
+
+
+def _commit_record(work: Work) -> str:
     """The hashes and messages of the commits that a thread was seen to make."""
     tools = (tool for exchange in work.exchanges for tool in exchange.tools if "ommit" in tool.text)
     return "\n".join(f"{tool.text} {' '.join(SHORT_HASH.findall(tool.output))}" for tool in tools)
@@ -58,12 +78,14 @@ def likely_maker(commit: Commit, works: list[Work]) -> Work | None:
     return best if best and (shared(best) or len(editing) == 1) else None
 
 
-def as_change(commit: Commit, title: str, project: Project) -> Change:
+def credit(work: Work, commit: Commit, title: str, project: Project) -> None:
     url = forge.commit_url(project.repository, commit.sha) if project.repository else None
-    return Change(kind="commit", ref=commit.sha, title=title, at=commit.at, url=url)
+    work.changes.append(Change(kind="commit", ref=commit.sha, title=title, at=commit.at, url=url))
+    if commit not in work.commits:
+        work.commits.append(commit)
 
 
-def pull_requests(work: Work, project: Project) -> list[Change]:
+def _pull_requests(work: Work, project: Project) -> list[Change]:
     """Those that the thread opened. One in any repository but the project's listed one is passed over."""
     found: dict[str, Change] = {}
     for exchange in work.exchanges:
@@ -85,13 +107,11 @@ def _opened(exchange: Exchange) -> Iterator[tuple[datetime, str, str]]:
             title = TITLE.search(tool.text)
             if address := ADDRESS.search(tool.output):
                 yield tool.at, address[0], (title[1] or title[2]) if title else ""
-    until = exchange.later.at if exchange.later else exchange.ended + timedelta(minutes=1)
-    for at, recorded in exchange.conversation.pull_requests:
-        if exchange.at <= at < until:
-            yield at, recorded, ""
+    for at, recorded in exchange.pull_requests:
+        yield at, recorded, ""
 
 
-def merges(exchange: Exchange) -> bool:
+def _merges(exchange: Exchange) -> bool:
     return any(" merge" in tool.text and _did(tool, MERGES) for tool in exchange.tools)
 
 

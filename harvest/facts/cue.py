@@ -27,7 +27,7 @@ class Cue:
         self._unspaced = unspaced
 
     def found_in(self, text: str) -> bool:
-        return self._compiled.search(text.encode(errors="replace")) is not None
+        return bool(text) and self._compiled.search(text.encode(errors="replace")) is not None
 
     @cached_property
     def _compiled(self) -> Any:

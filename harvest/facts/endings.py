@@ -89,9 +89,9 @@ def wrong_turns(work: Work) -> Iterator[Passage]:
 
 def is_undone(exchange: Exchange, work: Work) -> bool:
     """Whether what the machine said here was corrected next, or was a diagnosis that another replaced."""
-    if exchange not in work.substantial:
+    position = work.places.get(exchange)
+    if position is None:
         return False
-    position = work.substantial.index(exchange)
     following = work.substantial[position + 1 : position + 3 * LOOKED_AT]
     if not exchange.diagnoses:
         said = topic(exchange.replies[-1].text[:300]) if exchange.replies else set()

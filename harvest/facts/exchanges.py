@@ -1,15 +1,16 @@
 """A conversation as exchanges: a prompt, and all that the machine did before the next one."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from harvest.facts import challenges, pasted, salience
 from harvest.facts.cue import Cue
 from harvest.facts.passages import Quoter
-from harvest.facts.topics import size
+from harvest.facts.topics import size, topic
 from harvest.turns import Conversation, Turn
 
 CHORE = Cue(
@@ -32,6 +33,7 @@ class Exchange:
     earlier: "Exchange | None" = field(default=None, repr=False)
     later: "Exchange | None" = field(default=None, repr=False)
     steps: list[Turn] = field(default_factory=list)
+    pull_requests: list[tuple[datetime, str]] = field(default_factory=list)
 
     @property
     def at(self) -> datetime:
@@ -43,12 +45,18 @@ class Exchange:
 
     @property
     def key(self) -> str:
-        return f"{self.conversation.id}\0{self.at.isoformat()}\0{self.prompt.text[:200]}"
+        """The same on every run. Some formats give a whole session one time."""
+        nth = sum(1 for _ in takewhile(lambda earlier: earlier.at == self.at, self.preceding()))
+        return f"{self.conversation.id} {self.at.isoformat()} {nth}"
 
     @cached_property
     def said(self) -> str:
         """What the owner typed, without what was pasted."""
         return pasted.own_words(self.prompt.text).strip()[:2000] if self.prompt.role == "owner" else ""
+
+    @cached_property
+    def topic(self) -> set[str]:
+        return topic(self.said)
 
     @cached_property
     def replies(self) -> list[Turn]:
@@ -125,4 +133,11 @@ def exchanges(conversation: Conversation, quoter: Quoter, until: datetime) -> li
             found[-1].steps.append(turn)
     for earlier, later in pairwise(found):
         earlier.later = later
+    # An agent repeats its note of a pull request as the session goes on. The first is when it was opened.
+    first_noted = {
+        address: at for at, address in sorted(conversation.pull_requests, reverse=True) if at < until
+    }
+    for address, at in first_noted.items() if found else ():
+        place = bisect_right(found, at, key=lambda exchange: exchange.at)
+        found[max(0, place - 1)].pull_requests.append((at, address))
     return found

@@ -1,6 +1,6 @@
 """From conversations and commits to the facts file: group, tie, withhold, rank, choose."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from handoff.day import Window
 from handoff.facts import Counts, Fact, Facts
@@ -28,63 +28,59 @@ def extract(
     pushed = sorted((c for c in commits if c.project in listed), key=lambda commit: (commit.at, commit.sha))
     others = Unlisted(unlisted, list(listed.values()))
 
-    works = threads.group(
-        (exchanges(c, Quoter(c.roots, c.turns, Neighbours(others, c)), window.end) for c in sessions), window
-    )
-    records = {work: changes.commit_record(work) for work in works}
-    makers = {commit: changes.maker(commit, records) for commit in pushed}
-    for work in works:
-        work.changes += changes.pull_requests(work, listed[work.project])
-        work.merged = any(map(changes.merges, work.today))
-    for commit, maker in makers.items():
-        if maker:
-            maker.merged |= commit.merged
-
+    talk = (exchanges(c, Quoter(c.roots, c.turns, Neighbours(others, c)), window.end) for c in sessions)
+    works = threads.group(talk, window)
+    makers = changes.trace(works, pushed, listed)
     withheld = privacy.withhold(works, sessions)
-    kept = [work for work in works if work not in withheld]
-    reports = [finding for work, finding in withheld.items() if work.today or work in makers.values()]
-    # A commit that cannot be placed may belong to the work that was withheld.
-    guarded = {work.project for work in withheld}
-    titles = Quoter((), (), others)
-    by_hand: dict[str, Work] = {}
-    for commit, maker in makers.items():
-        title = changes.one_line(titles.printable(commit.subject) or "")
-        is_held = maker in withheld if maker else commit.project in guarded
-        if is_held or not title or privacy.is_sensitive(commit):
-            reports.append(
-                Finding(gate="harvest", rule="left out: a commit that may be private", place=commit.sha[:7])
-            )
-            continue
-        maker = maker or changes.likely_maker(commit, kept)
-        maker = maker or by_hand.setdefault(commit.project, Work(commit.project, window))
-        maker.changes.append(changes.as_change(commit, title, listed[commit.project]))
-        maker.merged |= commit.merged
+    reports = [_left_out(why, work.id) for work, why in withheld.items() if work.today]
 
+    kept = [work for work in works if work not in withheld]
+    by_hand = {name: Work(name, window) for name in listed}
+    titles = Quoter((), (), others)
+    for commit in pushed:
+        title = changes.one_line(titles.printable(commit.subject) or "")
+        if not title or _may_be_private(commit, makers[commit], withheld):
+            reports.append(_left_out("a commit that may be private", commit.sha[:7]))
+            continue
+        maker = next(iter(makers[commit]), None) or changes.likely_maker(commit, kept)
+        changes.credit(maker or by_hand[commit.project], commit, title, listed[commit.project])
+
+    # A session's title may sum up its withheld part too.
+    guarded = {work.project for work in withheld}
     active = [w for w in (*kept, *by_hand.values()) if w.today or any(c.at in window for c in w.changes)]
-    stories = sorted(
-        (Story(w, w.project not in guarded) for w in active), key=lambda story: -story.consequence
-    )
-    stories = [story for story in stories if not story.is_slight] or stories
-    empty = Facts(day=window.day, timezone=window.timezone, counts=_count(sessions, pushed, window))
-    involved = tuple(p for p in listed.values() if any(work.project == p.name for work in active))
-    room = budget.TOKENS - budget.tokens(empty.model_copy(update={"projects": involved}))
-    chosen = budget.choose(stories, room)
-    told = [story for story in stories if story in chosen]
+    stories = [Story(work, may_use_session_title=work.project not in guarded) for work in active]
+    facts = _tell(stories, listed, window, _count(sessions, pushed, window))
     if others.was_met:
-        reports.append(
-            Finding(gate="harvest", rule="left out: passages about a repository that is not listed")
-        )
-    facts = empty.model_copy(
-        update={
-            "projects": tuple(listed[name] for name in dict.fromkeys(story.work.project for story in told)),
-            "threads": tuple(story.thread(chosen[story]) for story in told),
-            "facts": tuple(fact for story in told for fact in sorted(chosen[story], key=_when)),
-        }
-    )
+        reports.append(_left_out("passages about a repository that is not listed"))
     return facts, tuple(reports)
 
 
-def _when(fact: Fact) -> tuple[bool, float]:
+def _may_be_private(commit: Commit, makers: list[Work], withheld: Collection[Work]) -> bool:
+    """One that no thread was seen to make may belong to a thread that was withheld."""
+    if makers:
+        return any(work in withheld for work in makers) or privacy.is_sensitive(commit)
+    return any(work.project == commit.project for work in withheld) or privacy.is_sensitive(commit)
+
+
+def _tell(stories: list[Story], listed: dict[str, Project], window: Window, counts: Counts) -> Facts:
+    ranked = sorted(stories, key=lambda story: -story.consequence)
+
+    def file(chosen: dict[Story, list[Fact]]) -> Facts:
+        told = [story for story in ranked if story in chosen]
+        return Facts(
+            day=window.day,
+            timezone=window.timezone,
+            counts=counts,
+            projects=tuple(listed[name] for name in dict.fromkeys(story.work.project for story in told)),
+            threads=tuple(story.thread(chosen[story]) for story in told),
+            facts=tuple(fact for story in told for fact in sorted(chosen[story], key=_goal_then_time)),
+        )
+
+    frame = budget.tokens(file({})) + sum(map(budget.tokens, listed.values()))
+    return file(budget.choose(ranked, budget.TOKENS - frame))
+
+
+def _goal_then_time(fact: Fact) -> tuple[bool, float]:
     at = fact.change.at if fact.change else fact.quotes[-1].at
     return fact.kind != "goal", at.timestamp()
 
@@ -98,3 +94,7 @@ def _count(sessions: list[Conversation], commits: list[Commit], window: Window) 
         sessions=sum(any(turn.at in window for turn in session.turns) for session in sessions),
         commits=len(commits),
     )
+
+
+def _left_out(what: str, place: str = "") -> Finding:
+    return Finding(gate="harvest", rule=f"left out: {what}", place=place)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from handoff.gate import Finding
 from harvest.facts.cue import Cue
 from harvest.facts.threads import Work
 from harvest.facts.topics import topic
@@ -116,7 +115,7 @@ EMBARGO_WORDS = topic(
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
-def withhold(works: list[Work], conversations: Sequence[Conversation]) -> dict[Work, Finding]:
+def withhold(works: list[Work], conversations: Sequence[Conversation]) -> dict[Work, str]:
     """The threads to leave out, and why."""
     reasons: dict[Work, str] = {}
     for conversation in conversations:
@@ -130,9 +129,7 @@ def withhold(works: list[Work], conversations: Sequence[Conversation]) -> dict[W
         if sessions & exposed or _has_open_vulnerability(work):
             exposed |= sessions
             reasons.setdefault(work, "a thread is about a vulnerability that may be unfixed")
-    return {
-        work: Finding(gate="harvest", rule=f"left out: {why}", place=work.id) for work, why in reasons.items()
-    }
+    return reasons
 
 
 def _embargoes(conversation: Conversation) -> list[str]:
@@ -156,9 +153,10 @@ def _covered_by(remark: str, conversation: Conversation, works: list[Work]) -> l
 def _has_open_vulnerability(work: Work) -> bool:
     """A hole counts as fixed only if the last word on it says so, and the default branch has the work."""
     turns = (turn for e in work.exchanges for turn in (e.prompt, *e.replies) if turn.role != "injected")
-    passages = (
-        part for turn in turns if VULNERABILITY.found_in(turn.text) for part in SENTENCE_END.split(turn.text)
-    )
+    texts = [turn.text for turn in turns]
+    if not VULNERABILITY.found_in("\n".join(texts)):
+        return False
+    passages = (part for text in texts if VULNERABILITY.found_in(text) for part in SENTENCE_END.split(text))
     mentions = [passage for passage in passages if _tells_of_a_hole(passage)]
     if not mentions:
         return False

@@ -7,6 +7,7 @@ from math import log2
 from handoff.facts import Change, Fact, Kind, Quote, Thread
 from handoff.record import sha256
 from harvest.facts import changes, endings, salience, verdicts
+from harvest.facts.challenges import Pushback
 from harvest.facts.endings import LOOKED_AT
 from harvest.facts.exchanges import Exchange
 from harvest.facts.passages import Passage
@@ -15,6 +16,7 @@ from harvest.facts.threads import Work
 from harvest.facts.topics import topic
 
 SOUND_REASON = 0.65
+MOST_CHALLENGES = 100
 SHORT_TITLE = 100
 
 
@@ -38,11 +40,11 @@ class Story:
         """Chores, or a passing question: worth telling only on a day with nothing else."""
         work = self.work
         real = [exchange for exchange in work.exchanges if not exchange.is_chore]
-        if work.changes or any(verdicts.weigh(exchange) > 1 for exchange in self._spoken):
+        edits = sum(exchange.edits for exchange in real)
+        if work.changes or edits > 2 or len(real) > 3:
             return False
-        if self.goal is None:
-            return sum(exchange.edits for exchange in real) < 3 and len(real) < 4
-        return len(real) < 2 and not any(exchange.edits or len(exchange.tools) > 3 for exchange in real)
+        did_something = edits or len(real) > 1 or any(len(exchange.tools) > 3 for exchange in real)
+        return not (did_something and self.goal) and not any(self.challenges(plain=True))
 
     def thread(self, chosen: list[Fact]) -> Thread:
         work = self.work
@@ -78,10 +80,11 @@ class Story:
         if largest and self._ending and largest.turn.at < self._ending.turn.at:
             yield self._fact("conclusion", largest.quote)
 
-    def challenges(self) -> Iterator[Fact]:
-        """Disputes, and the challenges that nothing settled."""
-        weights = {e: verdicts.weigh(e) for e in self._spoken}
-        for exchange in sorted(filter(weights.get, weights), key=lambda e: -weights[e]):
+    def challenges(self, plain: bool) -> Iterator[Fact]:
+        """Disputes, and the challenges that nothing settled: those that are plainly such, or the rest."""
+        for exchange, weight in self._weights.items():
+            if (weight >= Pushback.PLAIN) != plain:
+                continue
             if ruling := verdicts.rule(exchange):
                 is_last = exchange in self.work.substantial[-1:]
                 yield Fact(
@@ -131,6 +134,12 @@ class Story:
     @cached_property
     def _spoken(self) -> list[Exchange]:
         return [e for e in self.work.quotable if e.said and e.at in self.work.window]
+
+    @cached_property
+    def _weights(self) -> dict[Exchange, float]:
+        """The exchanges that may be challenges, the likeliest first."""
+        weights = [(exchange, weight) for exchange in self._spoken if (weight := verdicts.weigh(exchange))]
+        return dict(sorted(weights, key=lambda pair: -pair[1])[:MOST_CHALLENGES])
 
     @cached_property
     def _ending(self) -> Passage | None:

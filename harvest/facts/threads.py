@@ -15,6 +15,7 @@ from harvest.facts.cue import Cue
 from harvest.facts.exchanges import Exchange
 from harvest.facts.passages import Passage, Score
 from harvest.facts.topics import size, topic
+from harvest.turns import Commit
 
 LONG_PAUSE = timedelta(hours=3)
 RECENT = 8
@@ -31,8 +32,8 @@ FOLLOWS_ON = Cue(
     "\\A(but|no|yes|yeah|so|why|also|and|actually|it|that|those|you|one more)",
     "still|again|instead|you (said|just|added|changed|wrote|missed|forgot)",
 )
-SAVES = re.compile(r"\bgit (?:commit|push)\b")
-WRAPS_UP = re.compile(r"\b(?:gh pr|glab mr) (?:create|merge)\b|\bgit (?:checkout|switch) (?:main|master)\b")
+SAVES = re.compile(r"git (?:commit|push)")
+WRAPS_UP = re.compile(r"g(?:(?:h pr|lab mr) (?:create|merge)|it (?:checkout|switch) (?:main|master))\b")
 
 
 class Lull(IntEnum):
@@ -53,7 +54,13 @@ class Work:
     exchanges: list[Exchange] = field(default_factory=list)
     """From its beginning, which may be on an earlier day. Commits made with no agent have none."""
     changes: list[Change] = field(default_factory=list)
-    merged: bool = False
+    commits: list[Commit] = field(default_factory=list)
+    ran_merge: bool = False
+
+    @property
+    def merged(self) -> bool:
+        """Whether the default branch has its latest work."""
+        return self.ran_merge or (bool(self.commits) and max(self.commits, key=lambda c: c.at).merged)
 
     @cached_property
     def id(self) -> str:
@@ -72,13 +79,17 @@ class Work:
     def substantial(self) -> list[Exchange]:
         return [exchange for exchange in self.quotable if not exchange.is_chore]
 
+    @cached_property
+    def places(self) -> dict[Exchange, int]:
+        return {exchange: place for place, exchange in enumerate(self.substantial)}
+
     def closing(self, exchange: Exchange, score: Score) -> Passage | None:
         closing = exchange.closing
         return exchange.quoter.best(closing, score) if closing and closing.at in self.window else None
 
     @cached_property
     def topic(self) -> set[str]:
-        return set().union(*(topic(exchange.said) for exchange in self.exchanges))
+        return set().union(*(exchange.topic for exchange in self.exchanges))
 
     @property
     def branches(self) -> set[str]:
@@ -106,8 +117,8 @@ def group(conversations: Iterable[list[Exchange]], window: Window) -> list[Work]
 def _carries_on(work: Work, opening: Exchange) -> bool:
     if opening.at < work.exchanges[-1].at:
         return False
-    subject = topic(opening.said)
-    return len(subject) < 3 or any(subject & topic(exchange.said) for exchange in work.exchanges[-20:])
+    subject = opening.topic
+    return len(subject) < 3 or any(subject & exchange.topic for exchange in work.exchanges[-20:])
 
 
 def _split(exchanges: list[Exchange]) -> list[list[Exchange]]:
@@ -129,13 +140,13 @@ def _begins_new_work(exchange: Exchange, run: list[Exchange], lull: Lull) -> boo
     announced = CHANGES_SUBJECT.found_in(exchange.said[:80])
     if not (lull or announced) or exchange.is_chore or size(exchange.said) < 4:
         return False
-    subject = topic(exchange.said)
+    subject = exchange.topic
     if not announced and (exchange.prompt.aside or len(subject) < 2 or _follows_on(exchange, lull)):
         return False
     recent = [earlier for earlier in run[-RECENT:] if not earlier.is_chore]
     if not recent:
         return False
-    discussed = set().union(*(topic(earlier.said) for earlier in (run[0], *recent)))
+    discussed = set().union(*(earlier.topic for earlier in (run[0], *recent)))
     if announced or lull == Lull.WRAPPED_UP:
         return len(subject & discussed) <= len(subject) / 2
     discussed.update(*(topic(reply.text[:400]) for reply in recent[-1].replies[-1:]))
