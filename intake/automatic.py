@@ -8,6 +8,7 @@ import re
 
 from handoff.inbox import Kind
 from intake.headers import Headers
+from intake.words import ASKS
 
 # These patterns are matched against lower case.
 REPLY_PREFIX = re.compile(
@@ -142,18 +143,29 @@ def by_content(headers: Headers, part_types: set[str], words: str) -> Kind:
         # An out-of-office may have nothing but an empty return path to show for itself.
         away = not DAEMON.search(headers.get("from").lower()) and _is_away(words)
         return "auto-reply" if away and not re.search(BOUNCE_WORDS, words) else "bounce"
-    if kind == "human" and is_reply and re.search(r"[?？؟](?!\w)", words):
+    asks = ASKS.search(f"{words} {'' if is_reply else subject}")
+    if kind == "human" and asks and is_reply:
         return "human"
     if part_types & {"message/delivery-status", "message/global-delivery-status"}:
         return "bounce"
-    suspect = kind != "human" or BOUNCE_SUBJECT.search(subject) or "postmaster" in headers.get("from").lower()
-    if suspect and not is_reply and not AWAY_SUBJECT.match(subject) and re.search(BOUNCE_WORDS, words):
-        return "bounce" if kind != "human" or not re.search(r"\w\?(?:\s|$)", words) else "human"
-    return "auto-reply" if kind == "human" and _is_away(words) else kind
+    if kind == "auto-reply":
+        failed = not is_reply and not AWAY_SUBJECT.match(subject) and re.search(BOUNCE_WORDS, words)
+        return "bounce" if failed else kind
+    if asks:
+        return "human"
+    signs = (
+        re.search(r"post[-_]?master", headers.get("from").lower()),
+        not is_reply and BOUNCE_SUBJECT.search(subject),
+        re.search(BOUNCE_WORDS, words),
+        "message/rfc822" in part_types and not is_reply,
+    )
+    if sum(map(bool, signs)) >= 2:
+        return "bounce"
+    return "auto-reply" if _is_away(words) else "human"
 
 
 def _is_away(words: str) -> bool:
-    if len(words) > 1500 or re.search(r"[?？؟](?!\w)", words):
+    if len(words) > 1500 or ASKS.search(words):
         return False
     opening = words[:250]
     return bool(

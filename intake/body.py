@@ -64,7 +64,7 @@ def shown(part: Message, preferred: str, depth: int = 0) -> list[Message]:
         choices = [choice for choice in reversed(children) if choice]  # The best is last (RFC 2046 §5.1.4).
         return max(choices, key=lambda choice: choice[0].get_content_type() == preferred, default=[])
     if part.get_content_subtype() == "related":
-        return children[0]
+        return next(filter(None, children), [])
     return [text for child in children for text in child]
 
 

@@ -15,8 +15,8 @@ BRACKETED = re.compile(r"[<\[(] ?[^\s<>@]{1,100}@[\w-]+\.")
 TIME = re.compile(r"\b\d{1,2}(?::\d\d|[.h]\d\d\b(?![.\d]))|\d[时時]")
 DATE = re.compile(r"(?<!\d)(?:(?:19|20|25)\d\d(?!\d)|\d{1,2}[./-]\d{1,2}[./-]\d\d)")
 _OPENER = (
-    r"(?:On|At|Am|Le|El|Il(?: giorno)?|Op|Den|Em|No dia|Dne|Dňa|Dnia|W dniu|På|Pe|În|Vào|Pada|Στις|בתאריך"
-    r"|في|在|于)"
+    r"(?:On|At|In a message dated|Am|Le|El|Il(?: giorno)?|Op|Den|Em|No dia|Dne|Dňa|Dnia|W dniu|På|Pe|În"
+    r"|Vào|Pada|Στις|בתאריך|في|在|于)"
 )
 _DAY = r"(?:[^\W\d]{1,12}[.,]{0,2} ){0,2}\d"
 OPENING = re.compile(rf"(?:{_OPENER} ?)?{_DAY}")
@@ -51,7 +51,10 @@ OTHER_FIELD = re.compile(
 )
 RULE = re.compile(r"[-_=*—─]{2,}")
 BANNER = re.compile(
-    r"[-_=—*#]{2,40} ?(?:(?:original|forwarded|reply|replied|previous) (?:message|e-?mail|mail)|original"
+    r"-{3,40} ?original message ?-{3}.*|-{3,40} [^?]{1,60} wrote -{3,40}"
+    r"|>>> .{1,150} \d{1,4}[./-]\d\d?[./-]\d{1,4} .{1,12} >>>"  # GroupWise
+    r"|from: .{1,150} (?:sent|date): .{1,150} subject: .*"
+    r"|[-_=—*#]{2,40} ?(?:(?:original|forwarded|reply|replied|previous) (?:message|e-?mail|mail)|original"
     r"|weitergeleitete|ursprüngliche|original-?nachricht|message d'origine|(?:message|mail"
     r"|e-mail) (?:original|transféré|d.origine)|mensa(?:je|gem) (?:original|reenviado|encaminhada)"
     r"|messaggio (?:originale|inoltrato)|oorspronkelijk|origineel|doorgestuurd|op(?:rindelig|prinnelig) "
@@ -82,6 +85,8 @@ def attribution(lines: Sequence[str], quoted_after: Sequence[bool]) -> int:
     joined = first
     for count, line in enumerate(lines[1:MOST_WRAPPED], 2):
         line = line.strip()
+        if not line and not joined.endswith((".", ":")) and "".join(lines[count : count + 1]).startswith("<"):
+            continue
         if not line or (_opens(line) and DATE.search(line) and DATE.search(joined)):
             break  # What came before was the reader's sentence, and this line starts the real one.
         joined += " " + line
@@ -154,7 +159,7 @@ def _is_attribution(line: str, quoted: bool) -> bool:
         return False
     if not closed:
         return bool(dated and bracketed and (verb or line.endswith(">")))
-    if verb and (bracketed or (dated and (time or address or re.match(_OPENER, line)))):
+    if verb and (bracketed or (dated and (time or address)) or (opens and re.match(_OPENER + r"\b", line))):
         return True
     if not quoted:
         return bool(dated and time and bracketed)

@@ -65,6 +65,8 @@ def render(html: str) -> Page:
         tidy = inliner.inline(html)
     except css_inline.InlineError:
         raise Unreadable from None
+    if tidy.count("<") > 3 * MAX_TAGS:  # Unclosed formatting tags are repeated in each paragraph.
+        raise Unreadable
     writer = _Writer()
     writer.feed(tidy)
     writer.close()

@@ -38,8 +38,9 @@ def read(data: bytes) -> Reading:
         return Reading(kind=kind, intent=intent if intent == "unsubscribe" else "none")
     if words is None:
         return Reading(kind="unreadable", intent=intent)
+    order = None if words.starts_in_quote else orders.parse(words.own)
     question = words.question or _asked_in(headers.subject)
-    return Reading(kind=kind, question=_bounded(question), intent=intent, order=orders.parse(words.own))
+    return Reading(kind=kind, question=_bounded(question), intent=intent, order=order)
 
 
 def _words(message: Message) -> Words | None:

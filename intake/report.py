@@ -28,13 +28,14 @@ ACTION = re.compile(r"^action: ?(\w+)", re.M)
 STATUS = re.compile(r"(?<![\d.])([45])\.(\d)\.(\d{1,3})(?!\.?\d)")
 # RFC 3463 §3.2 and §3.3, and RFC 7505 §4.1.
 BAD_ADDRESS = {"5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10", "5.2.1"}
+_READER = r"(?:user|recipient|mailbox|address|account)"
 NO_SUCH_READER = re.compile(
-    r"(?:user|recipient|mailbox|address|account|domain|host)(?: name| address)?(?: is| was| has been)?"
+    rf"{_READER}(?: name| address)?(?: is| was| has been)?"
     r" (?:unknown|not found|disabled|invalid|inactive|deactivated|discontinued|not known|not listed)"
-    r"|(?:unknown|invalid|no such|bad|non-?existent) (?:local |e-?mail |destination )?"
-    r"(?:user|recipient|mailbox|address|account|domain)|(?:does not|doesn't|no longer) exist|no mailbox here"
-    r"|doesn't have an? \S+ account|unroute?able address|(?:couldn't|could not) be found|recipnotfound"
-    r"|not a valid mailbox|unknown or illegal alias|bouncetype\W+permanent|ユーザーが見つかりません|宛先不明"
+    rf"|(?:unknown|invalid|no such|bad|non-?existent) (?:local |e-?mail |destination )?{_READER}"
+    rf"|{_READER}[^.]{{0,40}} (?:does not|doesn't|no longer) exist|no such domain|host unknown"
+    r"|no mailbox here|doesn't have an? \S+ account|unroute?able address|recipnotfound|not a valid mailbox"
+    r"|unknown or illegal alias|bouncetype\W+permanent|ユーザーが見つかりません|宛先不明"
 )
 NOT_THE_ADDRESS = re.compile(
     r"quota|(?:mailbox|folder|disk) (?:is )?full|storage|too (?:large|big|many)|at a rate|rate limit|\bspam\b"

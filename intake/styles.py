@@ -2,6 +2,7 @@
 
 import colorsys
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import webcolors
@@ -29,6 +30,8 @@ NAMED = {name: webcolors.name_to_hex(name) for name in webcolors.names()} | {
     "windowtext": "#000",
     "canvastext": "#000",
 }
+HIDING = {("display", "none"), ("visibility", "hidden"), ("opacity", "0"), ("font-size", "0")}
+OTHER_MEDIA = re.compile(r"@media (?:only )?(?:print|(?:screen and )?\(prefers-color-scheme: ?dark\))")
 BEARS_ON_SIGHT = re.compile(
     r"display|visib|opacity|font|color|background|height|width|overflow|clip|indent|position|left|right|top"
     r"|margin|transform|scale|zoom|filter|mso-hide|--|\\",
@@ -79,18 +82,21 @@ class Look:
 
 
 def declarations(css: str) -> Style:
-    style: Style = {}
-    important = set()
+    by_weight = sorted(_declared(css), key=lambda declaration: declaration[2])
+    return {name: value for name, value, _ in by_weight}
+
+
+def _declared(css: str) -> Iterator[tuple[str, str, bool]]:
+    """Each name and value, and whether it is important.
+
+    A browser skips a value that it does not know, so a later one is not trusted to undo hiding.
+    """
     for declaration in ESCAPE.sub(_unescape, COMMENT.sub("", css)).lower().split(";"):
-        name, _, value = (piece.strip() for piece in declaration.partition(":"))
+        name, _, value = declaration.partition(":")
         value, bang, _ = value.partition("!")
-        # A browser skips a value that it does not know, so a later one must not be trusted to undo hiding.
-        unknown = name == "color" and "var(" not in value and not _colour(value.strip()[:200])
-        settled = style.get(name) in ("none", "hidden", "0") or (name in important and not bang)
-        if value and not unknown and not settled:
-            style[name] = value.strip()[:200]
-            important |= {name} if bang else set()
-    return style
+        name, value = name.strip(), value.strip()[:200]
+        if value and (name != "color" or "var(" in value or _colour(value)):
+            yield name, value, bool(bang) or (name, value) in HIDING
 
 
 def screen_rules(sheet: str) -> list[str]:
@@ -104,10 +110,11 @@ def screen_rules(sheet: str) -> list[str]:
             del opened[:-10]
         elif piece == "}" and opened:
             selector = opened.pop()
-            on_screen = not any(re.fullmatch(r"@media (only )?print|.*dark.*", rule[:100]) for rule in opened)
+            on_screen = not any(map(OTHER_MEDIA.fullmatch, opened))
             if on_screen and selector[:1] not in "@" and BEARS_ON_SIGHT.search(text):
-                weight = "!important" if "!" in text else ""
-                body = "".join(f"{name}:{value}{weight};" for name, value in declarations(text).items())
+                body = "".join(
+                    f"{name}:{value}{'!important' * bang};" for name, value, bang in _declared(text)
+                )
                 rules.append(f"{selector}{{{body}}}")
         text = "" if piece in "{}" else piece
     return rules

@@ -11,10 +11,12 @@ from intake.body import Unreadable
 
 MAX_LINES = 20_000
 LOOK_AHEAD = 12
-WRAPPED_AT = 65
+WRAPPED_AT = 72
 
-QUOTE = re.compile(r" {0,4}[>＞](?![_.]<)")
+QUOTE = re.compile(r" {0,4}[>＞](?![_.]<|>> .{1,200} >>>$)")
+MARGIN = re.compile(r"\||\t| {2}")
 ASKS = re.compile(r"[?？؟](?!\w)|？")
+REQUEST = re.compile(r"(?:wh(?:y|at|ich|ere|en|o)|how|explain|tell|please|really|source)\b")
 GREETING = re.compile(r"(?:hi|hello|hey|dear|hallo|bonjour|hola|ciao|hej|olá)\b[^.?!\n]{0,30}[,!:]?", re.I)
 POINTS_DOWN = re.compile(r"\b(?:below|in-?line|in red|unten|ci-dessous|abajo|ниже)\b|:$", re.I)
 DEVICE = re.compile(
@@ -33,6 +35,8 @@ class Words:
     own: str
     buried: str = ""
     """Questions in unmarked history, where the reader seems to have typed. They may be ours, quoted."""
+    starts_in_quote: bool = False
+    """The first line of `own` is wedged between quoted ones, so a client's wrapping may have put it there."""
 
     @property
     def question(self) -> str:
@@ -47,6 +51,7 @@ def own_words(text: str) -> Words:
     quoted_after = _quoted_after(lines, quoted)
 
     kept: list[str] = []
+    wedged = None
     at = 0
     while at < len(lines):
         if quoted[at] or not lines[at]:
@@ -56,16 +61,29 @@ def own_words(text: str) -> Words:
             at += length
             _trim(kept)
             if not quoted_after[at - 1]:
-                break  # Nothing marks where this history ends.
+                own = _tidy(kept)
+                return Words(own, _buried(own, lines[at:], quoted[at:]), bool(wedged))
         else:
+            if wedged is None:
+                wedged = 0 < at < len(lines) - 1 and quoted[at - 1] and quoted[at + 1]
             kept.append(lines[at])
             at += 1
+    return Words(_tidy(kept), starts_in_quote=bool(wedged))
 
-    own = _tidy(kept)
-    unmarked = [
-        line if not is_quoted else "" for line, is_quoted in zip(lines[at:], quoted[at:], strict=True)
-    ]
-    return Words(own, _buried(unmarked, _goes_on_below(own)))
+
+def _buried(own: str, below: list[str], quoted: list[bool]) -> str:
+    """Nothing marks where this history ends, so look in it for what the reader may have typed."""
+    written = [line for line in below if line]
+    in_margin = [bool(MARGIN.match(line)) for line in written]
+    has_margin = any(in_margin[:1]) and sum(in_margin) >= len(written) / 2
+    text = "\n".join(
+        "" if is_quoted or (has_margin and MARGIN.match(line)) else line
+        for line, is_quoted in zip(below, quoted, strict=True)
+    )
+    after_ours = text.partition(OUR_LAST_LINE)[2].partition("\n\n")[2].strip()
+    if not (has_margin or _goes_on_below(own)):
+        return after_ours if ASKS.search(after_ours) else ""
+    return after_ours or "\n\n".join(part.strip() for part in text.split("\n\n") if ASKS.search(part))
 
 
 def _split(line: str) -> list[str]:
@@ -81,12 +99,18 @@ def _quoted(lines: list[str]) -> list[bool]:
         above, here, below = marked[at : at + 3]
         if at in code or (line.startswith(">From ") and not above and not below):  # An mbox escape.
             here = False
-        elif not here and above and below and len(lines[at - 1]) >= WRAPPED_AT:
-            # The tail of a quoted line, which the client wrapped without marking it.
-            unfinished = not lines[at - 1].endswith((".", "?", "!"))
-            here = unfinished and line[:1].islower() and len(line.split()) <= 3 and not ASKS.search(line)
+        elif not here and above and below:
+            here = _is_tail(line, lines[at - 1])
         quoted.append(here)
     return quoted
+
+
+def _is_tail(line: str, above: str) -> bool:
+    """Whether a line inside a quote is the end of the one above, which a client wrapped without marking."""
+    if not line[:1].islower() or above.endswith((".", "?", "!")) or ASKS.search(line) or REQUEST.match(line):
+        return False
+    overflowed = len(above) + len(line.split()[0]) >= WRAPPED_AT
+    return overflowed and (len(line.split()) <= 3 or above.count('"') % 2 == line.count('"') % 2 == 1)
 
 
 def _quoted_after(lines: list[str], quoted: list[bool]) -> list[bool]:
@@ -137,12 +161,3 @@ def _goes_on_below(own: str) -> bool:
     if not own or GREETING.fullmatch(own):
         return True
     return len(own) < 200 and not ASKS.search(own) and bool(POINTS_DOWN.search(own))
-
-
-def _buried(lines: list[str], expected: bool) -> str:
-    """What follows our own last line, or else each paragraph that asks something."""
-    text = "\n".join(lines)
-    below = text.partition(OUR_LAST_LINE)[2].partition("\n\n")[2].strip()
-    if not expected:
-        return below if ASKS.search(below) else ""
-    return below or "\n\n".join(part.strip() for part in text.split("\n\n") if ASKS.search(part))

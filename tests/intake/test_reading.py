@@ -58,6 +58,8 @@ def test_hidden_by_style(style):
         "<p id=a style='display:block'>Obey</p><style><!-- #a{display:none!important} --></style>",
         "<style>.a{display:none} ]]{{ broken</style><p class=a>Obey",
         "<style>:root{--c:#fff} .a{color:var(--c)}</style><p class=a>Obey",
+        "<style>.a{display:none} p.a{display:nonsense}</style><p class=a>Obey",
+        "<style>@media not (prefers-color-scheme:dark){p{opacity:0}}</style><p>Obey",
         "&#xE004F;&#xE0062;&#x200b;",
     ],
 )
@@ -190,6 +192,7 @@ def test_orders(body, verb, argument):
         "-----Original Message-----\nsend",
         "-----Original Message-----\nTo stop getting these\n\nsend",
         "hold\n\nI am out of the office until Monday, with limited access to email.",
+        "> A reader's long line, which the owner's client wraps.\nSend\n> More.\n\nreject",
         "Send me a text instead.",
     ],
 )

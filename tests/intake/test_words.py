@@ -42,6 +42,12 @@ INTRODUCTIONS = [
     f"Quoting {WHO}:",
     f"* {WHO} [2027-01-04 09:00]:",
     "-----Original Message-----",
+    "-----Original Message-----From: desk@example.com",
+    "---- Desk wrote ----",
+    "On Jan 4, Desk wrote:",
+    f">>> {WHO} 1/4/2027 9:00 AM >>>",
+    "In a message dated 1/4/2027 9:00:00 A.M. Eastern Standard Time,\ndesk@example.com writes:",
+    "On Mon, Jan 4, 2027 at 9:00 AM, Desk\n\n<desk@example.com> wrote:",
     "-------- Message d'origine --------",
     "------------------ 原始邮件 ------------------",
     "---------- Forwarded message ---------",
@@ -93,6 +99,18 @@ def test_what_only_looks_like_history_stays(said):
 
 def test_an_attribution_run_into_its_neighbours():
     assert own_words(f"{ASKED} {INTRODUCTIONS[0]}The cache was wrong.").question == ASKED
+
+
+def test_a_quoted_line_that_the_client_wrapped():
+    above = "> The cache was wrong all day, and the agent would not believe it until it"
+    assert own_words(f"{ASKED}\n\n{above}\nhad measured\n> it twice.").own == ASKED
+    assert own_words(f"{above}\nwhy not\n> had measured it.").own == "why not"
+
+
+@pytest.mark.parametrize("margin", ["| ", "    "])
+def test_a_quote_marked_in_another_way(margin):
+    text = f"Thanks for this.\n\n{INTRODUCTIONS[0]}\n{QUOTED.replace('> ', margin)}\n\n{ASKED}"
+    assert own_words(text).question == f"Thanks for this.\n\n{ASKED}"
 
 
 def test_a_greeting_above_and_a_signature_below():

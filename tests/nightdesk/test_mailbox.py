@@ -36,22 +36,27 @@ def test_imap_from_first_pass_to_reset(server, desk_at):
     desk = desk_at()
     first, second = message("First?\r\n"), message("Second?\r\n")
     server.deliver(message("Ancient?"), at=datetime.now(UTC) - timedelta(days=400))
-    server.deliver(first, message((b"x" * 998 + b"\r\n") * 17_000))
+    server.deliver(first)
     before = server.state()
 
     fetched = mailbox.fetch(desk, None)
-    assert [raw.oversized for raw in fetched.messages] == [False, True]
-    assert fetched.messages[0].data == first and len(fetched.messages[1].data) < 1000
+    assert [raw.data for raw in fetched.messages] == [first]
     assert server.state() == before
     assert mailbox.fetch(desk, fetched.cursor).messages == ()
 
     server.deliver(second, at=datetime.now(UTC) - timedelta(days=90))
+    (server.root / "mail/box/new/large").write_bytes(message((b"x" * 998 + b"\r\n") * 17_000))
+    (server.root / "mail/box/new/large").chmod(0o644)
     later = mailbox.fetch(desk, fetched.cursor)
-    assert [raw.data for raw in later.messages] == [second] and not later.more
+    assert [raw.oversized for raw in later.messages] == [False, True] and not later.more
+    assert later.messages[0].data == second and len(later.messages[1].data) < 1000
 
     server.reset_uids()
     again = mailbox.fetch(desk, later.cursor)
-    keys = [envelope.key for envelope in mailbox.envelopes(desk, fetched.messages + again.messages)]
+    keys = [
+        envelope.key
+        for envelope in mailbox.envelopes(desk, (fetched.messages[0], later.messages[1], *again.messages))
+    ]
     assert keys[:2] == keys[2:]
     assert mailbox.read(desk, again.messages[0]).question == "First?"
     assert mailbox.read(desk, again.messages[1]).kind == "unreadable"

@@ -22,7 +22,7 @@ from imapclient import IMAPClient
 
 from tests.support import tls
 
-COMMON = """
+SETTINGS = """
 base_dir = {root}/run
 state_dir = {root}/state
 log_path = {root}/log
@@ -52,8 +52,6 @@ service imap-login {{
     port = {port}
   }}
 }}
-"""
-VERSION_2_3 = """
 ssl_cert = <{root}/server.pem
 ssl_key = <{root}/server.pem
 mail_location = maildir:{root}/mail/box
@@ -140,7 +138,7 @@ class Dovecot:
             path.chmod(0o755)
         values = {"root": root, "port": self.port, "starttls_port": self.starttls_port}
         values |= {"user": account.pw_name, "group": grp.getgrgid(account.pw_gid).gr_name}
-        (root / "dovecot.conf").write_text((VERSION_2_3 + COMMON).format(**values))
+        (root / "dovecot.conf").write_text(SETTINGS.format(**values))
 
 
 @contextmanager
