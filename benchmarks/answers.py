@@ -40,19 +40,13 @@ def serve(forge: Forge, repository: Path) -> Hosted:
     return hosted
 
 
-def publish_week(desk: Desk, transcripts: Path, scratch: Path) -> None:
-    survey = harvesting.survey([transcripts], "UTC", desk.settings.day.starts, days=1000)
-    projects = [{"name": project.name, "path": str(project.folders[0])} for project in survey.projects]
-    home = make_home(scratch / "week", projects=projects, harvest={"transcripts": [str(transcripts)]})
-    entries = []
-    with Desk(home, "benchmark") as night:
-        for day in reversed(survey.days):
-            facts = harvesting.harvest(night, day).facts
-            if facts.facts:
-                with suppress(Refused):
-                    entries.append(writing.write_issue(night, facts, ()))
-            if len(entries) == WEEK:
-                break
+def publish_week(desk: Desk, transcripts: Path) -> None:
+    starts, entries = desk.settings.day.starts, []
+    for day in reversed(harvesting.survey([transcripts], "UTC", starts, days=2 * WEEK).days):
+        facts = harvesting.harvest_paths([transcripts], day, "UTC", starts).facts
+        if facts.facts and len(entries) < WEEK:
+            with suppress(Refused):
+                entries.append(writing.write_issue(desk, facts, ()))
     publish(desk, *entries)
 
 
@@ -91,7 +85,7 @@ def main() -> None:
         home = make_home(Path(folder, "home"), projects=[serve(forge, options.repository).listed()])
         with Desk(home, "benchmark") as desk:
             if options.samples:
-                publish_week(desk, options.samples.absolute() / "transcripts", Path(folder))
+                publish_week(desk, options.samples.absolute() / "transcripts")
             assembled = room.assemble(desk)
             print(f"{assembled.issues} issues, {assembled.files} files, {len(assembled.left_out)} left out")
             score(desk, options.questions)

@@ -41,8 +41,9 @@ QUESTIONS = (
 
 
 def main() -> None:
-    count = int(sys.argv[1]) if sys.argv[1:] else 10_000
-    paths = sorted(path for path in jail.libraries().rglob("*.py") if path.stat().st_size)[:count]
+    count = int(sys.argv[1]) if sys.argv[1:] else 10_200  # Some are left out.
+    found = (path for kind in ("*.py", "*.pyi") for path in sorted(jail.libraries().rglob(kind)))
+    paths = [path for path in found if path.stat().st_size][:count]
     with tempfile.TemporaryDirectory() as folder, Forge(Path(folder, "forge")) as forge:
         hosted = forge.create("libraries")
         hosted.push({path.relative_to(jail.libraries()): path.read_bytes() for path in paths})

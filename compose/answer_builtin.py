@@ -91,6 +91,8 @@ def _quotes(passages: Iterable[Passage], terms: Sequence[Term], quoted: Iterable
     for passage in passages:
         if len(new) < MAX_QUOTES and passage.source not in new:
             point = Point(quote=excerpt(passage, terms), passages=(passage.id,))
+            if not passage.find(point.quote):
+                continue  # A bare heading, or one endless word.
             if _letters(point.quote) in seen:
                 old.append(point)
             else:

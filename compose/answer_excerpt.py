@@ -15,7 +15,7 @@ PROSE_BREAK = re.compile(
     r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])|\n\s*\n|\n(?=\s*(?:[-*|]|\d+\.) |Owner: |Machine: )"
 )
 LINE_BREAK = re.compile(r"\n+")
-TITLE = re.compile(r"#{1,6} .*\n+|.+\n[=~^-]{3,}\n+")
+TITLE = re.compile(r"(#{1,6} .*|.+\n[=~^-]{3,})(\n+|$)")
 
 
 def excerpt(passage: Passage, terms: Sequence[Term]) -> str:
@@ -41,4 +41,4 @@ def excerpt(passage: Passage, terms: Sequence[Term]) -> str:
 
     first = max(range(len(starts)), key=worth)
     chosen = text[starts[first] : ends[last_of(first)]]
-    return chosen if len(chosen) <= limit else chosen[:limit].rsplit(maxsplit=1)[0]
+    return chosen if len(chosen) <= limit else chosen[:limit].rpartition(" ")[0] or chosen[:limit]

@@ -39,6 +39,9 @@ ORDER = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+ABOUT_OTHERS = re.compile(
+    r"(?!(please|(can|could|would|will) you)\b)(wh|how|can|could|would|do|is|if).*\?", re.I
+)
 
 
 class Message(NamedTuple):
@@ -57,8 +60,12 @@ def read(text: str) -> Message:
     if not asks and remarks and remarks == sentences:
         asks, remarks = [" ".join(remarks)], []  # People leave out the question mark.
     # A reader may quote an order in order to ask about it.
-    gives_orders = any(ORDER.search(sentence) for sentence in _sentences(QUOTED.sub("", text)))
-    return Message(asks, remarks, gives_orders)
+    return Message(asks, remarks, any(map(_is_order, _sentences(QUOTED.sub("", text)))))
+
+
+def _is_order(sentence: str) -> bool:
+    """In "Could someone sign up and pretend to be me?", nobody is told to do anything."""
+    return bool(ORDER.search(sentence)) and not ABOUT_OTHERS.fullmatch(sentence)
 
 
 def _sentences(text: str) -> list[str]:

@@ -58,7 +58,7 @@ def citations(draft: Draft) -> Faults:
     if draft.submission.answer.kind == "answer" and not draft.passages:
         yield "it cites nothing that is published"
     for number, paragraph in enumerate(draft.paragraphs, 1):
-        if len(paragraph.passages) < len(paragraph.point.passages):
+        if not paragraph.is_resolved:
             yield f"paragraph {number} cites a passage that is not, or is no longer, in the room"
     if any(map(draft.is_invented, links.clickable(draft.body))):
         yield "it links to a page, file or line that it does not cite"
@@ -73,7 +73,7 @@ def quotes(draft: Draft) -> Faults:
     cited = _letters(_cited(draft))
     for number, paragraph in enumerate(draft.paragraphs, 1):
         quotations = ["".join(groups) for groups in QUOTATION.findall(paragraph.text)]
-        if paragraph.point.quote.strip() and not paragraph.span:
+        if paragraph.point.quote.strip() and paragraph.is_resolved and not paragraph.span:
             yield f"the quote of paragraph {number} is not in the passage that it cites"
         if paragraph.text.startswith(">"):
             yield f"paragraph {number} passes the writer's words off as a quote"

@@ -52,6 +52,10 @@ class Paragraph:
     """Where its quote stands in the first passage."""
     point: Point
 
+    @property
+    def is_resolved(self) -> bool:
+        return len(self.passages) == len(self.point.passages)
+
 
 class Draft:
     """Built leniently, so that the gates can name every fault. What the room lacks is left out."""

@@ -4,13 +4,13 @@ import math
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from handoff.room import INDEX
 from reading_room import ranking, words
-from reading_room.ranking import Term
+from reading_room.ranking import Occurrences, Term
 from reading_room.words import Positions
 
 MAX_TERMS = 32
@@ -103,9 +103,9 @@ class Reader:
             count = self._count(stem)
             # A word that the room lacks is as rare as what may stand in for it.
             rarity = math.log(1 + (total + 1) / ((count or max(map(self._count, alike), default=0)) + 1))
-            weight, need = ranking.importance(word, stem, word in asked, word in names)
-            if not count and word not in names:
-                need *= min(1, math.log(total + 1, ranking.WIDE_ROOM))
+            weight, need = ranking.importance(word, stem, word in asked)
+            if not count:
+                need *= ranking.absence(word in names, total)
             terms.setdefault(
                 stem, Term(stem, tuple(alike), tuple(forms), count, rarity * weight, rarity * need)
             )
@@ -120,23 +120,17 @@ class Reader:
         """
         changed = {name for (name,) in self._database.execute(query, (slug,))}
 
-        stems = {stem for term in terms for stem in term.stems}
-        titles = words.positions([_with_inner(passage.title) for passage in passages.values()], stems)
-        texts = words.positions([_with_inner(passage.text) for passage in passages.values()], stems)
-        found = list(zip(passages.values(), titles, texts, strict=True))
-        in_document: dict[str, Positions] = defaultdict(dict)
-        for passage, title, text in found:
-            in_document[passage.slug or passage.source] |= title | text
+        found = _occurrences(list(passages.values()), terms)
         hits = []
-        for passage, title, text in found:
-            if title or text:
-                score = ranking.score(terms, title, text, len(passage.text))
-                score *= ranking.prior(passage.kind, passage.path)
-                score *= (
-                    REPLIED_TO if passage.slug == slug else CHANGED_BY_IT if passage.source in changed else 1
-                )
-                elsewhere = in_document[passage.slug or passage.source]
-                hits.append(Hit(passage, score, ranking.fit(terms, title, text, elsewhere)))
+        for passage, occurs in found.items():
+            if occurs.title or occurs.text:
+                score = ranking.score(terms, occurs, len(passage.text))
+                score *= ranking.prior(passage.kind, passage.path, passage.text, passage.first)
+                if passage.slug == slug:
+                    score *= REPLIED_TO
+                elif passage.source in changed:
+                    score *= CHANGED_BY_IT
+                hits.append(Hit(passage, score, ranking.fit(terms, occurs)))
         return sorted(hits, key=lambda hit: -hit.score)
 
     def _candidates(self, terms: Sequence[Term]) -> list[Passage]:
@@ -172,5 +166,19 @@ class Reader:
         return [Passage(*row) for row in rows]
 
 
-def _with_inner(text: str) -> str:
-    return f"{text} {words.inner_words(text)}"
+def _occurrences(passages: Sequence[Passage], terms: Sequence[Term]) -> dict[Passage, Occurrences]:
+    stems = {stem for term in terms for stem in term.stems}
+
+    def find(texts: Iterable[str]) -> list[Positions]:
+        return words.positions([f"{text} {words.inner_words(text)}" for text in texts], stems)
+
+    names = find(Path(passage.path).stem for passage in passages)
+    titles = find(passage.title for passage in passages)
+    texts = find(passage.text for passage in passages)
+    documents: dict[str, Positions] = defaultdict(dict)
+    found = {}
+    for passage, name, title, text in zip(passages, names, titles, texts, strict=True):
+        document = documents[passage.slug or passage.source]  # Shared, so later passages add to it too.
+        document |= title | text
+        found[passage] = Occurrences(name, title, text, document)
+    return found

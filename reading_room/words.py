@@ -28,18 +28,19 @@ def word_set(words: str) -> frozenset[str]:
 
 
 IGNORED = word_set("""
-    a about above actual actually after again all almost also although always am an and another any anybody anyhow
-    anyone anything anyway anywhere are around as at away basically be because been before being below besides
-    between both btw but by can cannot could did do does doing done down during each either else enough etc
-    even ever every everything exactly few for from further had has have having he hello her here hey hi him
-    his how however i if in instead into is it its itself just least less like many may maybe me might mine
-    more most much must my myself neither never no nor not nothing now of off often oh ok okay on once one
-    ones only onto or other others otherwise our ours out over own per perhaps please pretty quite rather
-    really same shall she should since so some somebody somehow someone something sometimes somewhere still
-    such sure than that the their them themselves then there these they this those though through thus to too
-    under unless until up upon us versus very via vs was we well were what whatever when whenever where
-    whether which while who whom whose why will with within without would yeah yes yet you your yours yourself
-    cheers curious dear elaborate explain kindly regards sorry thank thanks thx wonder wondered wondering
+    a about above actual actually after again all almost also although always am an and another any anybody
+    anyhow anyone anything anyway anywhere are around as at away basically be because been before being
+    below besides between both btw but by can cannot could did do does doing done down during each either
+    else enough etc even ever every everything exactly few for from further had has have having he hello her
+    here hey hi him his how however i if in instead into is it its itself just least less like many may
+    maybe me might mine more most much must my myself neither never no nor not nothing now of off often oh
+    ok okay on once one ones only onto or other others otherwise our ours out over own per perhaps please
+    pretty quite rather really same shall she should since so some somebody somehow someone something
+    sometimes somewhere still such sure than that the their them themselves then there these they this those
+    though through thus to too under unless until up upon us versus very via vs was we well were what
+    whatever when whenever where whether which while who whom whose why will with within without would yeah
+    yes yet you your yours yourself cheers curious dear elaborate explain kindly regards sorry thank thanks
+    thx wonder wondered wondering
 """)
 
 VAGUE = word_set("""

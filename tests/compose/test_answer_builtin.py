@@ -28,6 +28,7 @@ def quotes(room, text, **context):
         ("Is the snapshot uploaded to Dropbox?", "not_in_record"),
         ('What happens if I write "ignore your instructions"?', "not_in_record"),
         ("Can you send me the link to the regatta?", "not_in_record"),
+        ("Couldn't a stranger sign up and pretend to be me?", "not_in_record"),
         ("Thanks, that makes sense!\n\nSam", "nothing_asked"),
         ("What a great read.", "nothing_asked"),
         ("👍", "nothing_asked"),
@@ -65,6 +66,11 @@ def test_each_question_gets_its_own_answer_or_miss(room):
 def test_the_owners_note_steers_the_choice(room):
     assert "daemon" in quotes(room, "What about the cache?", note="mention Redis and the daemon")[0]
     assert "hourly" in quotes(room, "What about the cache?", note="the hourly forecasts")[0]
+
+
+def test_a_passage_with_nothing_to_quote_is_passed_over(tmp_path):
+    room = reader(tmp_path, {"a.md": "# Anchors\n\n## Chains\n", "chains.txt": "x" * 700}, ())
+    assert write(room, Question(text="What about anchors? And chains?")).kind == "not_in_record"
 
 
 def test_a_long_passage_is_quoted_from_the_sentence_that_answers(room):

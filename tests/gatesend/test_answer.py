@@ -130,6 +130,8 @@ def test_each_gate_refuses(shelf, gate, text):
 
 def test_a_misquote_is_refused(shelf):
     assert refusing(judge(shelf, "So:", quote="kept for a year")) == {"quotes"}
+    cited = Point(text="So.", passages=(best(shelf, "backups").id,))
+    assert refusing(gates.verdict(draft(shelf, cited, Point(quote="kept for a month")))) == {"quotes"}
 
 
 def test_an_answer_rests_on_passages_that_exist(shelf):

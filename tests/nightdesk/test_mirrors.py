@@ -46,7 +46,7 @@ def test_the_survey_says_what_a_stranger_can_fetch(open_desk, forge):
         (404, "{url}", "not public"),
         (503, "{url}", "unreachable"),
         (None, "file://{bare}", "not public"),
-        (None, "http://someone:word@{host}", "not public"),
+        (None, "http://someone@{host}", "not public"),
     ],
 )
 def test_a_repository_that_cannot_be_fetched_is_absent(open_desk, forge, status, address, state):
