@@ -73,6 +73,9 @@ def flush(
             _abandon(desk, sealed.kind)
             if due := deliveries.due(desk.ledger, mailing):
                 _Dispatch(desk, mailing, deque(due), may_go, on_rejected, mint).run(sealed)
+    else:
+        # A delivery that was on its way when the text was erased may have come back to the queue.
+        deliveries.cancel(desk.ledger, mailing)
     return deliveries.counts(desk.ledger, mailing)
 
 

@@ -231,8 +231,8 @@ def test_a_killed_run_leaves_one_unknown_and_repeats_nothing(queued, smtp):
 
 def test_a_message_changed_after_sealing_is_not_sent(queued, smtp):
     desk = queued()
-    desk.ledger.execute("UPDATE mailings SET message = ?", (SEALED.message + b"P.S.",))
-    with pytest.raises(Refused, match="sealed"):
+    desk.ledger.execute("UPDATE mailings SET message = ?", (SEALED.message + b"P.S.\r\n",))
+    with pytest.raises(Refused, match="not the one"):
         post.flush(desk, ISSUE, go)
     assert not smtp.received
 
@@ -291,5 +291,7 @@ def test_forgetting_an_address_erases_what_was_written_to_it_alone(queued):
     assert states(desk) == {BOB: "queued"}
     assert deliveries.sealed(desk.ledger, "answer:1") is None
     assert deliveries.sealed(desk.ledger, ISSUE) == SEALED
+    deliveries.move(desk.ledger, 2, "sending")
     deliveries.forget_message(desk.ledger, ISSUE)
+    deliveries.defer(desk.ledger, 2, "put off")
     assert post.flush(desk, ISSUE, go) == {"cancelled": 1}
