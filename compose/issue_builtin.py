@@ -199,8 +199,9 @@ def _still_open(told: list[Story]) -> Iterator[Clipping]:
 
 def _source(story: Story, fact: Fact, told: list[Story]) -> list[str]:
     """Which story a quote comes from, where there is more than one."""
-    name = "the lead story." if story is told[0] else f"this story: {story.title}"
-    return [f"From {name} {markup.cite(fact)}"] if len(told) > 1 else []
+    title = story.title if story.titled_by else f"“{story.title}”"
+    name = "the lead story" if story is told[0] else f"the story {title}"
+    return [f"From {name}: {markup.cite(fact)}"] if len(told) > 1 else []
 
 
 def _quotable(fact: Fact) -> list[Quote]:

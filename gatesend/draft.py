@@ -163,10 +163,10 @@ def _inline_quotes(passage: Passage) -> Iterator[Fault]:
     if draft_quotes.has_stray_mark(passage.prose):
         yield Fault("a quotation mark has no partner", "Close the quote, or drop the mark.", passage)
     for start, end in passage.inline_quotes:
+        marked = passage.block.text[start:end]
         # A sentence's own comma or full stop is often set inside the marks.
-        words = passage.block.text[start:end]
-        words = words if words.endswith("...") else words.rstrip(",.")
-        if any(draft_quotes.is_excerpt(words, name) for name in passage.names):
+        words = marked if marked.endswith("...") else marked.rstrip(",.")
+        if marked in passage.names or any(draft_quotes.is_excerpt(words, name) for name in passage.names):
             continue
         speakers = _speakers(words, passage, False)
         around = passage.own_words[:start], passage.own_words[end:]

@@ -112,7 +112,8 @@ def unsupported(text: str, source: str) -> list[str]:
 
 
 def _matches(text: str) -> Iterator[re.Match[str]]:
-    folded = " ".join(unicodedata.normalize("NFKC", text).split())
+    # A case-blind pattern takes the Turkish letters for "i", and `lower` does not.
+    folded = " ".join(unicodedata.normalize("NFKC", text).replace("ı", "i").replace("İ", "I").split())
     folded = "".join(char for char in folded if unicodedata.category(char) != "Cf")
     # Scripts without spaces put a figure right against a letter.
     return FIGURE.finditer(re.sub(r"(?<=[^\W\x00-\u024f])(?=\d)", " ", folded))

@@ -86,7 +86,8 @@ def headline(text: str) -> list[Piece]:
 
 def description(text: str) -> list[Piece]:
     """A project's description, to be set in brackets."""
-    return shortened(pieces(text.removesuffix(".")), LONGEST_DESCRIPTION)
+    text = re.sub(r"^(An?|The) ", lambda article: article[0].lower(), text.removesuffix("."))
+    return shortened(pieces(text), LONGEST_DESCRIPTION)
 
 
 def _pieces(text: str, target: str = "") -> Iterator[Piece]:

@@ -44,7 +44,7 @@ def test_an_issue_has_every_part_in_order():
     markdown = issue_builtin.write(MATERIAL)
     parts = [
         "# tides: Fix: store tide times in UTC\n",
-        "Monday’s work was on tides (A tide-table service) and buoy (A sensor logger).",
+        "Monday’s work was on tides (a tide-table service) and buoy (a sensor logger).",
         "**The goal**\n\n> **Owner:** High tide is off",
         f"**Outcome: merged.** See [pull request #41]({URL}/pull/41)",
         f" and [commit `1b2c3d4`]({URL}/commit/{COMMIT}).",

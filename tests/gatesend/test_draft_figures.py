@@ -51,6 +51,7 @@ def test_a_figure_is_compared_by_value(text, source):
         ("it took a month", "a week", "a month"),
         ("hundreds of rows", "some rows", "hundreds"),
         ("it doubled", "it rose", "doubled"),
+        ("twıce", "", "twice"),
         ("6 March", "5 March, 6 tests", "6 March"),
         ("5 March 2025", "2026-03-05", "5 March 2025"),
         ("5 tests", "2026-03-05", "5"),
