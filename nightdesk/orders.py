@@ -30,7 +30,7 @@ def resume(desk: Desk) -> str:
 
 def release(desk: Desk, slug: str) -> str:
     with desk.ledger.transaction():
-        row = _issue(desk, slug, "written", "deploying", "live", "mailing", "done")
+        row = _issue(desk, slug, "written", "deploying", "live", "mailing", "done", "proposing")
         if row["state"] == "done":
             unmailed = str(row["reason"]).startswith(issues.UNMAILED)
             return f"{slug} is published already." + " To mail it, add --mail." * unmailed
@@ -66,11 +66,15 @@ def kill(desk: Desk, slug: str) -> str:
             return f"{slug} is killed already."
         if row["state"] != "withdrawing" and not issues.move(ledger, slug, "withdrawing"):
             issues.move(ledger, slug, "killed")
+            if row["state"] in ("proposing", "proposed"):
+                return f"{slug} is killed here. Close any pull request or branch for it in the site repository."
             return f"{slug} is killed. It was never published, and never will be."
     return f"{slug} is killed, and is being withdrawn from the site. {telling.beyond_recall(desk, slug)}"
 
 
 def strike(desk: Desk, slug: str, fact: str) -> str:
+    if issues.is_article(slug):
+        raise Misconfigured(f"an article has no facts to strike. `nightdesk kill {slug}` drops it.")
     with desk.ledger.transaction():
         if issues.state(desk.ledger, slug) in ("deploying", "live", "mailing", "done"):
             raise Misconfigured(

@@ -26,6 +26,7 @@ COMMANDS = {
     "redact": "redact:redact",
     "intake": "intake:intake",
     "ask": "ask:ask",
+    "wire": "wire:wire",
 }
 
 

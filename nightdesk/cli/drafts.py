@@ -74,16 +74,20 @@ def _answer(row: sqlite3.Row) -> None:
 def _issue(desk: "Desk", slug: str, all_facts: bool) -> None:
     from handoff import record
     from handoff.facts import Facts
-    from nightdesk.ledger import issues
-    from nightdesk.nightly import waiting
+    from nightdesk.ledger import issues, wire
+    from nightdesk.nightly import telling, waiting
 
     if not (row := issues.find(desk.ledger, slug)):
         raise Misconfigured(f"there is no issue for {slug}")
     show(waiting.describe(desk, row) + "\n")
     refused = row["state"] == "refused"
-    text = desk.home.root / ("refused" if refused else "issues") / f"{slug}.md"
+    text = desk.home.root / ("refused" if refused and not issues.is_article(slug) else "issues") / f"{slug}.md"
     if text.exists() and not all_facts:
         _quoted("The text", text.read_text())
+    if issues.is_article(slug) and row["sha256"]:
+        notes = {"Its sources": telling.sources(desk, slug), telling.FLAGS: wire.flags(desk.ledger, slug)}
+        for label in filter(notes.get, notes):
+            _quoted(label, notes[label])
     stored = desk.home.root / "facts" / f"{slug}.json"
     if stored.exists() and (all_facts or refused):
         day = record.read(Facts, stored)

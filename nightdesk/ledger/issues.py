@@ -9,20 +9,23 @@ from nightdesk.home import Home
 from nightdesk.ledger import Ledger, stamp
 
 State = Literal[
-    "new", "quiet", "refused", "written", "deploying", "live", "mailing", "done", "withdrawing", "killed"
-]
+    "new", "quiet", "refused", "written", "deploying", "live", "mailing", "done", "withdrawing", "killed",
+    "proposing", "proposed",
+]  # fmt: skip
 
 NEXT: dict[State, set[State]] = {
     "new": {"quiet", "refused", "written", "killed"},
     "quiet": {"new", "killed"},  # A day with no work.
     "refused": {"new", "killed"},
-    "written": {"new", "refused", "deploying", "killed"},  # Stored, and may wait for the owner.
+    "written": {"new", "refused", "deploying", "proposing", "killed"},  # May wait for the owner.
     "deploying": {"live", "withdrawing"},  # From here on it may have been seen, so nothing rewrites it.
     "live": {"mailing", "done", "withdrawing"},
     "mailing": {"done", "withdrawing"},
     "done": {"mailing", "withdrawing"},
     "withdrawing": {"killed"},
     "killed": set(),
+    "proposing": {"proposed", "refused", "killed"},  # An article that goes to a site repository.
+    "proposed": {"killed"},
 }
 
 MEANING: dict[State, str] = {
@@ -36,8 +39,10 @@ MEANING: dict[State, str] = {
     "done": "is published",
     "withdrawing": "is killed, and is being withdrawn",
     "killed": "is killed",
+    "proposing": "is approved, and its pull request is not yet open",
+    "proposed": "is handed over as a pull request",
 }
-UNDER_WAY: tuple[State, ...] = ("new", "written", "deploying", "live", "mailing")
+UNDER_WAY: tuple[State, ...] = ("new", "written", "deploying", "live", "mailing", "proposing")
 UNMAILED = "Not mailed: "
 """Opens the reason of a `done` issue that is mailed only on the owner's command."""
 WITHDRAWN = "withdrawn after publishing"

@@ -72,6 +72,16 @@ def end_day(ledger: Ledger, day: date, outcome: str) -> None:
     ledger.execute("UPDATE wire_days SET outcome = ? WHERE day = ?", (outcome, str(day)))
 
 
+def notes_since(ledger: Ledger, since: datetime) -> list[sqlite3.Row]:
+    """What the audit record says of sources and stories."""
+    return ledger.execute(
+        "SELECT at, subject, detail FROM events JOIN runs ON runs.id = run"
+        " WHERE lane = 'wire' AND at >= ? AND kind IN ('skipped', 'refused', 'state')"
+        " AND subject NOT LIKE 'beat %' ORDER BY events.id",
+        (stamp(since),),
+    ).fetchall()
+
+
 # Reports
 
 
@@ -187,10 +197,6 @@ def add_article(ledger: Ledger, slug: str, keys: Iterable[str], flags: Iterable[
     ledger.execute(
         "INSERT INTO wire_articles (slug, drafted, flags) VALUES (?, ?, ?)", (slug, stamp(), "\n".join(flags))
     )
-    cover(ledger, slug, keys)
-
-
-def cover(ledger: Ledger, slug: str, keys: Iterable[str]) -> None:
     query = "UPDATE wire_reports SET article = ? WHERE key = ? AND article IS NULL"
     ledger.executemany(query, [(slug, key) for key in keys])
 

@@ -11,6 +11,12 @@ def publish(desk: Desk, slug: str, seconds: float | None = None) -> None:
     """Move an entry from `written` or `deploying` to `live`, unless it has to wait."""
     if _waits(desk, slug):
         return
+    if (
+        issues.is_article(slug)
+        and desk.settings.wire.pull_request
+        and issues.move(desk.ledger, slug, "proposing")
+    ):
+        return
     if issues.state(desk.ledger, slug) == "written" and (found := live.live_hash(desk, slug)):
         issues.set_found_live(desk.ledger, slug, found)
     entry = issues.entry(desk.ledger, desk.home, slug)

@@ -11,6 +11,7 @@ from nightdesk.desk import Desk
 from nightdesk.ledger import issues
 from nightdesk.nightly import mailing, publishing, telling, withdrawing, writing_up
 from nightdesk.stops import Retry, Stops
+from nightdesk.wire import handing_over
 
 CATCH_UP_DAYS = 31
 SLICE_SECONDS = 40
@@ -59,6 +60,8 @@ def advance(desk: Desk, stops: Stops, seconds: float | None = None) -> None:
             stops.append(stop)
             if isinstance(stop, Later):
                 break  # The next one would only wait for the same site.
+    with stops.noted():
+        handing_over.propose(desk)
     deadline = time.monotonic() + seconds if seconds else None
     for row in issues.in_states(desk.ledger, "live", "mailing"):
         with stops.noted():

@@ -9,10 +9,11 @@ from handoff.notice import Action, Notice, Quoted
 from handoff.record import sha256
 from nightdesk import ledger, notices, standing
 from nightdesk.desk import Desk
-from nightdesk.ledger import deliveries, issues
+from nightdesk.ledger import deliveries, issues, wire
 from nightdesk.nightly import waiting
 
 FACT_ID = re.compile(r"\bf[0-9a-f]{7}\b")
+FLAGS = "Flagged by the reviewers as interpretation"
 
 
 def about(desk: Desk, slug: str, title: str, body: str = "", key: str = "", with_text: bool = False) -> None:
@@ -24,19 +25,23 @@ def about(desk: Desk, slug: str, title: str, body: str = "", key: str = "", with
         actions.append("release")
     if row["state"] == "done" and row["reason"].startswith(issues.UNMAILED):
         actions.append("send")
-    if row["state"] in ("written", "refused"):
+    if row["state"] in ("written", "refused") and not issues.is_article(slug):
         actions.append("strike")
-    if row["state"] not in ("withdrawing", "killed", "refused"):
+    if row["state"] not in ("withdrawing", "killed", "refused", "proposed"):
         actions.append("kill")
     if standing.is_held(desk.ledger):
         actions.append("resume")
     elif row["state"] != "refused":
         actions.append("hold")
     quoted = []
+    if "release" in actions and (flags := wire.flags(desk.ledger, slug)):
+        quoted.append(Quoted(label=FLAGS, text=flags))
     if with_text or "release" in actions:
         quoted.append(
             Quoted(label="The text", text=issues.entry(desk.ledger, desk.home, slug).markdown, links=True)
         )
+    if "release" in actions and (cited := sources(desk, slug)):
+        quoted.append(Quoted(label="Its sources", text=cited, links=True))
     notice = Notice(
         key=f"{slug} {sha256(repr((row['sha256'], row['changed'], title, body, key)))}",
         title=title,
@@ -49,6 +54,12 @@ def about(desk: Desk, slug: str, title: str, body: str = "", key: str = "", with
     )
     if notices.tell(desk, notice):
         desk.say(f"{title}. {body}")
+
+
+def sources(desk: Desk, slug: str) -> str:
+    """What an article's citations stand for, unless its text links to them already."""
+    entry = issues.entry(desk.ledger, desk.home, slug)
+    return "\n".join(f"[^{each.id}] {each.url}" for each in entry.sources if each.url not in entry.markdown)
 
 
 def waits(desk: Desk, slug: str, reason: str) -> None:

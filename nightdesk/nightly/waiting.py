@@ -11,6 +11,7 @@ from nightdesk.ledger import issues
 
 LATE = timedelta(days=1)
 HELD = "the desk is on hold"
+ONLY_THE_OWNER = "only you can publish an article"
 
 
 def describe(desk: Desk, row: sqlite3.Row) -> str:
@@ -36,7 +37,7 @@ def for_release(desk: Desk, row: sqlite3.Row) -> str:
     if row["state"] != "written":
         return ""
     if issues.is_article(row["slug"]):
-        return "only you can publish an article"
+        return ONLY_THE_OWNER
     names = {project.name for project in issues.entry(desk.ledger, desk.home, row["slug"]).projects}
     if new := sorted(names - issues.approved_projects(desk.ledger)):
         return f"it is the first issue about {', '.join(new)}"

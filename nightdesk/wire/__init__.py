@@ -1,0 +1,4 @@
+"""The wire's run:
+
+collect -> cluster -> pitch -> edit and write -> verify -> hand over a draft
+"""
