@@ -169,7 +169,9 @@ def _exchange(told: list[Story]) -> Iterator[Clipping]:
     challenges = [(story, fact) for story in told for fact in story.of_kind("open_question") if fact.answered]
     for story, fact in sorted(challenges, key=lambda pair: len(pair[1].quotes) < EXCHANGE_QUOTES):
         quotes = _quotable(fact)[:EXCHANGE_QUOTES]
-        if len({quote.speaker for quote in quotes}) == 2:
+        # With neither a claim nor a question, it is only an instruction and its result.
+        asks = any(quote.speaker == "owner" and "?" in quote.text for quote in quotes)
+        if len({quote.speaker for quote in quotes}) == 2 and (asks or quotes[0].speaker == "machine"):
             blocks = [*_source(story, fact, told), *_quoted(story, fact, quotes)]
             yield Clipping(Rank.UNJUDGED_EXCHANGE, blocks, quotes, "An exchange", slot="exchange")
 

@@ -78,6 +78,11 @@ def test_a_question_that_was_answered_is_an_exchange_and_not_still_open():
     assert "Still open" not in markdown and "Verdict" not in markdown
 
 
+def test_an_instruction_and_its_result_are_no_exchange():
+    told = fact(1, "open_question", owner("Fix that."), machine("Done."), answered=True)
+    assert "exchange" not in issue_builtin.write(day([thread(1, "Locks", "finished")], [told]))
+
+
 def test_words_that_two_facts_share_are_printed_once():
     said = machine("The lock was released before the write had reached the disk.")
     facts = [fact(1, "reason", said), fact(2, "conclusion", said)]
