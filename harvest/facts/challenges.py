@@ -58,6 +58,7 @@ CONTRADICTS = Cue(
     "you (didn't|did not|haven't|have not|never|shouldn't|can't|cannot|were supposed|keep)",
     "i (told you|asked (you|for)|said|meant|never (said|asked)|didn't (ask|say|mean))",
     "\\Anot [a-z]+|\\Athere('s| is| are) no",
+    "(seems?|looks?) (to be )?(wrong|incorrect)",
     "^i mean|unless i('m| am)",
     "why (did|would|are|do|have|were)(n't)? you|why (is|are|does|do)…(still|so|such|even|not|instead)",
     "why (not|can't|didn't|don't|isn't|aren't)|what's the point",
@@ -79,7 +80,7 @@ REPORTS_A_FAULT = Cue(
     "(fails?|failing|broke|broken) (again|now)",
     "now (it|the [a-z]+|i)('s| is| are)? (fails?|crashes|breaks|broken|failing|get|can't|doesn't)",
     "(that|this|it) broke|nothing (happens|changed)",
-    "(is|are|was|it's) (still )?(missing|gone|broken)|seems (incorrect|wrong|broken)",
+    "(is|are|was|it's) (still )?(missing|gone|broken)|seems broken",
 )
 QUESTIONS = Cue(
     "but|though|however|actually|instead|should|shouldn't|need to|supposed|what about|what if|why|not",
@@ -106,6 +107,9 @@ ACCEPTS = Cue(
     "^((ok|okay|oh|ah+|right|yes|yeah|thanks)[,.!]* )*(i see|got it|(that )?makes sense|fair( enough)?"
     "|never ?mind|nvm|understood|good to know)",
     "^(ah+|oh+)[,.!]* (ok|okay|right|yes|true)",
+)
+SEES_THE_LIGHT = Cue(
+    "\\A(ah+|oh+|aha)[,.!]* ((ok|okay|right)[,.!]* )?(i see|got it|(that )?makes sense|fair|ok|okay)"
 )
 
 

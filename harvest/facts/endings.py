@@ -119,7 +119,8 @@ def state(work: Work) -> EndState:
         return "continuing"
     if _is_unfixed(work):
         return "unfixed"
-    return "finished" if any(exchange.closing for exchange in work.today[-2:]) else "continuing"
+    was_stopped = any(step.role == "interrupt" for step in last.steps[-1:])
+    return "continuing" if was_stopped or not any(e.replies for e in work.today[-2:]) else "finished"
 
 
 def _is_unfixed(work: Work) -> bool:

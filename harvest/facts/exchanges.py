@@ -17,7 +17,7 @@ CHORE = Cue(
     "\\A((ok|okay|yes|yeah|yep|now|please|and|then|great|cool|thanks|sorry|can you|can we|let'?s"
     "|go ahead and)[,.!]? )*"
     "(comm?it|push|pull|rebase|merge|check ?out|switch to "
-    "(main|master|the)|(get|go) back to|continue|proceed|go ahead"
+    "(main|master|the)|(get|go) back to|continue|proceed|go ahead\\W*\\z"
     "|retry|try ag[ai]+n|run (it|that|the tests|tests|lint)|(fix )?(the )?lint(ing)?|stash|ship it|close it"
     "|(create|open|make) (a |the )?(new |draft )?(pr|branch|pull request))",
     "\\A(hi|hello|hey|thanks|thank you)\\W*\\z",

@@ -118,10 +118,8 @@ SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 def withhold(works: list[Work], conversations: Sequence[Conversation]) -> dict[Work, str]:
     """The threads to leave out, and why."""
     reasons: dict[Work, str] = {}
-    for conversation in conversations:
-        for remark in _embargoes(conversation):
-            for work in _covered_by(remark, conversation, works):
-                reasons[work] = "a thread is off the record, or not to be announced yet"
+    for work in _embargoed(works, conversations):
+        reasons[work] = "a thread is off the record, or not to be announced yet"
     exposed: set[str] = set()
     for work in works:
         sessions = {exchange.conversation.id for exchange in work.exchanges}
@@ -132,21 +130,23 @@ def withhold(works: list[Work], conversations: Sequence[Conversation]) -> dict[W
     return reasons
 
 
-def _embargoes(conversation: Conversation) -> list[str]:
-    said = (turn.text for turn in (*conversation.turns, *conversation.elsewhere) if turn.role == "owner")
-    return [text for text in said if OFF_THE_RECORD.found_in(text)]
-
-
-def _covered_by(remark: str, conversation: Conversation, works: list[Work]) -> list[Work]:
-    """The whole session, its branch, and any other work on the subject that the remark names."""
-    marking = [part for part in SENTENCE_END.split(remark) if OFF_THE_RECORD.found_in(part)]
-    subject = topic(" ".join(marking)) - EMBARGO_WORDS
+def _embargoed(works: list[Work], conversations: Sequence[Conversation]) -> list[Work]:
+    """A remark covers its whole session, its branch, and any other work on the subject that it names."""
+    sessions, branches, subjects = set(), set(), set()
+    for conversation in conversations:
+        said = [turn.text for turn in (*conversation.turns, *conversation.elsewhere) if turn.role == "owner"]
+        if not any(map(OFF_THE_RECORD.found_in, said)):
+            continue
+        sessions.add(conversation.id)
+        branches.add((conversation.project, conversation.branch))
+        sentences = (sentence for text in said for sentence in SENTENCE_END.split(text))
+        subjects |= {frozenset(topic(s) - EMBARGO_WORDS) for s in sentences if OFF_THE_RECORD.found_in(s)}
     return [
         work
         for work in works
-        if any(exchange.conversation is conversation for exchange in work.exchanges)
-        or (work.project == conversation.project and conversation.branch in work.branches)
-        or (subject and len(subject & work.topic) >= min(len(subject), 2))
+        if any(exchange.conversation.id in sessions for exchange in work.exchanges)
+        or any((work.project, branch) in branches for branch in work.branches)
+        or any(subject and len(subject & work.topic) >= min(len(subject), 2) for subject in subjects)
     ]
 
 

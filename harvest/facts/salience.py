@@ -37,6 +37,7 @@ REPORTS = Cue(
 )
 HOUSEKEEPING = Cue(
     "(created|opened|logged|filed|cancelled|closed) (as |the |an? )?(issue|ticket|\\[?[a-z]+-[0-9]+)",
+    "^you want|you're ([a-z]+ )?right, i",
     "^(committed|pushed|branch|commit|logged|staged|stashed|verification|validation|verified|i ran|ran"
     "|note|looks like)",
     "(tests?|checks?|lint|build|ci|suite)( [a-z]+){0,3} (pass|passes|passed|passing|green|clean|succeeds)",
@@ -63,6 +64,7 @@ GIVES_A_REASON = Cue(
 WEIGHS = Cue(
     "trade-?offs?|downside|drawback|at the (cost|expense|price) of|the catch|in exchange|not worth|overkill",
     "(simpler|safer|cheaper|faster|slower|cleaner|better|easier|harder|worse)…(but|than|because)",
+    "(costs|requires|adds)…but|but it (leaves|makes|needs|takes|breaks|ties|locks)",
     "but (it )?(costs|requires|adds|means|loses|will cause)",
     "i('d| would)? (recommend|prefer|lean|chose|went with|go with)|my recommendation",
 )
@@ -70,6 +72,7 @@ CONTRASTS = Cue("rather than|instead of")
 CHOOSES = Cue(
     "let's (go with|use|keep|drop|stick|skip|leave|remove|just (use|keep|do|go)|do option|switch to "
     "(a|an|using)|stay|make (it|them))",
+    "let's…(because|instead|rather than)|let's [a-z]+[^.?\\n]{0,80}because|go ahead with (the|option)",
     "(go|going|stick) with|i('d| would)? (prefer|rather)|(i|we)('ve| have)? decided|changed my mind",
     "^(call|name) it",
     "we('ll| will| should) (use|keep (it|the|them|that|this)|drop|go|not|just|only)",
@@ -142,8 +145,10 @@ def finding(sentence: Sentence) -> float:
 
 def result(sentence: Sentence) -> float:
     """A finding that opens its message, or says in so many words what was done or found."""
-    says_so = REPORTS.found_in(sentence.text) or _diagnoses(sentence.text)
-    return finding(sentence) * (1 if says_so else 0.8 if sentence.start < OPENING else 0.4)
+    says_so = (
+        REPORTS.found_in(sentence.text) or _diagnoses(sentence.text) or SUMS_UP.found_in(sentence.heading)
+    )
+    return finding(sentence) * (1 if says_so else 0.8 if sentence.start < OPENING else 0.2)
 
 
 def _diagnoses(text: str) -> bool:

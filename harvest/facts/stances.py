@@ -88,8 +88,7 @@ CUES = {
     Stance.HOLDS: Cue(
         "(is|are|was|it's|that's) (actually |already |still |indeed )?(correct|intentional|deliberate"
         "|by design|expected( behaviou?r)?|fine|safe|right as)",
-        "(is|are|was|it's|that's|they're) already "
-        "(handled|covered|there|done|in place|included|set|tested|[a-z]+ed)",
+        "(is|are|was|it's|that's|they're) already [a-z]+",
         "(it|we|that|this|code) already (does|do|handles?|covers?|has|have)",
         "(is|are) still (there|present|intact|needed|required|necessary|used|in place)",
         "(it|that) is (mentioned|there|used|needed|covered|called)",
@@ -97,6 +96,10 @@ CUES = {
         "nothing (was|is|got|has been) (lost|removed|deleted|overwritten|broken|undone)",
         "i('d| would)? (disagree|push back|stand by)|i don't think (that's|so|that is)",
         "works as (intended|expected|designed)",
+        "(no|none of the) [a-z]+ (is|are|was|were|gets?) "
+        "(missed|lost|affected|broken|dropped|skipped|touched)",
+        "(checked|verified|confirmed|tested)( it| that| this)?[,:;—-]* "
+        "(and )?(no|nothing|it doesn't|it does not)",
         "^not (quite|exactly|really|necessarily)",
     ),
     Stance.POLITE: Cue(

@@ -17,6 +17,7 @@ from harvest.facts.topics import topic
 
 SOUND_REASON = 0.65
 MOST_CHALLENGES = 100
+A_FEW_WORDS = 25
 SHORT_TITLE = 100
 
 
@@ -31,7 +32,7 @@ class Story:
         work = self.work
         opened = any(change.kind == "pull_request" for change in work.changes)
         shipped = 2 * work.merged + 2 * opened + 1.5 * log2(1 + len(work.changes))
-        discussed = log2(1 + sum(not exchange.is_chore for exchange in work.today))
+        discussed = log2(1 + sum(len(exchange.prompt.text) > A_FEW_WORDS for exchange in work.today))
         changed = log2(1 + sum(min(exchange.edits, 4) for exchange in work.today))
         return shipped + 1.5 * discussed + 0.7 * changed if work.exchanges else shipped / 2
 
@@ -53,7 +54,7 @@ class Story:
             project=work.project,
             title=self._title,
             state=endings.state(work),
-            outcome=self.outcome.id if self.outcome and self.outcome in chosen else None,
+            outcome=next((f.id for f in chosen if f.kind == "conclusion" and f == self.outcome), None),
             continued=bool(work.exchanges) and work.exchanges[0].at < work.window.start,
         )
 
@@ -103,9 +104,7 @@ class Story:
         deciding = [
             exchange
             for exchange in self._spoken
-            if exchange is not self.work.exchanges[0]
-            and not exchange.is_chore
-            and (salience.CHOOSES.found_in(exchange.said) or salience.DECLINES.found_in(exchange.said))
+            if exchange is not self.work.exchanges[0] and not exchange.is_chore and _chooses(exchange)
         ]
         choices = [(e, p) for e in deciding[-LOOKED_AT:] if (p := e.quoter.best(e.prompt, salience.choice))]
         for exchange, choice in sorted(choices, key=lambda pair: -pair[1].score):
@@ -157,7 +156,11 @@ class Story:
             e for e in self._spoken if e is not work.exchanges[0] and salience.GIVES_A_REASON.found_in(e.said)
         ]
         passages = [work.closing(exchange, salience.reason) for exchange in standing]
-        passages += [e.quoter.best(e.prompt, salience.owners_reason) for e in explaining[-LOOKED_AT:]]
+        passages += [
+            e.quoter.best(e.prompt, salience.owners_reason)
+            for e in explaining[-LOOKED_AT:]
+            if not _chooses(e)
+        ]
         return sorted((p for p in passages if p and p.score >= SOUND_REASON), key=lambda p: -p.score)
 
     def _account(self, exchange: Exchange, choice: Quote) -> Passage | None:
@@ -194,6 +197,10 @@ class Story:
     def _id(self, kind: str, origin: str) -> str:
         """From what the fact is made of, so that no other fact, rerun or regrouping changes it."""
         return "f" + sha256(f"{self.work.project}\0{kind}\0{origin}".encode(errors="replace"))[:7]
+
+
+def _chooses(exchange: Exchange) -> bool:
+    return salience.CHOOSES.found_in(exchange.said) or salience.DECLINES.found_in(exchange.said)
 
 
 def _is_left_hanging(exchange: Exchange) -> bool:

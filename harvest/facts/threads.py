@@ -137,7 +137,7 @@ def _split(exchanges: list[Exchange]) -> list[list[Exchange]]:
 
 
 def _begins_new_work(exchange: Exchange, run: list[Exchange], lull: Lull) -> bool:
-    announced = CHANGES_SUBJECT.found_in(exchange.said[:80])
+    announced = CHANGES_SUBJECT.found_in(exchange.prompt.text[:80])
     if not (lull or announced) or exchange.is_chore or size(exchange.said) < 4:
         return False
     subject = exchange.topic

@@ -188,7 +188,9 @@ def _grounded(
     positions = tuple(range(len(opening), len(opening) + len(quotes)))
     if len(quotes) == 1 and size(quotes[0].text) < SAYS_ENOUGH:
         result = _last_word(answer, opening[-1])
-        if result and result.quote.text not in quotes[0].text and quotes[0].text not in result.quote.text:
+        if result and not any(
+            q.text in result.quote.text or result.quote.text in q.text for q in (*opening, *quotes)
+        ):
             quotes.append(result.quote)
     return Ruling(
         (*opening, *quotes), verdict, Basis(kind="checked" if checked else "conceded", quotes=positions)
@@ -202,7 +204,10 @@ def _owner_backs_down(opening: tuple[Quote, ...], answer: Exchange, said: list[S
     gave_way = any(s.stance not in (*STANDING, Stance.POLITE) for s in said) or answer.edits
     if after is None or gave_way or pushback(opening[-1].text) < Pushback.PLAIN:
         return None
-    cues = (challenges.BACKS_DOWN, challenges.ACCEPTS) if stood else (challenges.BACKS_DOWN,)
+    looked = any(map(stances.is_check, answer.tools))
+    # The less clearly the machine stood its ground, the more clearly the owner must give way.
+    cues = [challenges.BACKS_DOWN]
+    cues += [challenges.ACCEPTS] if stood else [challenges.SEES_THE_LIGHT] if looked and not said else []
     if not any(cue.found_in(after.said[:100]) for cue in cues) or " but " in after.said[:100]:
         return None
     yielded = after.quoter.best(
@@ -213,7 +218,7 @@ def _owner_backs_down(opening: tuple[Quote, ...], answer: Exchange, said: list[S
     )
     if not (yielded and reply):
         return None
-    checked = bool(stood) and stood[-1].checked
+    checked = stood[-1].checked if stood else looked
     basis = Basis(kind="checked" if checked else "conceded", quotes=(len(opening), len(opening) + 1))
     return Ruling((*opening, reply.quote, yielded.quote), "machine", basis)
 
@@ -270,7 +275,7 @@ def _claim(exchange: Exchange, challenge: Quote) -> Passage | None:
         shared = len(subject & topic(sentence.text))
         return (
             salience.statement(sentence) * shared
-            if shared >= max(min(2, len(subject)), len(subject) / 4)
+            if shared >= max(min(3, (len(subject) + 1) // 2), len(subject) / 4)
             else 0
         )
 
@@ -282,6 +287,7 @@ def _last_word(answer: Exchange, challenge: Quote) -> Passage | None:
 
     def answering(sentence: Sentence) -> float:
         shared = min(3, len(subject & topic(sentence.text)))
-        return salience.finding(sentence) * (1 + shared / 2) if shared or sentence.start < 200 else 0
+        bears_on_it = (shared > 1 and not sentence.text.startswith("**")) or sentence.start < 200
+        return salience.finding(sentence) * (1 + shared / 2) if bears_on_it else 0
 
     return answer.quoter.best(answer.replies[-1], answering) if answer.replies else None

@@ -65,6 +65,15 @@ CASES = {
         ],
         ("machine", "conceded"),
     ),
+    "an explanation that the owner accepts": (
+        [
+            owner("won't the sweep miss nested folders?"),
+            READ,
+            machine("The sweep walks the whole tree, so nested folders are swept like any other."),
+            owner("ah ok, makes sense"),
+        ],
+        ("machine", "checked"),
+    ),
     "half each": (
         [
             owner("isn't the sweep slow and unsafe?"),
