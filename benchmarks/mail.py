@@ -29,7 +29,8 @@ def faults_in_automatic(found: Labels, expected: Labels) -> list[str]:
 def score(folder: Path, thirds: list[int]) -> None:
     expected = json.loads((folder / "expected.json").read_text("utf-8"))
     names = [name for number, name in enumerate(sorted(expected)) if number % 3 + 1 in thirds]
-    command = [Path(sys.executable).with_name("nightdesk"), "intake", *(folder / name for name in names)]
+    nightdesk = Path(sys.executable).with_name("nightdesk")
+    command = [str(nightdesk), "intake", *(str(folder / name) for name in names)]
     started = time.perf_counter()
     lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
     seconds = time.perf_counter() - started
