@@ -67,7 +67,9 @@ def kill(desk: Desk, slug: str) -> str:
         if row["state"] != "withdrawing" and not issues.move(ledger, slug, "withdrawing"):
             issues.move(ledger, slug, "killed")
             if row["state"] in ("proposing", "proposed"):
-                return f"{slug} is killed here. Close any pull request or branch for it in the site repository."
+                return (
+                    f"{slug} is killed here. Close any pull request or branch for it in the site repository."
+                )
             return f"{slug} is killed. It was never published, and never will be."
     return f"{slug} is killed, and is being withdrawn from the site. {telling.beyond_recall(desk, slug)}"
 
@@ -131,6 +133,27 @@ def redo(desk: Desk, number: int, note: str) -> str:
         again = asked.model_copy(update={"question": asked.question.model_copy(update={"note": note})})
         new = answers.add(desk.ledger, row["message"], row["reader"], again, "asked")
     return f"Draft {number} is rejected, and draft {new} will be written in its place."
+
+
+def resend(desk: Desk, delivery: int) -> str:
+    ledger = desk.ledger
+    with ledger.transaction():
+        row = deliveries.find(ledger, delivery)
+        if row is None or not deliveries.resend(ledger, delivery):
+            raise Misconfigured(f"delivery {delivery} is not unknown or failed, or its message is gone")
+        kind, _, name = row["mailing"].partition(":")
+        if kind == "issue":
+            issues.order_mail(ledger, name)
+        if kind == "answer" and not answers.move(ledger, int(name), "sending"):
+            _answer(desk, int(name), "sending")
+        _note(desk, row["mailing"], f"delivery {delivery} queued again by the owner")
+    return f"Delivery {delivery} goes with the next run, if the gates still allow it."
+
+
+def dismiss(desk: Desk, delivery: int) -> str:
+    if not deliveries.dismiss(desk.ledger, delivery):
+        raise Misconfigured(f"delivery {delivery} is not unknown or failed")
+    return f"Delivery {delivery} is dismissed."
 
 
 def _note(desk: Desk, subject: str, detail: str) -> None:

@@ -22,6 +22,7 @@ COMMANDS = {
     "hold": "orders:hold",
     "resume": "orders:resume",
     "readers": "readers:app",
+    "status": "status:status",
     "harvest": "harvest:harvest",
     "redact": "redact:redact",
     "intake": "intake:intake",

@@ -11,7 +11,17 @@ from handoff.record import MIB, Record
 from nightdesk.ledger import Ledger, stamp
 
 State = Literal[
-    "offered", "asked", "staged", "approved", "sending", "sent", "wrong", "refused", "rejected", "closed"
+    "offered",
+    "asked",
+    "staged",
+    "approved",
+    "sending",
+    "sent",
+    "failed",
+    "wrong",
+    "refused",
+    "rejected",
+    "closed",
 ]
 
 NEXT: dict[State, set[State]] = {
@@ -19,8 +29,9 @@ NEXT: dict[State, set[State]] = {
     "asked": {"staged", "refused", "rejected", "closed"},
     "staged": {"approved", "rejected", "closed"},
     "approved": {"sending", "staged", "refused", "rejected", "closed"},  # It may wait on a cap or a hold.
-    "sending": {"sent", "refused", "closed"},  # The deliveries table says how that went.
-    "sent": {"wrong"},
+    "sending": {"sent", "failed", "refused", "closed"},  # The deliveries table says how that went.
+    "sent": {"wrong", "sending"},  # Again only if its outcome is unknown, and on the owner's word.
+    "failed": {"sending"},
     "wrong": set(),
     "refused": {"rejected"},  # By a redo.
     "rejected": set(),

@@ -49,6 +49,10 @@ def load(ledger: Ledger, message: int) -> tuple[Envelope, Raw] | None:
     return (Envelope.model_validate_json(row[0]), Raw(data=row[1])) if row else None
 
 
+def reroute(ledger: Ledger, message: int, route: Route) -> None:
+    ledger.execute("UPDATE inbox SET route = ? WHERE id = ? AND raw NOT NULL", (route, message))
+
+
 def close(ledger: Ledger, message: int, reason: str) -> None:
     ledger.execute(
         "UPDATE inbox SET route = 'closed', reason = ?, envelope = NULL, raw = NULL WHERE id = ?",

@@ -1,11 +1,20 @@
 """The list, in lower case. A subscribed reader gets issues; one who is also vetted gets answers."""
 
+import re
 import sqlite3
 from typing import Literal
 
 from nightdesk.ledger import Ledger, stamp
 
 State = Literal["subscribed", "unsubscribed", "suppressed"]
+
+ADDRESS = re.compile(r"[\w!#$%&'*+/=?^`{|}~.-]{1,64}@(?:[^\W_][\w-]{0,62}\.){1,8}[^\W_][\w-]{1,62}")
+
+
+def normal(text: str) -> str | None:
+    """An address as the list spells it, or None if it is not one."""
+    address = text.strip().lower()
+    return address if ADDRESS.fullmatch(address) and len(address) <= 254 else None
 
 
 def find(ledger: Ledger, address: str) -> sqlite3.Row | None:
@@ -38,6 +47,19 @@ def put(ledger: Ledger, address: str, state: State, reason: str) -> None:
         " WHERE state != excluded.state",
         (address, state, reason, stamp()),
     )
+
+
+def take_over(ledger: Ledger, address: str, state: State, vetted: bool) -> str:
+    """Merge in a reader from another list, where leaving either list wins. Says what became of them."""
+    known = find(ledger, address)
+    if known and state == "subscribed":
+        return (
+            "subscribed already" if known["state"] == state else "kept off the list, since they left it here"
+        )
+    put(ledger, address, state, "imported")
+    if vetted and not known:
+        vet(ledger, address)
+    return state
 
 
 def unsubscribe(ledger: Ledger, address: str, reason: str) -> None:

@@ -55,8 +55,14 @@ def _read(desk: Desk, message: int, is_order: bool) -> None:
     envelope, raw = loaded
     reading = mailbox.read(desk, raw)
     with desk.ledger.transaction():
-        if reading.kind != "human":
-            reason = triage.UNREADABLE if reading.kind == "unreadable" else f"automatic mail: {reading.kind}"
+        if reading.kind in ("bounce", "complaint"):
+            inbox.reroute(desk.ledger, message, "report")
+            return
+        if reading.intent == "unsubscribe" and not is_order:
+            readers.unsubscribe(desk.ledger, str(envelope.sender), "asked by email")
+            reason = "unsubscribed"
+        elif reading.kind != "human":
+            reason = triage.UNREADABLE if reading.kind == "unreadable" else "automatic mail"
             telling.set_aside(desk, envelope, reason)
         elif is_order:
             reason = remote.hear_email(desk, str(triage.approval_token(desk, envelope)), reading.order)
@@ -68,9 +74,6 @@ def _read(desk: Desk, message: int, is_order: bool) -> None:
 
 def _from_reader(desk: Desk, envelope: Envelope, reading: Reading) -> str:
     ledger, sender = desk.ledger, str(envelope.sender)
-    if reading.intent == "unsubscribe":
-        readers.unsubscribe(ledger, sender, "asked by email")
-        return "unsubscribed"
     if reason := triage.distrust(envelope):
         return reason
     if not readers.is_subscribed(ledger, sender):

@@ -83,7 +83,7 @@ def _send(desk: Desk, row: sqlite3.Row) -> None:
     published = issues.published(ledger)
     sealed = post.seal(desk, _letter(desk, row))
     with ledger.transaction():
-        if answers.move(ledger, number, "sending", went=stamp()):
+        if row["state"] == "approved" and answers.move(ledger, number, "sending", went=stamp()):
             post.queue(desk, mailing, sealed, [row["reader"]])
 
     def may_go(_: str) -> post.Permission:
@@ -129,6 +129,6 @@ def _settle(desk: Desk, row: sqlite3.Row) -> bool:
     (outcome,) = counts
     with desk.ledger.transaction():
         gone = outcome in ("sent", "unknown", "dismissed")
-        if answers.move(desk.ledger, row["id"], "sent" if gone else "closed", f"delivery {outcome}"):
+        if answers.move(desk.ledger, row["id"], "sent" if gone else "failed", f"delivery {outcome}"):
             telling.delivered(desk, row, outcome)
     return True

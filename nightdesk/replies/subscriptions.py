@@ -64,11 +64,11 @@ def heed_reports(desk: Desk) -> None:
         loaded = {message: found for message in waiting if (found := inbox.load(ledger, message))}
         reports = mailbox.reports(desk, [raw for _, raw in loaded.values()])
         with ledger.transaction():
-            for (message, (envelope, _)), report in zip(loaded.items(), reports, strict=True):
+            for message, report in zip(loaded, reports, strict=True):
                 sent = filter(None, (deliveries.by_token(ledger, token) for token in report.tokens))
                 mailing, address = next(sent, ("", ""))
                 if report.suppress and address and not mailing.startswith("notice:"):
                     readers.suppress(ledger, address, report.kind)
                     inbox.close(ledger, message, f"a {report.kind} suppressed its address")
                 else:
-                    inbox.close(ledger, message, f"automatic mail: {envelope.kind}")
+                    inbox.close(ledger, message, "automatic mail")

@@ -16,15 +16,17 @@ def route(desk: Desk, envelope: Envelope, oversized: bool) -> tuple[Route, str]:
     sender, settings = envelope.sender, desk.settings
     if envelope.kind == "unreadable":
         return "closed", UNREADABLE
+    # A mail program's unsubscribe button marks its message as automatic.
+    is_leaving = envelope.intent == "unsubscribe" and envelope.kind in ("human", "auto-reply")
+    if is_leaving and (address := leaver(desk, envelope)):
+        readers.unsubscribe(desk.ledger, address, "asked by email")
+        return "closed", "unsubscribed"
     if envelope.kind != "human":
         return "report", ""
     if sender == settings.publication.address.lower():
         return "closed", "it came from the desk's own address"
     if approval_token(desk, envelope):
         return _order(desk, envelope, oversized)
-    if envelope.intent == "unsubscribe" and (address := leaver(desk, envelope)):
-        readers.unsubscribe(desk.ledger, address, "asked by email")
-        return "closed", "unsubscribed"
     if reason := distrust(envelope):
         # Someone who holds their own copy's token may leave in plain words, though nothing proves them.
         may_leave = sender and sender in dict(mailings(desk, envelope)).values() and not oversized

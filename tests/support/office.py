@@ -72,21 +72,21 @@ class Office:
             settings[name] = value
         self.home.settings.write_text(tomlkit.dumps(settings))
 
-    def desk(self, lane="test"):
+    def desk(self, lane="owner"):
         return Desk(self.home, lane)
 
-    def do(self, work, *arguments):
-        with self.desk() as desk:
+    def do(self, work, *arguments, lane="owner"):
+        with self.desk(lane) as desk:
             return work(desk, *arguments)
 
     def cli(self, *arguments):
         return nightdesk(*arguments, "--home", self.home.root)
 
     def nightly(self, day=None):
-        self.do(nightly, day)
+        self.do(nightly, day, lane="nightly")
 
     def replies(self):
-        self.do(replies)
+        self.do(replies, lane="replies")
 
     def work(self, *steps, days_earlier=0, hour=20):
         """Add a session to the transcripts."""

@@ -42,6 +42,7 @@ def test_leaving_takes_proof_or_the_token_of_one_s_own_copy(published):
     assert published.reader(ANN)["state"] == "subscribed"
 
     forged.replace_header("To", published.sent(ANN)[0]["List-Unsubscribe"].split(":")[1].split("?")[0])
+    forged["Auto-Submitted"] = "auto-generated"
     in_words = mail.reply(published.sent(BOB)[0], "Please take me off this list.")
     del in_words["Authentication-Results"]
     published.receive(forged)

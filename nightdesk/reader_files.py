@@ -1,0 +1,184 @@
+"""Lists of readers as CSV: what newsletter services and spreadsheets write, and what Nightdesk exports."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from handoff.errors import Misconfigured
+from handoff.record import MIB
+from nightdesk.ledger.readers import State, normal
+
+Standing = State | Literal["unconfirmed"]
+Row = tuple[int, list[str]]
+
+MAX_BYTES = 64 * MIB
+SEPARATORS = ",;\t|"
+GRAVEST_FIRST: tuple[Standing, ...] = ("suppressed", "unsubscribed", "unconfirmed", "subscribed")
+WORDS: dict[Standing, str] = {
+    "suppressed": "suppressed cleaned bounced hardbounce undeliverable complained complaint spam spammy"
+    " blocked",
+    "unsubscribed": "unsubscribed unsubscribe unsub optedout optout blocklisted blacklisted disabled removed"
+    " deleted inactive archived cancelled canceled paused no n false 0",
+    "unconfirmed": "unconfirmed unactivated pending nonsubscribed transactional",
+    "subscribed": "subscribed subscriber active enabled confirmed regular free paid premium gifted comped"
+    " trialed churning churned pastdue unpaid upcoming yes y true 1",
+}
+STANDING_OF = {word: standing for standing, words in WORDS.items() for word in words.split()}
+YES, NO = {"true", "yes", "y", "x", "1", "t"}, {"false", "no", "n", "0", "f"}
+NOTHING = {"", "null", "none", "na", "nan"}
+
+# Column names, as `_key` spells them.
+EMAIL = re.compile(r"(subscriber|contact|primary)?e?mail(address|adresse)?")
+STATUS = re.compile(r"(subscriber|subscription|member|email|emailmarketing|list)?status|subscribertype")
+MAYBE_STATUS = re.compile(r"type|state")
+LEFT = re.compile(
+    r"unsub(scribed?|scription)?(time|date|at|on)?|emaildisabled|opt(ed)?out|donot(e?mail|contact)"
+)
+BOUNCED = re.compile(r"cleantime|cleaned|bounced|undeliverabilitydate")
+STAYS = re.compile(r"subscribed|opt(ed)?in|subscribedtoemails|acceptsemailmarketing")
+
+
+@dataclass(frozen=True)
+class Reader:
+    address: str
+    standing: Standing
+    vetted: bool = False
+
+
+@dataclass(frozen=True)
+class Contents:
+    readers: list[Reader]
+    passed_over: list[int]
+    """The lines below the header that hold something, but no address."""
+
+
+def read(path: Path, all_left: bool = False) -> Contents:
+    """Someone who is in the file twice has the graver standing. Any doubtful line refuses the whole file."""
+    rows = _rows(path)
+    first = next((at for at, (_, cells) in enumerate(rows) if _address_columns(cells)), None)
+    named = [at for at, (_, cells) in enumerate(rows[:first]) if any(EMAIL.fullmatch(_key(c)) for c in cells)]
+    if first is None and not named:
+        raise Misconfigured(f"{path}: there is no email address in it")
+    top = named[-1] if named else (first or 0) - 1
+    header = [_key(cell) for cell in rows[top][1]] if top >= 0 else []
+    column = next((at for at, name in enumerate(header) if EMAIL.fullmatch(name)), None)
+    by_name = "unsubscribed" if all_left else _standing_of_file(path)
+
+    found: dict[str, Reader] = {}
+    passed_over = []
+    for line, cells in rows[top + 1 :]:
+        values = dict(zip(header, map(_key, cells), strict=False))
+        held = [cell for cell in (cells if column is None else cells[column : column + 1]) if "@" in cell]
+        try:
+            if column is not None and not held and _address_columns(cells):
+                raise ValueError("its address is not in the email column")
+            standings = [by_name, *_standings(values), *(_loose_words(cells) if column is None else ())]
+            for address in map(_address, held):
+                earlier = [found[address].standing] if address in found else []
+                standing = min(standings + earlier, key=GRAVEST_FIRST.index)
+                found[address] = Reader(address, standing, values.get("vetted") in YES)
+        except ValueError as error:
+            if "@" in "".join(cells):
+                raise Misconfigured(f"{path}, line {line}: {error}. Nothing was imported.") from None
+        if not held and list(map(_key, cells)) != header:
+            passed_over.append(line)
+    return Contents(list(found.values()), passed_over)
+
+
+def write(readers: Iterable[Reader]) -> str:
+    """A spreadsheet would run a cell that opens with =, +, - or @, so it gets an apostrophe."""
+    text = io.StringIO()
+    table = csv.writer(text)
+    table.writerow(["email", "status", "vetted"])
+    for reader in readers:
+        guard = "'" if reader.address[0] in "=+-@'" else ""
+        table.writerow([guard + reader.address, reader.standing, "yes" if reader.vetted else "no"])
+    return text.getvalue()
+
+
+def _rows(path: Path) -> list[Row]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise Misconfigured(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise Misconfigured(f"{path} is over the limit of {MAX_BYTES // MIB} MB")
+    if b"\0" in data:
+        raise Misconfigured(f"{path} is a workbook, an archive or UTF-16. Save it as CSV UTF-8.")
+    # Only addresses and statuses matter, so a name in another encoding may be garbled.
+    text = data.decode("utf-8-sig", errors="replace")
+
+    def split(separator: str, part: str, strict: bool) -> list[Row]:
+        table = csv.reader(
+            io.StringIO(part, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
+        )
+        try:
+            return [(table.line_num, [cell.strip() for cell in row]) for row in table if "".join(row).strip()]
+        except csv.Error:
+            raise Misconfigured(
+                f"{path}, line {table.line_num}: a quoted cell is not closed properly"
+            ) from None
+
+    def fit(separator: str) -> tuple[int, int]:
+        rows = split(separator, text[:65536], strict=False)
+        return sum(len(_address_columns(cells)) for _, cells in rows), sum(len(cells) for _, cells in rows)
+
+    return split(max(SEPARATORS, key=fit), text, strict=True)
+
+
+def _address_columns(cells: Sequence[str]) -> list[int]:
+    return [at for at, cell in enumerate(cells) if "@" in cell and normal(_bare(cell))]
+
+
+def _bare(cell: str) -> str:
+    in_brackets = re.fullmatch(r"[^<>@;|\t]*<([^<>]+)>", cell)
+    return re.sub(
+        r"^(mailto:|'(?=[=+\-@']))", "", in_brackets[1] if in_brackets else cell, flags=re.IGNORECASE
+    )
+
+
+def _address(cell: str) -> str:
+    if address := normal(_bare(cell)):
+        return address
+    hint = "; save the file as CSV UTF-8" if "\ufffd" in cell else ""
+    raise ValueError(f"{cell[:80]!r} is not an email address{hint}")
+
+
+def _standings(values: dict[str, str]) -> Iterable[Standing]:
+    for name, value in values.items():
+        if value in NOTHING:
+            continue
+        if STATUS.fullmatch(name):
+            if value not in STANDING_OF:
+                raise ValueError(
+                    f"the status {value!r} is not known; change it to subscribed or unsubscribed"
+                )
+            yield STANDING_OF[value]
+        elif MAYBE_STATUS.fullmatch(name):
+            yield from _loose_words([value])
+        elif LEFT.fullmatch(name) and value not in NO:
+            yield "unsubscribed"
+        elif BOUNCED.fullmatch(name) and value not in NO:
+            yield "suppressed"
+        elif STAYS.fullmatch(name) and value in NO:
+            yield "unsubscribed"
+
+
+def _loose_words(cells: Iterable[str]) -> list[Standing]:
+    """Outside a status column, only a word that can mean nothing else counts."""
+    return [STANDING_OF[word] for word in map(_key, cells) if word in STANDING_OF and word not in YES | NO]
+
+
+def _standing_of_file(path: Path) -> Standing:
+    """Mailchimp and Buttondown put those who left in files of their own, which may have no status."""
+    match = re.match(r"(unsubscribe|cleaned|nonsubscribed)", path.name.lower())
+    return STANDING_OF[match[1]] if match else "subscribed"
+
+
+def _key(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell).casefold()
