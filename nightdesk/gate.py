@@ -75,7 +75,9 @@ def fingerprint(desk: Desk) -> str:
 
 def denylist(path: Path) -> Path:
     if not path.is_file():
-        raise Refused(f"the denylist {path} is missing. If nothing of yours is private, make it an empty file.")
+        raise Refused(
+            f"the denylist {path} is missing. If nothing of yours is private, make it an empty file."
+        )
     return path
 
 

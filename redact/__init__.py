@@ -4,8 +4,8 @@ It holds the denylist, and no credential or network. It distrusts every text tha
 class of each rule that matched, or the number of a denylist line, and never the matched text.
 
     scan         lays texts out on sheets, and runs the rules over each sheet and each view of it
-    views        what a sheet says with one disguise taken off
-    credentials, machines, kingfisher, denylist     the rules
+    views        what a sheet says with one disguise taken off; `letters`, `wraps` and `encodings` help
+    rules        our own rules, beside `kingfisher` and `denylist`
 """
 
 from handoff.gate import Finding

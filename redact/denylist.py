@@ -18,8 +18,8 @@ from handoff.errors import Refused
 from handoff.record import MIB
 from redact.letters import fold
 from redact.patterns import Pattern, Screen, options
-from redact.sheet import Squeezed
 from redact.rules.values import PIECES, is_spoken
+from redact.sheet import Squeezed
 
 MAX_BYTES = 4 * MIB
 SHORT = 8
@@ -27,7 +27,7 @@ SHORT = 8
 WIDEST_GAP = 40
 
 SEPARATORS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
-EMPHASIS = b"*`~"
+EMPHASIS = b"*`~_"
 QUERY_SPACES = bytes.maketrans(b"+", b" ")
 LAYOUT = b" \t\r\n>+" + EMPHASIS
 COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$|^#.*")
@@ -86,12 +86,17 @@ class Denylist:
                 for key, first, last in finds
                 if not (_is_inside_word(written, titled, first) or _is_inside_word(written, titled, last))
             ]
+        told_until: dict[int, int] = {}  # A term is told once for a line.
         for key, first, last in finds:
+            if first < told_until.get(key, 0):
+                continue
             start, end = squeezed.original(first), squeezed.original(last - 1) + 1
-            if _stands_alone(text, start, end):
-                for term in self._terms[key]:
-                    if _is_spaced_as(term, text[start:end]):
-                        yield term.line, start
+            if not _stands_alone(text, start, end):
+                continue
+            if terms := [term for term in self._terms[key] if _is_spaced_as(term, text[start:end])]:
+                yield from ((term.line, start) for term in terms)
+                rest_of_line = text[start : start + Squeezed.BLOCK].partition(b"\n")[0]
+                told_until[key] = first + len(rest_of_line.translate(None, SEPARATORS))
 
     def _pattern_lines(self, text: bytes) -> Iterator[tuple[int, int]]:
         numbers = list(self.patterns)

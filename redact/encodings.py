@@ -16,7 +16,12 @@ SHORTEST_STRETCH = 16
 """Of text amid binary data. Shorter ones arise by chance."""
 
 # The bytes of UTF-8 text, by kind: plain, leading and following; and the letters of a word.
-BYTES = {"p": [9, 10, 13, *range(0x20, 0x7F)], "l": range(0xC2, 0xF1), "f": range(0x80, 0xC0), "w": range(0x41, 0x7B)}
+BYTES = {
+    "p": [9, 10, 13, *range(0x20, 0x7F)],
+    "l": range(0xC2, 0xF1),
+    "f": range(0x80, 0xC0),
+    "w": range(0x41, 0x7B),
+}
 TRIPLES = ("ppp", "ppl", "plf", "lfp", "lfl", "lff", "fpp", "fpl", "flf", "ffp", "ffl", "fff")
 
 
@@ -33,8 +38,14 @@ def _quad(kinds: str) -> str:
             _characters,
             (
                 {byte >> 2 for byte in first},
-                {low << 4 | high for low, high in itertools.product(range(4), {byte >> 4 for byte in second})},
-                {low << 2 | high for low, high in itertools.product(range(16), {byte >> 6 for byte in third})},
+                {
+                    low << 4 | high
+                    for low, high in itertools.product(range(4), {byte >> 4 for byte in second})
+                },
+                {
+                    low << 2 | high
+                    for low, high in itertools.product(range(16), {byte >> 6 for byte in third})
+                },
                 set(range(64)),
             ),
         )
@@ -45,20 +56,19 @@ PLAIN = _quad("ppp")
 WORD = _quad("www")
 OPENING = "(?:" + "|".join(_quad(kinds) for kinds in TRIPLES if kinds[0] != "f") + ")"
 ANY = "(?:" + "|".join(map(_quad, TRIPLES)) + ")"
+LAST_OF_THREE = "[AEIMQUYcgkosw048]"
 HEX_LETTER = r"(?:[2-7][0-9a-f]|0[9ad]|[c-f][0-9a-f](?:[89ab][0-9a-f])+)"
-SIGN = over_bytes(
-    "|".join(
-        (
-            rf"(?:{PLAIN}){{4}}",
-            rf"\b{OPENING}{ANY}*[\w+/-]{{2,3}}=(?:=|\B)",
-            rf"\b(?:{OPENING}{ANY}|{PLAIN}){ANY}+(?:[\w+/-][AQgw]|[\w+/-]{{2}}[AEIMQUYcgkosw048])?\b",
-            rf"\b{WORD}(?:[I-Za-f][AQgw]|[I-Za-f]\w[AEIMQUYcgkosw048])\b|\b[Q-Za-e][GHU-X0-3m-n][\dA-Z]\w\b",
-            rf"(?i:\b(?:0x)?{HEX_LETTER}{{3,}}\b|{HEX_LETTER}{{12}})",
-            r"(?i:\b(?:(?:0x)?(?:[2-7][0-9a-f]|[c-e][0-9a-f])[ :,-]+)(?:(?:0x)?[02-9a-e][0-9a-f][ :,-]*)+(?:0x)?[2-9ab][0-9a-f]\b)",
-            r"(?:\xf3\xa0[\x80\x81][\x80-\xbf]){3}",
-        )
-    )
+SIGNS = (
+    rf"(?:{PLAIN}){{4}}",  # Twelve bytes of text, anywhere in a run.
+    rf"\b{OPENING}{ANY}*[\w+/-]{{2,3}}=(?:=|\B)",  # A whole run, with padding,
+    rf"\b(?:{OPENING}{ANY}|{PLAIN}){ANY}+(?:[\w+/-][AQgw]|[\w+/-]{{2}}{LAST_OF_THREE})?\b",  # without,
+    rf"\b{WORD}(?:[I-Za-f][AQgw]|[I-Za-f]\w{LAST_OF_THREE})\b",  # of one short word,
+    r"\b[Q-Za-e][GHU-X0-3m-n][\dA-Z]\w\b",  # or of three letters.
+    rf"(?i:\b(?:0x)?{HEX_LETTER}{{3,}}\b|{HEX_LETTER}{{12}})",
+    r"(?i:\b(?:0x)?[2-7c-e][0-9a-f][ :,-]+(?:(?:0x)?[02-9a-e][0-9a-f][ :,-]*)+(?:0x)?[2-9ab][0-9a-f]\b)",
+    r"(?:\xf3\xa0[\x80\x81][\x80-\xbf]){3}",  # Tag characters.
 )
+SIGN = over_bytes("|".join(SIGNS))
 RUN = re.compile(rb"[\w+/-]*")
 RUN_BYTES = (ALPHABET + "-_").encode()
 NOT_IN_RUN = bytes(set(range(256)) - set(RUN_BYTES))

@@ -14,11 +14,13 @@ with suppress(Refused):  # A broken denylist is reported to whoever asks first.
 
 
 def judge(request: Texts) -> Findings:
-    return Findings(findings=tuple(standing.gate().findings([(text.place, text.text) for text in request.texts])))
+    return Findings(
+        findings=tuple(standing.gate().findings([(text.place, text.text) for text in request.texts]))
+    )
 
 
 def judge_facts(request: Facts) -> Findings:
-    from redact import facts
+    from redact import facts  # At the top, this would load the rules before Kingfisher has begun to.
 
     return Findings(findings=tuple(facts.judge(standing.gate(), request)))
 
@@ -27,7 +29,8 @@ def judge_files(request: Files) -> FileHits:
     texts = [_as_utf8(content) for content in request.contents]
     hits = standing.gate().hits([text or b"" for text in texts])
     unreadable = [Hit(rule="cannot be judged: not UTF-8 or UTF-16 text")]
-    return FileHits(hits=tuple(tuple(unreadable if text is None else own) for text, own in zip(texts, hits, strict=True)))
+    told = (unreadable if text is None else own for text, own in zip(texts, hits, strict=True))
+    return FileHits(hits=tuple(map(tuple, told)))
 
 
 def self_test(_: Done) -> SelfTest:
@@ -37,7 +40,9 @@ def self_test(_: Done) -> SelfTest:
 
 
 def _as_utf8(content: bytes) -> bytes | None:
+    encoding = json.detect_encoding(content)
     try:
-        return content.decode(json.detect_encoding(content)).encode()
+        text = content.decode(encoding)
     except UnicodeError:
         return None
+    return content if encoding == "utf-8" else text.encode(errors="replace")

@@ -14,7 +14,8 @@ SECONDS = 20
 """For one sheet, which takes a few milliseconds."""
 REPLACED = ("private-key", "jwt", "jwt-base64", "generic-credential-uri", "mongodb-connection-string")
 """Our own rules cover these, and know more placeholders."""
-SENTENCE_MARKS = bytes.maketrans(b",()[]<>*!?\\", b" " * 11)
+PUNCTUATION = b",()[]<>*!?\\" + bytes(range(0x80, 0x100))
+SENTENCE_MARKS = bytes.maketrans(PUNCTUATION, b" " * len(PUNCTUATION))
 
 
 class Kingfisher:
@@ -25,7 +26,13 @@ class Kingfisher:
 
     def offsets(self, text: bytes) -> Iterator[int]:
         # Many rules want a space or a quote after the key, and miss one that ends a sentence.
-        text = (text + b" ").translate(SENTENCE_MARKS).replace(b". ", b"  ").replace(b".\n", b" \n")
+        text = (
+            (text + b" ")
+            .translate(SENTENCE_MARKS)
+            .replace(b"...", b"   ")
+            .replace(b". ", b"  ")
+            .replace(b".\n", b" \n")
+        )
         # The rule for PEM takes quadratic time over repeated headers.
         text = text.replace(b"-----", b"     ")
         try:

@@ -5,10 +5,22 @@ import re
 import unicodedata
 
 SPELLED_OUT = {"ß": "ss", "ẞ": "SS", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "þ": "th", "Þ": "Th"}
-LEFT_OUT_OF_UNICODE = {"ð": "d", "Ð": "D", "ĸ": "k", "ε": "e", "η": "n", "п": "n", "−": "-", "∕": "/", "⁄": "/", "꞉": ":"}
+LEFT_OUT_OF_UNICODE = {
+    "ð": "d",
+    "Ð": "D",
+    "ĸ": "k",
+    "ε": "e",
+    "η": "n",
+    "п": "n",
+    "−": "-",
+    "∕": "/",
+    "⁄": "/",
+    "꞉": ":",
+}
 QUOTES = dict.fromkeys("‘’‚ʼ′", "'") | dict.fromkeys("“”„«»", '"')
 BLANK_LETTERS = dict.fromkeys("\u115f\u1160\u3164\uffa0\u2800", "")
-BY_HAND = SPELLED_OUT | LEFT_OUT_OF_UNICODE | QUOTES | BLANK_LETTERS | {"\u2028": "\r", "\u2029": "\r", "\x85": "\r"}
+SEPARATORS = dict.fromkeys("\u2028\u2029\x85", "\r") | {"—": " "}
+BY_HAND = SPELLED_OUT | LEFT_OUT_OF_UNICODE | QUOTES | BLANK_LETTERS | SEPARATORS
 
 LATIN_NAME = re.compile(r"LATIN (?P<kind>.*?)LETTER (?:[A-Z]+ )*?(?P<letter>[A-Z])(?: WITH .*)?$")
 UNPLAIN = re.compile(r"[^\t\n\r -~]+")

@@ -31,6 +31,11 @@ def over_bytes(pattern: str) -> Pattern:
     return re2.compile(pattern.encode(), options())
 
 
+def either(patterns: str) -> str:
+    """A pattern that matches any of these, which are written with spaces between them."""
+    return "|".join(patterns.split())
+
+
 class Screen:
     """Tells in one pass which of many patterns occur."""
 
@@ -77,12 +82,12 @@ class Rule:
 
 class Rules:
     def __init__(self, *rules: Rule) -> None:
-        self._rules = rules
+        self.rules = rules
         self._screen = Screen([rule.clue for rule in rules])
 
     def matches(self, text: bytes) -> Iterator[tuple[int, str]]:
         """The offset of each match, and its rule's name."""
         for start in range(0, len(text), BLOCK):
             for index in self._screen.present(text[start : start + BLOCK + LONGEST_MATCH]):
-                rule = self._rules[index]
+                rule = self.rules[index]
                 yield from ((offset, rule.name) for offset in rule.offsets(text, start, start + BLOCK))

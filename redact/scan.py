@@ -71,7 +71,11 @@ class Gate:
         known: set[tuple[int, str]] = set()
         layer = [sheet]
         for _ in range(DEEPEST):
-            hits = {(*sheet.locate(offset), rule) for sheet in layer for offset, rule in sorted(self._match(sheet))}
+            hits = {
+                (*sheet.locate(offset), rule)
+                for sheet in layer
+                for offset, rule in sorted(self._match(sheet))
+            }
             # A view repeats the hits of its context, on lines that it knows less well.
             yield from (hit for hit in hits if (hit[0], hit[2]) not in known)
             known.update((source, rule) for source, _, rule in hits)

@@ -7,11 +7,10 @@ line numbers stay those of the source.
 """
 
 import html
-import itertools
 import re
 from collections.abc import Iterator
 
-from redact import encodings
+from redact import encodings, wraps
 from redact.letters import fold
 from redact.patterns import over_bytes
 from redact.sheet import Piece, Sheet
@@ -23,7 +22,9 @@ BACKSLASHED = re.compile(
     rb"|\\([!-/:-@\[-`{-~])"
 )
 COMMON_ESCAPES = ((rb"\n", b"\r"), (rb"\r", b"\r"), (rb"\t", b"\t"), (rb"\"", b'"'))
-ENTITY = re.compile(rb"&(?:#(?:\d{1,7}+|[xX][0-9a-fA-F]{1,6}+)(?:;|(?![\\%\r\n]))|[A-Za-z][A-Za-z0-9]{1,30};)")
+ENTITY = re.compile(
+    rb"&(?:#(?:\d{1,7}+|[xX][0-9a-fA-F]{1,6}+)(?:;|(?![\\%\r\n]))|[A-Za-z][A-Za-z0-9]{1,30};)"
+)
 PERCENT = re.compile(rb"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*")
 QUOTED_PRINTABLE = re.compile(rb"=(?:[0-9A-F]{2}(?:=[0-9A-F]{2})+|3D|20)")
 LONE_BYTE = re.compile("[\udc80-\udcff]")
@@ -50,7 +51,9 @@ def _backslashed(match: re.Match[bytes]) -> bytes:
         return _inline(bytes([min(int(byte, 16) if byte else int(octal, 8), 0xFD)]))
     if braced or long:
         return _inline(chr(int(braced or long, 16)).encode(errors="replace"))
-    return _inline(bytes.fromhex(match[0].replace(b"\\u", b"").decode()).decode("utf-16-be", "replace").encode())
+    return _inline(
+        bytes.fromhex(match[0].replace(b"\\u", b"").decode()).decode("utf-16-be", "replace").encode()
+    )
 
 
 def _inline(text: bytes) -> bytes:
@@ -108,28 +111,38 @@ BLOCK = re.compile(rb"(?i)</?(?:p|div|br|li|[uo]l|d[ltd]|tr|h[1-6]|pre|blockquot
 CELL = re.compile(rb"(?i)</?t[dh]\b")
 TAGS = re.compile(TAG.encode())
 HIDING = r"\b(?:hidden|display: ?none|font-size: ?0)"
-HIDDEN = re.compile(rf"(?i)<(\w+)\s(?=[^<>]*{HIDING})[^<>]*+>[^<]*+</\1>|<(script|style)>[^<]*+</\2>".encode())
+HIDDEN = re.compile(
+    rf"(?i)<(\w+)\s(?=[^<>]*{HIDING})[^<>]*+>[^<]*+</\1>|<(script|style)>[^<]*+</\2>".encode()
+)
 LINK = re.compile(rb"\[([^\[\]\n]*+)\]\([^()\s]*+\)|\[\^\w++\]")
 UNDERSCORES = re.compile(rb"_(?:_|(?<!\w_)(?=\w)|(?![\w-]))")
 JOINED_STRINGS = r"""["'][ \t]*\+\s*["']"""
 JOINT = re.compile(JOINED_STRINGS.encode())
-MARKUP_SIGN = "|".join(
-    (
-        TAG,
-        r"[\w/.:=@-](?:[*`]+|~~)[\w/@=-]|\w(?:[*`]+|~~)[.:][\w/]|[A-Za-z0-9]__+[A-Za-z0-9]",
-        r"(?i:word|key|token|secret|bearer|is)(?:[*`]+|~~|:[*`]+)?\s+(?:~~|_)\w|(?i:word|bearer|pw)(?::?__|[*`] | [*_~`]+[iw])|__ \w",
-        r"~~|(?:^|\W)_+[A-Za-z]*[\w.:-]*[0-9]\w*_\b|[/.]__[a-z]+/",
-        r"\]\([^()\s\xff]*\)|\w\[\^\w+\]",
-        rf"\w{JOINED_STRINGS}\w",
-    )
+SPELLED = re.compile(rb"(?<![!-~])(?:[!-~] ){11,}[!-~](?![!-~])")
+UNDERSCORE_INSIDE = (
+    rf"(?i:{wraps.broken_telltales('_+')})|AKIA[A-Z0-9]*_[A-Z0-9]|(?:word|token) [a-z ]*_[a-z]?\b"
 )
+"""Markdown shows these as they are, and a reader sees through them."""
+MARKUP_SIGNS = (
+    TAG,
+    r"[\w/.:=@-][*`]+[\w/@=-]|\w[*`]+[.:][\w/]|[A-Za-z0-9]__+[A-Za-z0-9]|~~|[/.]__[a-z]+/",  # Inside a word.
+    r"(?:^|\W)_+[\w.:-]*[0-9]\w*_\b|__ \w",  # Underscores around one.
+    r"(?i:word|key|token|secret|bearer|is)[:*`]*\s+_\w|(?i:word|bearer|pw)(?::?__|[*`]? [a-z ]*[*_`]+[iw'])",
+    r"(?i:word|bearer)[*`] ",
+    r"\]\([^()\s\xff]*\)|\w\[\^\w+\]",  # Links and citations.
+    rf"\w{JOINED_STRINGS}\w",
+    r"(?:[!-~] ){11}[!-~]",  # Spelled out.
+    UNDERSCORE_INSIDE,
+)
+STRAY_UNDERSCORE = over_bytes(UNDERSCORE_INSIDE)
 
 
 def unmark(text: bytes) -> bytes:
     """As a reader sees it."""
     text = TAGS.sub(_in_place_of_tag, text)
     text = JOINT.sub(b"", LINK.sub(lambda match: match[1] or b"", text))
-    return UNDERSCORES.sub(b"", text.translate(None, b"*`").replace(b"~~", b""))
+    text = UNDERSCORES.sub(b"", text.translate(None, b"*`").replace(b"~~", b""))
+    return SPELLED.sub(lambda match: match[0][::2], text)
 
 
 def _in_place_of_tag(match: re.Match[bytes]) -> bytes:
@@ -137,58 +150,7 @@ def _in_place_of_tag(match: re.Match[bytes]) -> bytes:
     return gap + b"\n" * match[0].count(b"\n")
 
 
-# Line wraps
-
-BREAK = r"(?:\\|=|[ \t]*)[\r\n]+[ \t]*(?:(?:>[ \t]?)+|# |// |\* )?"
-FLUSH_BREAK = r"\\?\r?[\r\n](?:> )?"
-GLYPH = r"[\w+/=.:@%&#;$!~\\-]"
-LAST_GLYPH = r"[\w+/=.@%&#$!\\-]"
-UNWORDLY = r"(?:[0-9][A-Za-z]|[A-Za-z][0-9]+[A-Za-z0-9]|[a-z][A-Z]{2}|[A-Z]{2}[a-z]|[A-Z][0-9]|[0-9]{5}|/[A-Za-z]*/|/[hU]|\.[0-9]+\.)"
-SCRAMBLED = r"(?:[0-9][A-Za-z]+[0-9]|[a-z][0-9]+[A-Z]|\\[A-Za-z]+\\)"
-TELLTALES = ("password", "passphrase", "bearer", "secret", "token", "internal", "local", "://", "mysql", "word is")
-BROKEN_TELLTALE = "|".join(
-    f"{word[:cut]}{BREAK}{word[cut:]}" for word in TELLTALES for cut in range(1, len(word))
-)
-# Every line ends in a break. Those are looked at that part something other than plain words.
-WRAP_SIGN = over_bytes(
-    "|".join(
-        (
-            rf"{UNWORDLY}(?:{GLYPH}*{LAST_GLYPH})?{BREAK}{GLYPH}",
-            rf"{LAST_GLYPH}{BREAK}{GLYPH}*{UNWORDLY}",
-            rf"[a-z][.=-][a-z]*{FLUSH_BREAK}[a-z]*[.-][a-z]|\w{FLUSH_BREAK}\d|\d{FLUSH_BREAK}\w|\\[\r\n]\w|[\w:][\r\n]\\\w|_[A-Za-z]*[\r\n][A-Za-z]+ ?=",
-            rf"[ :][0-9a-f]{{2}}[ :][0-9a-f]{{2}}[ :]?[0-9a-f]?{BREAK}",
-            rf"[\w:.]{FLUSH_BREAK}[^\s\xff][^\r\n\xff]*{SCRAMBLED}|[a-z]\.[a-z-]+\.[a-z]*{BREAK}[a-z]",
-            f"(?i:{BROKEN_TELLTALE})",
-        )
-    )
-)
-WRAP = re.compile(rb"[\r\n]\s*+(?:(?:>[ \t]?)++|# |// |\* )?+")
-SETTING = re.compile(rb"[A-Z][A-Z0-9]+(?:=[\w\"'/$]|_[A-Z0-9_]+=)")
-PLAIN_WORD = re.compile(rb"[A-Za-z][a-z]{0,11}[.,:]?")
-SPELLED_SIGN = r"(?:[!-~] ){11}[!-~]"
-SPELLED = re.compile(rb"(?<![!-~])(?:[!-~] ){11,}[!-~](?![!-~])")
-
-
-def unwrap(text: bytes) -> set[bytes]:
-    """A break may stand for nothing or for a space, and may have brought a backslash or a hyphen along."""
-    first, *rest = WRAP.split(text)
-    tight, spaced, unmarked = [first], [first], [first]
-    for above, below in itertools.pairwise([first, *rest]):
-        if SETTING.match(below):  # An empty setting does not take the next one for its value.
-            below = b" ; " + below
-        tight.append(below)
-        words = above[-14:].rpartition(b" ")[2], below[:14].partition(b" ")[0]
-        spaced.append(b" " + below if any(map(PLAIN_WORD.fullmatch, words)) else below)
-        unmarked[-1] = unmarked[-1][:-1] if above.endswith((b"\\", b"-", b"=", b" ")) else unmarked[-1]
-        unmarked.append(below)
-    return {b"".join(reading) for reading in (tight, spaced, unmarked)}
-
-
-def unspell(text: bytes) -> bytes:
-    return SPELLED.sub(lambda match: match[0][::2], text)
-
-
-DISGUISE_SIGN = over_bytes(f"{ESCAPE_SIGN}|{LETTER_SIGN}|{MARKUP_SIGN}|{SPELLED_SIGN}")
+DISGUISE_SIGN = over_bytes("|".join((ESCAPE_SIGN, LETTER_SIGN, *MARKUP_SIGNS)))
 
 
 def _undisguised(text: bytes) -> Iterator[bytes]:
@@ -198,13 +160,15 @@ def _undisguised(text: bytes) -> Iterator[bytes]:
             return
     # Either can spoil the other: a tag may hold escapes, and a Windows path may look as if it did.
     yield unbackslash(text)
-    yield unspell(unmark(text))
+    yield unmark(text)
+    if b"_" in text and STRAY_UNDERSCORE.search(text):
+        yield text.replace(b"_", b"")
     if b"</" in text:
         yield HIDDEN.sub(b"", text)
 
 
 def views(sheet: Sheet) -> Iterator[Piece]:
-    for sign, readings in ((DISGUISE_SIGN, _undisguised), (WRAP_SIGN, unwrap)):
+    for sign, readings in ((DISGUISE_SIGN, _undisguised), (wraps.SIGN, wraps.unwrap)):
         for source, line, text in sheet.around(sign):
             yield from (Piece(source, line, plain) for plain in readings(text) if plain != text)
     yield from encodings.decoded(sheet)

@@ -28,9 +28,14 @@ SHORT_FOR_PASSWORD = ("pass", "pw", "pwd")
 AFTERTHOUGHTS = vocabulary("prod production staging dev live test value base old new id hex raw plain")
 """They may follow the word that matters, as in SECRET_KEY_BASE."""
 NOT_SECRET = vocabulary(
-    """public pub pubkey publishable site cache primary foreign sort partition idempotency row object page next
-    continuation sync cursor host gpg fingerprint storage dedupe dedup hash lookup map"""
+    """
+    public pub pubkey publishable site cache primary foreign sort partition idempotency row object page next
+    continuation sync cursor host gpg fingerprint storage dedupe dedup hash lookup map
+    """
 )
+
+
+ABOUT_A_SECRET = vocabulary("id name url uri path file arn ref sha version address prefix alphabet chars")
 
 
 def _assigns_secret(name: str, sign: str, written: str) -> bool:
@@ -44,10 +49,13 @@ def _assigns_secret(name: str, sign: str, written: str) -> bool:
     # A shell has no expressions, so there only what is unmistakably a program's counts as one.
     if not quoted and is_code(value) and (not in_environment or re.search(r"[_(\[.]", value)):
         return False
+    is_switch = value.lower() in ("enabled", "disabled", "always", "never", "prompt")
     if named[-1] in SHORT_FOR_PASSWORD and not (name.isupper() and len(named) > 1):
         return " " not in value and is_password(value)
-    if named[-1] in SHORT_FOR_PASSWORD or re.search(r"(pass(word|wd|phrase|code|wort)|dbpass)$", "".join(named)):
-        return in_environment or _is_set_password(value, quoted)
+    if named[-1] in SHORT_FOR_PASSWORD or re.search(
+        r"(pass(word|wd|phrase|code|wort)|dbpass)$", "".join(named)
+    ):
+        return (in_environment and not is_switch) or _is_set_password(value, quoted)
     return " " not in value and _is_set_key(named, value, in_environment)
 
 
@@ -66,7 +74,11 @@ def _is_set_key(named: list[str], value: str, in_environment: bool) -> bool:
     if is_generated(value, 12):
         return value.isalpha() or bool(re.search(r"\d|[a-z][A-Z]{2}", value))
     made_up_by_people = "secret" in named or (in_environment and ("token" in named or "api" in named))
-    return made_up_by_people and len(value) >= 8 and (is_password(value) or (in_environment and is_passphrase(value)))
+    return (
+        made_up_by_people
+        and len(value) >= 8
+        and (is_password(value) or (in_environment and is_passphrase(value)))
+    )
 
 
 def _stands_by_secret(name: str, sign: str, written: str) -> bool:
@@ -74,6 +86,15 @@ def _stands_by_secret(name: str, sign: str, written: str) -> bool:
     if re.match(r"[\w-]+[=:]([^=]|$)", written) or (sign.isspace() and not (name.isupper() and "_" in name)):
         return False
     return _assigns_secret(name, sign, written)
+
+
+def _is_qualified_secret(name: str, value: str) -> bool:
+    """As in API_KEY_WEATHER, but not in API_KEY_ID."""
+    return (
+        (ABOUT_A_SECRET | NOT_SECRET).isdisjoint(words(name))
+        and is_generated(value, 12)
+        and not is_code(value)
+    )
 
 
 def _is_argument(_option: str, written: str) -> bool:
@@ -94,12 +115,13 @@ KEY_VALUE = (
     r"""[^\s"'`\xff]*["'`]?"""
 )
 """Programs assign to keys and tokens all the time, so what cannot be a secret is not even looked at."""
-OPTION = r"(?i)(?:^|\s)(--?(?:[a-z]+-)*(?:pass(?:word|wd|phrase)?|secret|token|api-?key))[ =]+"
+OPTION = r"(?i)(?:^|[^\w-])(--?(?:[a-z]+-)*(?:pass(?:word|wd|phrase)?|secret|token|api-?key))[ =]+"
 ARGUMENTS = r"(?: +[^\s\xff]+){0,8}?"
 COMMAND = (
     rf"(\b(?:mysql\w*|mariadb){ARGUMENTS} +-p|\b(?:sshpass|login){ARGUMENTS} +-p *"
     rf"|redis-cli{ARGUMENTS} +-a +|requirepass +)"
 )
+QUALIFIED = r"(?:PASSWORD|SECRET|TOKEN|API_?KEY)_[A-Z0-9_]+="
 SESSION = r"(?i)(?:session(?:_?id)?|sessid|\bsid)="
 
 
@@ -121,6 +143,7 @@ RULES = (
         rf"([\w.-]*(?i:{PASSWORD}|{KEY}){AFTERTHOUGHT})({OTHER_SIGN})({WITH_DIGIT})",
         _stands_by_secret,
     ),
+    Rule(CLASS, QUALIFIED, rf"""(\w*{QUALIFIED})["']?([\w+/=.~-]*[0-9][\w+/=.~-]*)""", _is_qualified_secret),
     Rule(CLASS, OPTION, rf"{OPTION}({VALUE})", _is_argument),
     Rule(CLASS, "mysql|mariadb|sshpass|login |redis-cli|requirepass", rf"{COMMAND}({VALUE})", _is_argument),
     Rule(CLASS, SESSION, rf"{SESSION}([\w%.+/-]{{20,}})", _is_session),

@@ -1,7 +1,7 @@
 """Secrets on their way to a server: in Authorization headers and in URLs."""
 
 from redact.patterns import Rule
-from redact.rules.values import MARKS, is_code, is_generated, is_password, is_placeholder
+from redact.rules.values import MARKS, bare, is_code, is_generated, is_password, is_placeholder
 
 BEARER = "bearer token"
 IN_URL = "password in a URL"
@@ -41,13 +41,18 @@ RULES = (
     ),
     Rule(IN_URL, r"://[^\s/]*@", r"""://([^\s:/"'<>\xff]*):([^\s/"`\xff]+)@[\w\[${<-]""", _is_login),
     # A slash in a password ought to be escaped (RFC 3986, 3.2.1), but often is not.
-    Rule(IN_URL, r"://[\w.-]+:\S*@", r"""://[\w.-]+:(\d*[^\s\d/"'@\xff][^\s"'@\xff]*)@[\w-]+[.:/]""", is_password),
+    Rule(
+        IN_URL,
+        r"://[\w.-]+:\S*@",
+        r"""://[\w.-]+:(\d*[^\s\d/"'@\xff][^\s"'@\xff]*)@[\w-]+[.:/]""",
+        is_password,
+    ),
     Rule(IN_URL, r"://[^\s/]*@", r"https?://([\w-]{20,})(?::[\w-]*)?@\w", is_generated),
     Rule(
         IN_URL,
         r"[\s+]-u|--user",
         r"""[\s+](?:-u|--user)[ =+]*["']?[a-zA-Z][\w.@-]*:([^\s"'\xff]+)""",
-        is_password,
+        lambda written: is_password(bare(written)[0]),
     ),
     Rule(IN_URL, r"@tcp\(", r"""\b([a-z]\w*):([^\s:"'\xff]+)@tcp\(""", _is_login),
 )

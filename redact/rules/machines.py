@@ -7,24 +7,41 @@ from redact.patterns import Rule
 from redact.rules.values import vocabulary, words
 
 NOBODY = vocabulary(
-    """user username users you your yourname yourusername youruser me my myuser myname name someone somebody
-    example foo bar baz test testuser demo sample x xx xxx u path to project myproject myapp app repo dir folder
-    file shared public default all guest runner runneradmin node linuxbrew vscode jovyan appuser nonroot circleci
-    travis vagrant git www host hostname server myhost myserver share some domain"""
+    """
+    user username users you your yourname yourusername youruser me my myuser myname name someone somebody
+    example foo bar baz test testuser demo sample x xx xxx u path to project myproject myapp app repo dir
+    folder file shared public default all guest runner runneradmin node linuxbrew vscode jovyan appuser
+    nonroot circleci travis vagrant git www host hostname server myhost myserver share some domain
+    """
 )
 """Stand-ins, and the accounts of containers and build services."""
 COMMON_FOLDERS = vocabulary(
-    """c d data www html http app ftp git go tmp usb disk cdrom volume storage share nfs wsl lib bin src cache
-    .cache .local .config .cargo .npm .bashrc"""
+    """
+    c d data www html http app ftp git go tmp usb disk cdrom volume storage share nfs wsl lib bin src cache
+    current releases images img static uploads assets logs output input files models backup backups db
+    configs .cache .local .config .cargo .npm .bashrc
+    """
 )
+SOFTWARE = vocabulary(
+    """
+    homebrew local conda miniconda miniconda3 anaconda3 venv python java google microsoft aws bitnami rh
+    hostedtoolcache intel cuda rocm ros nvidia containerd cni yarn maven gradle android spark kafka x11 ml
+    csw
+    """
+)
+"""What installs itself under /opt on anybody's machine."""
 TELLING_FOLDERS = vocabulary("internal private confidential client clients customer customers corp nda")
 WEB_PAGE = re.compile(r"\.(html?|[jt]sx?|php|py|vue|md|png|svg|css|json)$")
 
-PUBLIC_HOSTS = re.compile(r"(docker|containers|lima|minikube|google)\.internal$|^kubernetes\.default|\bexample\b")
+PUBLIC_HOSTS = re.compile(
+    r"(docker|containers|lima|minikube|google)\.internal$|^kubernetes\.default|\bexample\b"
+)
 CODE_OWNERS = vocabulary("self this cls com org net io java jdk sun android kotlin env config settings")
 SERVICES = vocabulary(
-    """admin api auth bastion billing build ci confluence db gitlab grafana jenkins jira kafka kibana mail
-    metrics nas postgres prod redis registry staging vault vpn wiki"""
+    """
+    admin api auth bastion billing build ci confluence db gitlab grafana jenkins jira kafka kibana mail
+    metrics nas postgres prod redis registry staging vault vpn wiki
+    """
 )
 TEXTBOOK_ADDRESS = re.compile(r"(10\.0\.[01]|192\.168\.[01]|172\.1[67]\.0)\.([012]|100|25[45])|.*\.(0|255)")
 
@@ -53,7 +70,9 @@ def _is_private_folder(path: str) -> bool:
     if folders and "." not in last:
         folders.append(last)
     own = next((folder for folder in folders if folder.lower() not in COMMON_FOLDERS), "")
-    return _is_somebody(own) and not path.startswith(tuple(name for name in COMMON_FOLDERS if name[0] == "."))
+    if own.lower().partition("-")[0] in SOFTWARE or (path[0] == "." and folders[0] in COMMON_FOLDERS):
+        return False
+    return _is_somebody(own)
 
 
 def _is_telling(path: str) -> bool:
@@ -72,7 +91,12 @@ def _is_internal_host(_whole: str, before: str, host: str, after: str) -> bool:
     if before in ("//", "@") or re.match(r":\d", after):
         return True
     # Without a scheme or a port, `threading.local` and `decl.internal` have the form of a host.
-    if before in (".", "/") or before.startswith("import") or after.startswith(" import") or first in CODE_OWNERS:
+    if (
+        before in (".", "/")
+        or before.startswith("import")
+        or after.startswith(" import")
+        or first in CODE_OWNERS
+    ):
         return False
     if last not in ("local", "internal"):
         return True
@@ -91,10 +115,12 @@ def _is_private_address(address: str, after: str) -> bool:
 
 LABELS = r"(?:[A-Za-z0-9][A-Za-z0-9-]*\.)+"
 INTERNAL_ENDING = r"internal|corp|lan|intranet|intra|local|localdomain|home\.arpa|ts\.net"
-INTERNAL_MIDDLE = r"(?:internal|corp|intranet|intra|int)\.[a-z0-9-]+\.(?:com|net|org|io|dev|co|cloud|ai|de|co\.uk)"
+INTERNAL_MIDDLE = (
+    r"(?:internal|corp|intranet|intra|int)\.[a-z0-9-]+\.(?:com|net|org|io|dev|co|cloud|ai|de|co\.uk)"
+)
 
 WORK_FOLDERS = "work|clients?|customers?|projects?|code|src|dev|repos|git|workspace"
-MOUNTS = "root|Volumes|mnt|media|srv|nfs|scratch|gpfs|lustre|(?:private/)?var/folders"
+MOUNTS = "root|Volumes|mnt|media|srv|opt|data|var/www|nfs|scratch|gpfs|lustre|(?:private/)?var/folders"
 TELLING = f"(?i:{'|'.join(sorted(TELLING_FOLDERS))})"
 PRIVATE_NETWORKS = r"10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01])"
 
@@ -113,7 +139,10 @@ PATHS = (
     ),
     # The folder names under which coding agents keep a project's transcripts.
     Rule("internal path", "-home-|-Users-", r"(?:^|[\s/\\\"'`]|C-)-(?:home|Users)-(\w+)-\w", _is_somebody),
-    Rule("internal path", f"/(?:{MOUNTS})/", rf"{BEFORE}/(?:{MOUNTS})/(\.?{NAME}/{REST})", _is_private_folder),
+    Rule(
+        "internal path", f"/(?:{MOUNTS})/", rf"{BEFORE}/(?:{MOUNTS})/(\.?{NAME}/{REST})", _is_private_folder
+    ),
+    Rule("internal path", "/root/", rf"{BEFORE}/root/(\w+[_-][\w-]+)", _is_somebody),
     Rule(
         "internal path",
         "~/|HOME/",
@@ -126,8 +155,15 @@ PATHS = (
         rf"(?:{BEFORE}/(?:opt|var|data|etc|srv|mnt|home|Users|tmp)|~)(/[\w./-]*{TELLING}[\w.-]*/\w{REST})",
         _is_telling,
     ),
-    Rule("internal path", r"\b[A-Za-z]:\\", rf"(?i)\b[a-z]:\\+(?:{WORK_FOLDERS})\\+(\w[\w.-]+)", _is_somebody),
-    Rule("internal path", r"\\\\\w", r"(?:^|[\s\"'`(=*>])\\\\([A-Za-z][\w.-]{3,})\\[A-Za-z][\w$-]{2,}", _is_file_server),
+    Rule(
+        "internal path", r"\b[A-Za-z]:\\", rf"(?i)\b[a-z]:\\+(?:{WORK_FOLDERS})\\+(\w[\w.-]+)", _is_somebody
+    ),
+    Rule(
+        "internal path",
+        r"\\\\\w",
+        r"(?:^|[\s\"'`(=*>\x80-\xbf])\\\\([A-Za-z][\w.-]{3,})\\[A-Za-z][\w$-]{2,}",
+        _is_file_server,
+    ),
 )
 HOSTS = (
     Rule(

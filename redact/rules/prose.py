@@ -26,7 +26,7 @@ CLASS = "secret in prose"
 
 SURELY_SECRET = vocabulary("api access auth secret client private signing")
 OTHER_SUBJECTS = vocabulary("id hash commit sha digest fingerprint checksum request uuid session")
-REFERENCE = re.compile(r"[0-9a-f]{7,12}|[A-Z]+-[\d-]+|[(#].*|.*[=/:].*")
+REFERENCE = re.compile(r"[0-9a-f]{7,12}|[A-Z]+-[\d-]+|\(.*|#\d+\W*|.*[=/:].*")
 """A commit, a ticket, a remark or a path."""
 
 
@@ -37,17 +37,19 @@ def _tells_password(noun: str, written: str, following: str) -> bool:
         return False
     if re.search(r"\s", value):
         return value.islower() and is_passphrase(value)
-    if is_password(value) or re.fullmatch(r"\d{4,}" if noun.lower() == "pin" else r"\d{6,}", value):
-        return True
     if noun.lower() == "pin":  # Versions are pinned too.
-        return False
+        return bool(re.fullmatch(r"\d{4,8}", value))
+    if is_password(value) or noun.lower().endswith(" pass"):  # Compilers have passes too.
+        return is_password(value)
     if is_passphrase(value):
-        return quoted or (not following and not any(map(PREDICATE.fullmatch, words(value)[::2])))
+        return (
+            quoted or len(words(value)) > 3 or not (following or any(map(PREDICATE.fullmatch, words(value))))
+        )
     if following and not quoted and not written.endswith((".", ",")):
         phrase = (value + following).split()
         unlike_talk = len(phrase) >= 4 and not any(map(PREDICATE.fullmatch, phrase[:2]))
         return unlike_talk and is_passphrase(" ".join(phrase)) and min(map(len, phrase)) > 3
-    return is_plain_password(value) and len(value) > 6 and (value.islower() or quoted)
+    return is_plain_password(value) and (value.isdigit() or (len(value) > 6 and (value.islower() or quoted)))
 
 
 def _mixes_password(written: str) -> bool:
@@ -74,8 +76,11 @@ def _tells_key(noun: str, between: str, written: str) -> bool:
 
 GAP = r"[\s+>]+"
 """Between words: `+` is a space in a query, and `>` opens a quoted line."""
-PASSWORD = r"(?i)\b(?:pass ?(?:word|phrase|code)|passw(?:or)?[dt]|pwd?|pin|identified by)"
-TELLING = r"(?:is|was|be|to|as|now|are|remains|stays|reads|ist|est|es|[:=]|-+>?|\xe2\x80[\x93\x94]|\xe2\x86\x92)"
+PASSWORD = r"(?i)\b(?:pass ?(?:word|phrase|code)|passw(?:or)?[dt]|pwd?|identified by)"
+TOLD = rf"{PASSWORD}|\bpin|\b(?:the|my|our) pass"
+TELLING = (
+    r"(?:is|was|be|to|as|now|are|remains|stays|reads|ist|est|es|[:=]|-+>?|\xe2\x80[\x93\x94]|\xe2\x86\x92)"
+)
 ASIDE = (
     rf"(?:{GAP}(?:for|of|on|to|in|at|i|we|you|that|has|got|was|is|should|will)(?:{GAP}[\w'@./()-]+){{0,6}}?"
     rf"|{GAP}\([\w ]+\))??"
@@ -88,8 +93,8 @@ LOGIN = r"(?i)\b(?:log(?:s|ged)?[ +]?in|sign[ +]in|creds|credentials)"
 RULES = (
     Rule(
         CLASS,
-        rf"{PASSWORD}\b",
-        rf"({PASSWORD}){MARKS}(?i:'s|{ASIDE}(?:{GAP}{TELLING}:?|[:,?]\s+it'?s)){GAP}(?i:{STILL})"
+        rf"(?:{TOLD})\b",
+        rf"({TOLD}){MARKS}(?i:'s|{ASIDE}(?:{GAP}{TELLING}:?|[:,?]\s+it'?s)){GAP}(?i:{STILL})"
         rf"({VALUE})((?: [a-z]+)*)",
         _tells_password,
     ),
@@ -104,7 +109,8 @@ RULES = (
     Rule(
         CLASS,
         rf"{LOGIN}[\s+:]",
-        rf"{LOGIN}(?:[:,]?{GAP}[\w-]+){{0,5}}?:?{GAP}`?[\w.@-]+`?(?:[ +]?/[ +]?|:| and | with )({WITH_DIGIT})",
+        rf"{LOGIN}(?:[:,]?{GAP}[\w-]+){{0,5}}?:?{GAP}"
+        rf"`?[\w.@-]+`?(?:[ +]?/[ +]?|:| and | with )({WITH_DIGIT})",
         _mixes_password,
     ),
     Rule(

@@ -12,9 +12,9 @@ UNSAYABLE = re.compile(r"[^aeiouy]{5}|[aeiou]{4}|q[^ul]|[jvx][^aeiouytpcm]|^[^ae
 
 STAND_IN = re.compile(
     r"""
-      (?i: x{4} | example | placeholder | redacted | dummy | change[-_]?(me|this|it) | replace[-_]?(me|with|this)
+      (?i: example | placeholder | redacted | dummy | change[-_]?(me|this|it) | replace[-_]?(me|with|this)
          | not[-_]?a?[-_]?real | goes[-_]?here )
-    | \*{3} | \.{3} | … | •• | \#{4} | 0{10}                               # Blanked out.
+    | x{4} | X{4} | \*{3} | \.{3} | … | •• | \#{4} | 0{10}                 # Blanked out.
     | ^<.*> | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^__\w+__$                        # To be filled in by hand,
     | \{\{ | [$\#]\{ | \$\( | \{[a-z_.\[\]'"()]*\} | ^\{[A-Za-z_]          # or by a template,
     | ^\$(\d|[A-Z_][A-Z\d_]*|[a-z_]+([A-Z][a-z]+)*|env:\w+)$ | ^%\w+%$     # a shell,
@@ -23,17 +23,21 @@ STAND_IN = re.compile(
     re.VERBOSE,
 )
 STAND_IN_WORDS = vocabulary(
-    """your yours here fake mock sample insert todo tbd fixme removed hidden masked omitted xxx invalid wrong
-    bogus foo bar baz foobar"""
+    """
+    your yours here fake mock sample insert todo tbd fixme removed hidden masked omitted xxx invalid wrong
+    bogus foo bar baz foobar
+    """
 )
 GENERIC_WORDS = STAND_IN_WORDS | vocabulary(
-    """a abc abcd abcdef access account admin an and any api apikey app auth bad bearer client code confirm
-    current database db def default demo dev development empty enter env false field guest id incorrect input is
-    jwt key keys local long me my mypass mypassword mysecret mysecretpassword mysql mytoken name new newpassword
-    nil no none not null of old only optional or other pass passphrase passwd password passwords postgres private
-    proxy pw pwd random real redis refresh required root same secret secrets secure session set some str string
-    strong super supersecret test testing testpass testpassword text the this to token true undefined unset user
-    username valid value very with yes yourpassword"""
+    """
+    a abc abcd abcdef access account admin an and any api apikey app auth bad bearer client code confirm
+    current database db def default demo dev development empty enter env false field guest id incorrect
+    input is jwt key keys local long me my mypass mypassword mysecret mysecretpassword mysql mytoken name
+    new newpassword nil no none not null of old only optional or other pass passphrase passwd password
+    passwords postgres private proxy pw pwd random real redis refresh required root same secret secrets
+    secure session set some str string strong super supersecret test testing testpass testpassword text the
+    this to token true undefined unset user username valid value very with yes yourpassword
+    """
 )
 COUNTING = re.compile(r"\d|0?12?3?4?5?6?7?8?9?0?|456|789")
 WEAK_PASSWORD = re.compile(r"(?i)(?!.*(test|abc|demo))[a-z]{4,}\d{2,}")
@@ -62,7 +66,9 @@ TECHNICAL = re.compile(
     """
 )
 
-EXPRESSION = re.compile(r"[&*@$!:]?(?P<name>[A-Za-z_$]\w*)(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_$#]|&&|\|\||\?\?|,\w)")
+EXPRESSION = re.compile(
+    r"[&*@$!:]?(?P<name>[A-Za-z_$]\w*)(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_$#]|&&|\|\||\?\?|,\w)"
+)
 PROGRAM_NAME = re.compile(
     r"_*[a-z]+\d*[a-z]*(_[a-z\d]+|[A-Z]+[a-z]{2,})*|([A-Z]+[a-z]{2,})+|[A-Z]{2,}(_[A-Z\d]+)*|[A-Z$_]\w?"
 )
@@ -115,7 +121,7 @@ def is_code(value: str) -> bool:
         return bool(PROGRAM_NAME.fullmatch(name)) and (len(name) > 5 or not _is_scrambled(value))
     if value[0] in "([{":
         return not _is_scrambled(value)
-    if not COMPOUND_NAME.fullmatch(value) or re.search(r"\d{4}$", value):
+    if not COMPOUND_NAME.fullmatch(value) or re.search(r"[_a-z]\d{3,}$", value):
         return False
     return is_spoken(value) or (value.count("_") >= 2 and longest_stretch(value) < 12)
 
@@ -151,10 +157,17 @@ VALUE = r"""(?:\*\*|\\)?(?:"[^"\n\xff]+"|'[^'\n\xff]+'|`[^`\n\xff]+`|["'`]?[^\s"
 WITH_DIGIT = r"""["'`*(]*[^\s"'`\xff]*[0-9][^\s"'`\xff]*["'`]?"""
 
 
+END_OF_VALUE = re.compile(r"\\[nrt]|[&;,]\w+=|,\w+:|</|[^\w!-~…•€£§]")
+CUT_SHORT = re.compile(r"([a-z]{2,4}[-_]|eyJ|abc|AKIA|AIza)[\w-]{0,14}(\.{3}|…)\W*")
+"""The first letters of a key, as a manual shows them. After anything else, dots are only punctuation."""
+
+
 def bare(written: str) -> tuple[str, bool]:
     """A match of VALUE without its quotes or what follows it, and whether it had quotes."""
     value = written.removeprefix("\\").removeprefix("**").split("**")[0] or written
     if len(value) > 2 and value[0] in "\"'`" and value[-1] == value[0]:
         return value[1:-1].removesuffix("\\") or value, True
-    value = re.split(r"\\[nrt]|[&;,]\w+=|,\w+:|</", value.lstrip("\"'`"))[0]
-    return value.rstrip(".,;:)]}\\") or written, False
+    value = END_OF_VALUE.split(value.lstrip("\"'`"))[0]
+    if CUT_SHORT.fullmatch(value):
+        return value, False
+    return value.rstrip(".,;:)]}\\…") or written, False

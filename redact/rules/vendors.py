@@ -6,23 +6,27 @@ tail are enough, so a key that is cut short, or that has marks pushed into it, i
 
 import re
 
-from redact.patterns import Rule
+from redact.patterns import Rule, either
 from redact.rules.values import DIGEST, is_generated, is_placeholder, longest_stretch
 
-DISTINCT_PREFIXES = r"""
+DISTINCT_PREFIXES = either(
+    r"""
     gh[pousr]_ github_pat_ gl(?:pat|dt|rt|ptt|ft|cbt|soat|oas|agent|imt)- gl(?:sa|c)_ xox[a-z][-.] xapp-\d-
     sk-(?:ant|proj|svcacct|admin|or|lf)- [sr]k_(?:live|test|prod)_ whsec_ GOCSPX- ya29\. dckr_(?:pat|oat)_
     do[opr]_v1_ shp(?:at|ca|pa|ss)_ sq0(?:atp|csp)- pypi-Ag rubygems_ lin_(?:api|oauth)_ pplx- nvapi-
-    sntry[su]_ lsv2_(?:pt|sk)_ pscale_(?:tkn|pw|oauth)_ tskey- sb_secret_ xkeysib- xsmtpsib- PMAK- NRAK- NRII-
-    ATATT3 ATCTT3 AGE-SECRET-KEY-1 dp\.(?:pt|st|sa|ct)\. ops_eyJ CFPAT- CCIPAT_ hch-at- tvly- pat-(?:na|eu)\d-
-    access_token\$production\$ AccountKey= SharedAccessKey=
-""".split()
+    sntry[su]_ lsv2_(?:pt|sk)_ pscale_(?:tkn|pw|oauth)_ tskey- sb_secret_ xkeysib- xsmtpsib- PMAK- NRAK-
+    NRII- ATATT3 ATCTT3 AGE-SECRET-KEY-1 dp\.(?:pt|st|sa|ct)\. ops_eyJ CFPAT- CCIPAT_ hch-at- tvly-
+    pat-(?:na|eu)\d- access_token\$production\$ AccountKey= SharedAccessKey=
+    """
+)
 """Found even when glued to the word before."""
-SHORT_PREFIXES = r"""
-    sk- sk_ hf_ npm_ gsk_ xai- r8_ hv[sbr]\. sbp_ ntn_ secret_ figd_ nf[pcoub]_ rnd_ re_ pcsk_ phx_ pul- dapi
-    fo1_ fm[12][ar]?_ key- csk- fw_ jina_ sgp_ squ_ sqp_ bkua_ napi_ vc[pkiar]_ tk_ sl\.(?:u\.)? 1//0 SG\.
-    AIza AKCp ATBB EAA[A-Z] LTAI ABSK
-""".split()
+SHORT_PREFIXES = either(
+    r"""
+    sk- sk_ hf_ npm_ gsk_ xai- r8_ hv[sbr]\. sbp_ ntn_ secret_ figd_ nf[pcoub]_ rnd_ re_ pcsk_ phx_ pul-
+    dapi fo1_ fm[12][ar]?_ key- csk- fw_ jina_ sgp_ squ_ sqp_ bkua_ napi_ vc[pkiar]_ tk_ sl\.(?:u\.)? 1//0
+    SG\. AIza AKCp ATBB EAA[A-Z] LTAI ABSK
+    """
+)
 """Found at the start of a word."""
 
 WHOLE_FORMS = {
@@ -40,12 +44,12 @@ WHOLE_FORMS = {
 }
 """By clue."""
 
-WEBHOOKS = r"""
-    hooks\.slack\.com/(?:services|workflows|triggers)/\w+/\w+/
-    discord(?:app)?\.com/api/webhooks/\d+/
-    hooks\.zapier\.com/hooks/catch/\d+/
-    webhook\.office\.com/webhookb2/[\w@-]+/IncomingWebhook/
-""".split()
+WEBHOOKS = either(
+    r"""
+    hooks\.slack\.com/(?:services|workflows|triggers)/\w+/\w+/ discord(?:app)?\.com/api/webhooks/\d+/
+    hooks\.zapier\.com/hooks/catch/\d+/ webhook\.office\.com/webhookb2/[\w@-]+/IncomingWebhook/
+    """
+)
 
 KEY_BODY = r"[A-Za-z0-9+/=]"
 KEY_OPENINGS = (
@@ -81,17 +85,21 @@ def _holds_key(_header: str, body: str) -> bool:
     return any(is_generated(line) for line in KEY_LINE.findall(body[:400]))
 
 
-DISTINCT = "|".join(DISTINCT_PREFIXES)
-SHORT = rf"(?:\b|_)({'|'.join(SHORT_PREFIXES)})"
+SHORT = rf"(?:\b|_)({SHORT_PREFIXES})"
 
 RULES = (
-    Rule("vendor key", DISTINCT, rf"({DISTINCT})([\w+/=.-]{{14,}})", _has_random_tail),
+    Rule(
+        "vendor key",
+        DISTINCT_PREFIXES,
+        rf"({DISTINCT_PREFIXES})([\w+/=.-]{{14,}}|\w{{2,13}} \w{{20,}})",
+        _has_random_tail,
+    ),
     Rule("vendor key", SHORT, rf"{SHORT}([\w-][\w.-]{{17,}})", _is_short_key),
     *(Rule("vendor key", clue, f"({form})", _is_whole_key) for clue, form in WHOLE_FORMS.items()),
     Rule(
         "vendor key",
         r"hooks[./]|webhookb2",
-        rf"({'|'.join(WEBHOOKS)})([\w/-]{{6,}})",
+        rf"({WEBHOOKS})([\w/-]{{6,}})",
         lambda _address, tail: is_generated(tail, 6),
     ),
     Rule(
@@ -100,7 +108,9 @@ RULES = (
         r"(?i)(BEGIN[A-Z0-9\s+]*PRIVATE[\s+]+KEY)((?:[ +]BLOCK)?[^-\xff]*(?:-+[^-\xff]+){0,5})",
         _holds_key,
     ),
-    Rule("private key", "PRIVATE KEY", rf"({KEY_BODY}{{20}})[\s=]*-+\s*END[A-Z0-9 ]*PRIVATE KEY", is_generated),
+    Rule(
+        "private key", "PRIVATE KEY", rf"({KEY_BODY}{{20}})[\s=]*-+\s*END[A-Z0-9 ]*PRIVATE KEY", is_generated
+    ),
     Rule("private key", KEY_OPENINGS, rf"((?:{KEY_OPENINGS}){KEY_BODY}{{20}})", _is_no_sample),
     Rule("private key", "Private-Lines", rf"(Private-Lines: \d+\s+{KEY_BODY}{{20}})"),
     Rule("JWT", "eyJ", r"eyJ[\w-]{8,}=*\.(?:e[wy][\w-]{8,}|e30)=*\.([\w-]{10,})", _is_no_sample),

@@ -1,0 +1,63 @@
+"""Joins lines that were broken in the middle of a secret."""
+
+import itertools
+import re
+
+from redact.patterns import either, over_bytes
+
+TELLTALES = ("password", "passphrase", "bearer", "secret", "token", "internal", "local", "://", "word is")
+
+
+def broken_telltales(joint: str) -> str:
+    """A pattern for the words that the rules go by, with `joint` anywhere inside one."""
+    return "|".join(f"{word[:cut]}{joint}{word[cut:]}" for word in TELLTALES for cut in range(1, len(word)))
+
+
+BREAK = r"(?:\\|=|[ \t]*)[\r\n]+[ \t]*(?:(?:>[ \t]?)+|# |// |\* )?"
+FLUSH_BREAK = r"\\?\r?[\r\n](?:> )?"
+"""With no indent after it, which rules out most lines of a program."""
+GLYPH = r"[\w+/=.:@%&#;$!~\\-]"
+LAST_GLYPH = r"[\w+/=.@%&#$!\\-]"
+UNWORDLY = either(
+    r"""
+    [0-9][A-Za-z] [A-Za-z][0-9]+[A-Za-z0-9] [a-z][A-Z]{2} [A-Z]{2}[a-z] [A-Z][0-9] [0-9]{5}
+    /[A-Za-z]*/ /[hU] \.[0-9]+\.
+    """
+)
+SCRAMBLED = either(r"[0-9][A-Za-z]+[0-9] [a-z][0-9]+[A-Z] \\[A-Za-z]+\\")
+
+# Every line ends in a break. Only those are looked at that part something other than plain words.
+SIGNS = (
+    rf"(?:{UNWORDLY})(?:{GLYPH}*{LAST_GLYPH})?{BREAK}{GLYPH}",
+    rf"{LAST_GLYPH}{BREAK}{GLYPH}*(?:{UNWORDLY})",
+    rf"[\w:.]{FLUSH_BREAK}[^\s\xff][^\r\n\xff]*(?:{SCRAMBLED})",
+    rf"[\w!#$%&]{FLUSH_BREAK}\d|\d{FLUSH_BREAK}\w",
+    rf"[a-z][.=-][a-z]*{FLUSH_BREAK}[a-z]*[.-][a-z]|[a-z]\.[a-z-]+\.[a-z]*{BREAK}[a-z]",  # A host.
+    r"\\[\r\n]\w|[\w:][\r\n]\\\w",  # A continued line, or an escape.
+    r"_[A-Za-z]*[\r\n][A-Za-z]+ ?=",  # The name of a setting.
+    rf"[ :][0-9a-f]{{2}}[ :][0-9a-f]{{2}}[ :]?[0-9a-f]?{BREAK}",  # A hex dump.
+    rf"(?i:{broken_telltales(BREAK)}|password[a-z ]*{FLUSH_BREAK}[a-z ])",
+)
+SIGN = over_bytes("|".join(SIGNS))
+
+WRAP = re.compile(rb"[\r\n]\s*+(?:(?:>[ \t]?)++|# |// |\* )?+")
+SETTING = re.compile(rb"""[A-Z][A-Z0-9]+(?:=[\w"'/$]|_[A-Z0-9_]+=)""")
+LIST_ITEM = re.compile(rb"(?:\d\d?\.|-) [A-Za-z]")
+PLAIN_WORD = re.compile(rb"[A-Za-z][a-z]{0,11}[.,:]?")
+
+
+def unwrap(text: bytes) -> set[bytes]:
+    """A break may stand for nothing or for a space, and may have brought a backslash or a hyphen along."""
+    lines = WRAP.split(text)
+    tight, spaced, unmarked = [lines[0]], [lines[0]], [lines[0]]
+    for above, below in itertools.pairwise(lines):
+        # An empty setting does not take the next one for its value.
+        if (b"=" in above and SETTING.match(below)) or LIST_ITEM.match(below):
+            below = b" ; " + below
+        tight.append(below)
+        neighbours = above[-14:].rpartition(b" ")[2], below[:14].partition(b" ")[0]
+        spaced.append(b" " + below if any(map(PLAIN_WORD.fullmatch, neighbours)) else below)
+        if above.endswith((b"\\", b"-", b"=", b" ")):
+            unmarked[-1] = unmarked[-1][:-1]
+        unmarked.append(below)
+    return {b"".join(reading) for reading in (tight, spaced, unmarked)}

@@ -1,0 +1,87 @@
+import json
+import random
+
+import pytest
+
+from benchmarks.redaction import cases
+from handoff.errors import Broken
+from handoff.gate import MAX_HITS, Hit
+from redact import cores, kingfisher, scan, selftest
+from redact.denylist import Denylist
+from redact.patterns import BLOCK, Rules
+from redact.sheet import SHEET_BYTES
+
+KEY = cases.fill("ghp_«a36»", random.Random(0))
+
+
+def test_the_planted_cases_are_caught(make_gate):
+    texts = [case.text.encode() for case in cases.planted(seed=1, count=1500)]
+    assert sum(map(bool, make_gate(cases.DENYLIST).hits(texts))) >= 0.985 * len(texts)
+
+
+@pytest.mark.parametrize("edge", [BLOCK, SHEET_BYTES, 9 * SHEET_BYTES])
+def test_a_key_across_a_cut_is_found_on_its_line(make_gate, edge):
+    lines = (edge - 10) // 6
+    for key in (KEY, KEY.encode().hex()):
+        text = "words\n" * lines + key + "\nwords" * 3000
+        assert make_gate().hits([text.encode()]) == [[Hit(rule="vendor key", line=lines + 1)]]
+
+
+def test_json_is_judged_as_parsed_and_keeps_its_lines(make_gate):
+    text = "\n".join(json.dumps({"say": say}) for say in ("a\nb\nc", f"d\n{KEY}"))
+    assert make_gate().hits([text.encode()]) == [[Hit(rule="vendor key", line=2)]]
+
+
+def test_hits_are_capped(make_gate):
+    assert len(make_gate().hits([f"{KEY}\n".encode() * 500])[0]) == MAX_HITS
+
+
+def test_endless_nesting_is_refused(rules_in):
+    assert rules_in("%" + "25" * 40 + "41") == {scan.TOO_DEEP}
+
+
+def test_only_the_archives_own_address_is_ignored(make_gate):
+    archive = "file:///home/oskar/desk/site/"
+    texts = [
+        f"[it]({archive}issues/1.html)",
+        "file:///home/oskar/desk/",
+        "/home/oskar/desk/site/",
+        archive + KEY,
+    ]
+    hits = make_gate("oskar", archive).hits([text.encode() for text in texts])
+    assert list(map(bool, hits)) == [False, True, True, True]
+    assert make_gate("oskar", "https://oskar.example/").hits([b"https://oskar.example/"]) != [[]]
+
+
+def test_a_timeout_refuses(make_gate, monkeypatch):
+    monkeypatch.setattr(kingfisher, "SECONDS", 1e-9)
+    with pytest.raises(Broken, match="took over"):
+        make_gate().hits([b"words " * 40_000])
+
+
+def test_a_worker_that_dies_refuses(monkeypatch):
+    monkeypatch.setattr(cores.os, "sched_getaffinity", lambda _: {0, 1})
+    with pytest.raises(Broken):
+        cores.spread(lambda share: share == [0] or cores.os._exit(1), [0, 1], worth=2)
+
+
+def test_the_self_test_plants_every_class_and_term(make_gate):
+    result = selftest.run(make_gate(cases.DENYLIST + "\nAnn\npassword\nC++"))
+    assert not result.failures
+    assert result.classes == len({rule.name for rule in scan.RULES.rules})
+    assert result.terms + len(result.unplanted) == len(cases.NAMES) + 5
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "broken", "failure"),
+    [
+        (scan, "RULES", Rules(), "internal path was not refused"),
+        (scan, "views", lambda _: (), "vendor key was not refused"),
+        (kingfisher.Kingfisher, "offsets", lambda *_: (), "vendor key was not refused"),
+        (kingfisher.Kingfisher, "offsets", lambda *_: [0], "a clean text was refused"),
+        (Denylist, "lines", lambda *_: (), "denylist line 1 was not refused"),
+    ],
+)
+def test_the_self_test_fails_when_a_part_is_broken(make_gate, monkeypatch, owner, name, broken, failure):
+    monkeypatch.setattr(owner, name, broken)
+    assert failure in selftest.run(make_gate("Northwind")).failures
