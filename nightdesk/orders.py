@@ -68,7 +68,7 @@ def kill(desk: Desk, slug: str) -> str:
             issues.move(ledger, slug, "killed")
             if row["state"] in ("proposing", "proposed"):
                 return (
-                    f"{slug} is killed here. Close any pull request or branch for it in the site repository."
+                    f"{slug} is killed here. In the site repository, close its pull request or branch."
                 )
             return f"{slug} is killed. It was never published, and never will be."
     return f"{slug} is killed, and is being withdrawn from the site. {telling.beyond_recall(desk, slug)}"

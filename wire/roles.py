@@ -1,4 +1,4 @@
-"""The model's four roles: beat, editor, writer and reviewer. Each has a contract, and gets its material as JSON."""
+"""The model's four roles: beat, editor, writer and reviewer. Each has a contract, and reads JSON."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The built-in writer: each story's own headline and opening, linked and credited. It claims nothing itself."""
+"""The built-in writer: each story's own headline and opening, linked and credited. It adds no claim."""
 
 from compose.issue_markup import inline
 from handoff import quoting

@@ -81,7 +81,8 @@ def _issue(desk: "Desk", slug: str, all_facts: bool) -> None:
         raise Misconfigured(f"there is no issue for {slug}")
     show(waiting.describe(desk, row) + "\n")
     refused = row["state"] == "refused"
-    text = desk.home.root / ("refused" if refused and not issues.is_article(slug) else "issues") / f"{slug}.md"
+    folder = "refused" if refused and not issues.is_article(slug) else "issues"
+    text = desk.home.root / folder / f"{slug}.md"
     if text.exists() and not all_facts:
         _quoted("The text", text.read_text())
     if issues.is_article(slug) and row["sha256"]:

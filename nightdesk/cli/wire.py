@@ -45,6 +45,6 @@ def _explain(desk: "Desk") -> None:
         show(f"\n{row['day']} {row['beat']}: {row['state']}" + f" ({row['reason']})" * bool(row["reason"]))
         draft = wire.draft_in(row) if row["state"] == "blocked" else None
         headline = wire.pitch_in(row).story.reports[0].headline if row["pitch"] else ""
-        for text in filter(None, (headline, row["remark"], draft and draft.markdown)):
+        for text in filter(None, (headline, row["remark"], draft.markdown if draft else "")):
             show(textwrap.indent(text.strip(), "  | ", lambda _: True))
     show()

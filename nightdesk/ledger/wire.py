@@ -107,7 +107,8 @@ def expire(ledger: Ledger) -> None:
         "DELETE FROM wire_offers WHERE key NOT IN (SELECT key FROM wire_reports WHERE report IS NOT NULL)"
     )
     ledger.execute(
-        "UPDATE wire_pitches SET pitch = NULL, draft = NULL, remark = '' WHERE state != 'open' AND changed < ?",
+        "UPDATE wire_pitches SET pitch = NULL, draft = NULL, remark = ''"
+        " WHERE state != 'open' AND changed < ?",
         (stamp(now() - COVERED_FOR),),
     )
 

@@ -51,8 +51,9 @@ def nightly(desk: Desk, day: date | None = None) -> None:
 def advance(desk: Desk, stops: Stops, seconds: float | None = None) -> None:
     """Take every issue as far as it may go, oldest first. Hold the "issues" lock."""
     for row in issues.in_states(desk.ledger, "new"):
-        with stops.noted():
-            writing_up.write_up(desk, date.fromisoformat(row["slug"]))
+        if not issues.is_article(row["slug"]):
+            with stops.noted():
+                writing_up.write_up(desk, date.fromisoformat(row["slug"]))
     for row in issues.in_states(desk.ledger, "written", "deploying"):
         try:
             publishing.publish(desk, row["slug"], seconds)

@@ -62,7 +62,7 @@ def to_owner(desk: Desk, day: date, article: Article) -> Entry | None:
 
 
 def propose(desk: Desk) -> None:
-    """Move approved articles from `proposing` to `proposed`, oldest first. One that fails holds up the rest."""
+    """Move approved articles from `proposing` to `proposed`, oldest first. A failure holds up the rest."""
     site = desk.settings.wire.pull_request
     for name in [row["slug"] for row in issues.in_states(desk.ledger, "proposing")]:
         if site is None:
