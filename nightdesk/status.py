@@ -92,7 +92,7 @@ def _deliveries(desk: Desk) -> Iterator[str]:
         unknown = post.unknown(desk)
     failed = [row for row in deliveries.in_state(ledger, "failed") if row["changed"] > stamp(_since())]
     if unknown or failed:
-        yield "An unknown one may have arrived. Settle it: nightdesk status --resend NUMBER or --dismiss NUMBER"
+        yield "An unknown one may have arrived. Use nightdesk status --resend NUMBER or --dismiss NUMBER"
     for row in unknown + failed:
         yield f"{row['id']}: {row['state']}, {row['mailing']} to {row['address']} ({row['reason']})"
 
