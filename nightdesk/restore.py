@@ -69,6 +69,11 @@ def restored_since(ledger: Ledger, moment: datetime) -> bool:
     return (ledger.recall("restored") or "") >= stamp(moment)
 
 
+def forget(desk: Desk) -> None:
+    """For a home that is about to be deleted."""
+    _copy(desk).unlink(missing_ok=True)
+
+
 def _mailings(ledger: Ledger) -> tuple[str, int]:
     """The ledger's random name, since a new ledger is no backup of an old one, and its count."""
     name, count = str(ledger.recall("mailings")).split()

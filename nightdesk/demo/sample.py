@@ -15,9 +15,13 @@ FOLDER = "/home/sample/tidepool"
 Step = Mapping[str, Any]
 
 
+def sample_sessions() -> list[dict[str, Any]]:
+    return list(tomllib.loads(Path(__file__).with_name("sample_day.toml").read_text())["sessions"])
+
+
 def write_sample_day(folder: Path, day: date, cwd: str = FOLDER) -> None:
     """Between 09:00 and 15:00 UTC."""
-    for session in tomllib.loads(Path(__file__).with_name("sample_day.toml").read_text())["sessions"]:
+    for session in sample_sessions():
         starts = datetime.combine(day, session["starts"], UTC)
         write_session(folder, cwd, starts, session["steps"], session["title"])
 
