@@ -69,6 +69,7 @@ _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in [*MONTHS.split(), "Se
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
 _WORD = rf"(?:{'|'.join(WORDS)})"
 _SCALE = rf"(?:{'|'.join(SCALES)})"
+_BETWEEN = "more|extra|further|additional|full|whole|consecutive|calendar"
 _UNIT = "|".join(UNITS.values())
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 _TEN_AND_ONE = rf"(?:(?:{'|'.join(TENS.split())})[-\s](?:{'|'.join(SMALL.split()[1:10])})\b|{_WORD})"
@@ -90,7 +91,7 @@ FIGURE = re.compile(
       (?:(?P<digits>{_DIGITS})(?:st|nd|rd|th|(?P<suffix>k|m|bn?)\b)?(?P<scale>[-\s]{_SCALE}\b)?
         |(?P<spelled>{_SPELLED}))
       (?:(?=\s?(?:-|–|to|or)\s?(?:{_DIGITS}|{_WORD})[-\s]?(?P<shared>{_UNIT})(?![^\W_]))
-        |[-\s]?(?P<unit>{_UNIT}))?(?![a-z\d])
+        |(?:\s(?:{_BETWEEN}))?[-\s]?(?P<unit>{_UNIT}))?(?![a-z\d])
     | (?P<name>(?=[a-z]*\d)[a-z\d]+(?:\.\d+)*)
     )
     """,
