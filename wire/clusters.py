@@ -19,15 +19,20 @@ ALIKE_IN_ONE_FEED = 0.7
 """A feed seldom reports an event twice, and its items share its turns of phrase."""
 REPEATED_WITHIN = timedelta(days=2)
 HEADLINE_WEIGHT = 2
+STOCK_WEIGHT = 0.3
+STOCK_WORDS = """
+    new news now today announce announcement release update version launch introduce arrive available ship
+    security fix patch bug support feature add improve get say report post blog week weekly month year
+    major latest first read continue appear comment
+"""
+"""Any event is reported in these, so they say little of which one it is."""
+OF_ANY_SCOPE = "new news story report announcement major notable"
 COMMON = 300
 """A word in more reports than this tells nothing, and would make the work quadratic."""
 MAX_ROUTES = 2
 
 NUMBERED = re.compile(r"([^\W\d][\w.+#-]*) v?(\d+(?:\.\d+)*)(?![\d,%.]*[\w%])")
 DOTTED = re.compile(r"\d+(?:\.\d+)+")
-OF_ANY_SCOPE = words.word_set(
-    "news new story stories report reports announcement announcements major notable"
-)
 
 Vector = dict[str, float]
 
@@ -59,7 +64,7 @@ def _terms(texts: Sequence[str]) -> list[set[str]]:
     stem = words.stems(sorted({word for each in found for word in each}))
     return [
         {stem.get(word, word) for word in each}
-        | set(DOTTED.findall(text))
+        | set(map(_version, DOTTED.findall(text)))
         | set(words.inner_words(" ".join(words.UNSPACED.findall(text))).split())
         for text, each in zip(texts, found, strict=True)
     ]
@@ -69,9 +74,14 @@ def _vectors(counts: Sequence[Mapping[str, int]]) -> list[Vector]:
     spread = Counter(term for count in counts for term in count)
     # In a small packet, a shared word is shared because of the event, and must not count as common.
     total = max(len(counts), COMMON)
+    stock = _terms([STOCK_WORDS])[0]
+    worth = {
+        term: math.log(1 + total / reports) * (STOCK_WEIGHT if term in stock else 1)
+        for term, reports in spread.items()
+    }
     vectors = []
     for count in counts:
-        weights = {term: weight * math.log(1 + total / spread[term]) for term, weight in count.items()}
+        weights = {term: weight * worth[term] for term, weight in count.items()}
         length = math.hypot(*weights.values())
         vectors.append({term: weight / length for term, weight in weights.items() if spread[term] <= COMMON})
     return vectors
@@ -109,24 +119,28 @@ def _may_join(report: Report, story: Sequence[Report], likeness: float) -> bool:
 
 
 def _other_release(one: str, other: str) -> bool:
-    """ "Fern 2.1 released" is neither "Fern 2.2 released" nor "Moss 2.1 released"."""
+    """However alike the headlines, Fern 2.1 is neither Fern 2.2 nor Moss 2.1."""
     differ = False
     for name, version in NUMBERED.findall(one):
         for other_name, other_version in NUMBERED.findall(other):
             if name.islower() or other_name.islower():
                 continue
             same_name = name[:4].lower() == other_name[:4].lower()
-            if same_name and re.sub(r"(\.0)+$", "", version) == re.sub(r"(\.0)+$", "", other_version):
+            if same_name and _version(version) == _version(other_version):
                 return False
             differ |= same_name or ("." in version and "." in other_version)
     return differ
+
+
+def _version(number: str) -> str:
+    return re.sub(r"(\.0)+$", "", number)
 
 
 class _Router:
     """A story fits a beat by the words that it, or its feed's name, shares with the beat's name and scope."""
 
     def __init__(self, beats: Sequence[Beat], publishers: set[str]) -> None:
-        idle = _terms([" ".join(OF_ANY_SCOPE | words.VAGUE)])[0]
+        idle = _terms([" ".join([OF_ANY_SCOPE, *words.VAGUE])])[0]
         scopes = _terms([f"{beat.name} {beat.scope}" for beat in beats])
         self._scopes = {beat: scope - idle for beat, scope in zip(beats, scopes, strict=True)}
         self._claims = Counter(term for scope in self._scopes.values() for term in scope)

@@ -120,13 +120,13 @@ def reports(ledger: Ledger) -> list[sqlite3.Row]:
     ).fetchall()
 
 
-def offers(ledger: Ledger) -> set[tuple[str, str]]:
-    """Each report's key with each beat that has seen it."""
-    return {(key, beat) for key, beat in ledger.execute("SELECT key, beat FROM wire_offers")}
+def offers(ledger: Ledger) -> dict[tuple[str, str], bool]:
+    """By a report's key and a beat that has seen it: true unless it only lost to a better story."""
+    return {(key, beat): bool(settled) for key, beat, settled in ledger.execute("SELECT * FROM wire_offers")}
 
 
-def offer(ledger: Ledger, beat: str, keys: Iterable[str]) -> None:
-    ledger.executemany("INSERT OR IGNORE INTO wire_offers VALUES (?, ?)", [(key, beat) for key in keys])
+def offer(ledger: Ledger, beat: str, keys: Iterable[str], settled: bool = True) -> None:
+    ledger.executemany("REPLACE INTO wire_offers VALUES (?, ?, ?)", [(key, beat, settled) for key in keys])
 
 
 # Pitches

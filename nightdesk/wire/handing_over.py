@@ -102,5 +102,5 @@ def _byline(desk: Desk) -> str:
     model, owner = desk.settings.writer.model, desk.settings.publication.owner
     approver = "the owner" if owner == Publication.model_fields["owner"].default else owner
     if model:
-        return f"Written by a language model ({model.rpartition('/')[2]}), and approved by {approver}"
+        return f"Written by {model.rpartition('/')[2]}, a language model, and approved by {approver}"
     return f"Compiled by Nightdesk’s built-in round-up, with no model, and approved by {approver}"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from handoff.errors import Refused
 from handoff.wire import EDIT, PITCH, Beat, Offer, Pitch, Pitches, Response
 from nightdesk import model
 from nightdesk.desk import Desk
@@ -23,12 +24,7 @@ def pitch(desk: Desk, day: date, stories: Sequence[Candidate]) -> None:
         if not shortlists:
             return
         beat = max(shortlists, key=lambda beat: sum(1 + each.fits[beat.name] for each in shortlists[beat]))
-        offer = Offer(beat=beat, stories=tuple(each.story for each in shortlists[beat]))
-        desk.say(f"wire: {beat.name} reads its stories")
-        response = composer(desk).ask(PITCH, offer, model.calls(desk, wire.PURPOSE, CALLS))
-        with desk.ledger.transaction():
-            wire.offer(desk.ledger, beat.name, (key for each in shortlists[beat] for key in each.keys))
-            _record(desk, day, offer, response)
+        _ask(desk, day, beat, shortlists[beat])
 
 
 def edit(desk: Desk, day: date) -> None:
@@ -72,35 +68,51 @@ def _shortlists(
     pitched = {wire.pitch_in(row).story.reports[0].key for row in wire.open_pitches(desk.ledger)}
     shortlists = {}
     for beat in free:
-        unseen = [
+        unsettled = [
             each
             for each in stories
             if beat.name in each.fits
             and not each.keys & pitched
-            and any((key, beat.name) not in seen for key in each.keys)
+            and not all(seen.get((key, beat.name)) for key in each.keys)
         ]
-        unseen.sort(key=lambda each: -each.fits[beat.name] * each.weight[0])
+        unsettled.sort(key=lambda each: -each.fits[beat.name] * each.weight[0])
+        unseen = [each for each in unsettled if any((key, beat.name) not in seen for key in each.keys)]
         if unseen:
-            shortlists[beat] = unseen[:SHORTLIST]
+            runners_up = [each for each in unsettled[:SHORTLIST] if each not in unseen[:SHORTLIST]]
+            shortlists[beat] = (unseen + runners_up)[:SHORTLIST]
     return shortlists
 
 
-def _record(desk: Desk, day: date, offer: Offer, response: Response) -> None:
+def _ask(desk: Desk, day: date, beat: Beat, shortlist: Sequence[Candidate]) -> None:
+    desk.say(f"wire: {beat.name} reads its stories")
+    offer = Offer(beat=beat, stories=tuple(each.story for each in shortlist))
+    try:
+        response = composer(desk).ask(PITCH, offer, model.calls(desk, wire.PURPOSE, CALLS))
+    except Refused as refusal:
+        # Or one headline that the provider will not read would stop every run for a week.
+        _record(desk, day, beat, shortlist, Response(remark=str(refusal)[:600]))
+        raise
+    _record(desk, day, beat, shortlist, response)
+
+
+def _record(desk: Desk, day: date, beat: Beat, shortlist: Sequence[Candidate], response: Response) -> None:
     by_source = {
-        name: story for story in offer.stories for report in story.reports for name in (report.id, report.url)
+        name: each for each in shortlist for report in each.story.reports for name in (report.id, report.url)
     }
-    chosen = {by_source.get(source) for source in response.sources}
     state: wire.State
-    made = None
-    if not chosen:
+    chosen = made = None
+    if not response.sources:
         state, reason = "skipped", "the beat pitched nothing"
-    elif None in chosen:
+    elif not by_source.keys() >= set(response.sources):
         state, reason = "dropped", "its source is not in the packet"
     else:
-        state, reason = "open", ""
-        made = Pitch(beat=offer.beat, story=by_source[response.sources[0]], angle=response.remark)
-    wire.answer(desk.ledger, day, offer.beat.name, state, reason, response.remark, made)
-    desk.audit("state" if made else "skipped", f"beat {offer.beat.name}", reason or "pitched")
+        state, reason, chosen = "open", "", by_source[response.sources[0]]
+        made = Pitch(beat=beat, story=chosen.story, angle=response.remark)
+    with desk.ledger.transaction():
+        for each in shortlist:
+            wire.offer(desk.ledger, beat.name, each.keys, settled=state == "skipped" or each is chosen)
+        wire.answer(desk.ledger, day, beat.name, state, reason, response.remark, made)
+        desk.audit("state" if made else "skipped", f"beat {beat.name}", reason or "pitched")
 
 
 def _drop(desk: Desk, number: int, beat: str, reason: str, remark: str | None = None) -> None:

@@ -17,7 +17,12 @@ CREATE TABLE wire_reports (
 ) WITHOUT ROWID;
 CREATE INDEX wire_reports_by_time ON wire_reports (at) WHERE report IS NOT NULL;
 
-CREATE TABLE wire_offers (key TEXT NOT NULL, beat TEXT NOT NULL, PRIMARY KEY (key, beat)) WITHOUT ROWID;
+CREATE TABLE wire_offers (
+    key TEXT NOT NULL,
+    beat TEXT NOT NULL,
+    settled INTEGER NOT NULL,
+    PRIMARY KEY (key, beat)
+) WITHOUT ROWID;
 
 CREATE TABLE wire_pitches (
     id INTEGER PRIMARY KEY,
