@@ -2,11 +2,11 @@
 
 import fcntl
 import functools
-import hashlib
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from handoff.authority import GATE
 from handoff.channel import Job
@@ -20,11 +20,15 @@ from nightdesk.home import shared_cache
 from nightdesk.hops import Hop
 from nightdesk.jail import Grant
 
+_terms_at_start: WeakKeyDictionary[Desk, str] = WeakKeyDictionary()
+"""A jail keeps the denylist that it started with, whatever the owner has saved since."""
+
 
 def hop(desk: Desk, *preload: Job[Any, Any]) -> Hop:
     """The run's one gate jail. It loads its rules, and the code of `preload`, while the caller goes on."""
 
     def start() -> Hop:
+        _terms_at_start[desk] = _terms_now(desk)
         mounts = {
             "denylist": denylist(desk.home.denylist),
             "scanner": scanner_cache(),
@@ -67,10 +71,13 @@ def without_home(terms: Path | None) -> Hop:
 
 def fingerprint(desk: Desk) -> str:
     """Changes whenever a verdict might: with the denylist, the archive's address or any rule."""
-    digest = hashlib.sha256(f"{_scanner_build()} {desk.settings.publication.url}\n".encode())
-    for path in (denylist(desk.home.denylist), *sorted(jail.folder_of("redact").rglob("*.py"))):
-        digest.update(sha256(path.read_bytes()).encode())
-    return digest.hexdigest()
+    terms = _terms_at_start.get(desk) or _terms_now(desk)
+    rules = (sha256(path.read_bytes()) for path in sorted(jail.folder_of("redact").rglob("*.py")))
+    return sha256(" ".join((terms, desk.settings.publication.url, _scanner_build(), *rules)))
+
+
+def _terms_now(desk: Desk) -> str:
+    return sha256(denylist(desk.home.denylist).read_bytes())
 
 
 def denylist(path: Path) -> Path:

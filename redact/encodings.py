@@ -62,8 +62,9 @@ SIGNS = (
     rf"(?:{PLAIN}){{4}}",  # Twelve bytes of text, anywhere in a run.
     rf"\b{OPENING}{ANY}*[\w+/-]{{2,3}}=(?:=|\B)",  # A whole run, with padding,
     rf"\b(?:{OPENING}{ANY}|{PLAIN}){ANY}+(?:[\w+/-][AQgw]|[\w+/-]{{2}}{LAST_OF_THREE})?\b",  # without,
+    rf"\b{OPENING}{ANY}{{4}}",  # of some length in any script,
     rf"\b{WORD}(?:[I-Za-f][AQgw]|[I-Za-f]\w{LAST_OF_THREE})\b",  # of one short word,
-    r"\b[Q-Za-e][GHU-X0-3m-n][\dA-Z]\w\b",  # or of three letters.
+    r"\b[Q-Za-e](?:[GHU-X0-3]\w|[mn][\dA-Z])\w\b",  # or of three letters.
     rf"(?i:\b(?:0x)?{HEX_LETTER}{{3,}}\b|{HEX_LETTER}{{12}})",
     r"(?i:\b(?:0x)?[2-7c-e][0-9a-f][ :,-]+(?:(?:0x)?[02-9a-e][0-9a-f][ :,-]*)+(?:0x)?[2-9ab][0-9a-f]\b)",
     r"(?:\xf3\xa0[\x80\x81][\x80-\xbf]){3}",  # Tag characters.

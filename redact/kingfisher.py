@@ -1,5 +1,6 @@
 """Kingfisher's maintained vendor rules. Only its scanner is used, never its validation calls."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +16,8 @@ SECONDS = 20
 REPLACED = ("private-key", "jwt", "jwt-base64", "generic-credential-uri", "mongodb-connection-string")
 """Our own rules cover these, and know more placeholders."""
 PUNCTUATION = b",()[]<>*!?\\" + bytes(range(0x80, 0x100))
+FULL_STOPS = re.compile(rb"\.(?=[.\s])")
+PEM_DASHES = re.compile(rb"-----")
 SENTENCE_MARKS = bytes.maketrans(PUNCTUATION, b" " * len(PUNCTUATION))
 
 
@@ -26,15 +29,9 @@ class Kingfisher:
 
     def offsets(self, text: bytes) -> Iterator[int]:
         # Many rules want a space or a quote after the key, and miss one that ends a sentence.
-        text = (
-            (text + b" ")
-            .translate(SENTENCE_MARKS)
-            .replace(b"...", b"   ")
-            .replace(b". ", b"  ")
-            .replace(b".\n", b" \n")
-        )
+        text = FULL_STOPS.sub(b" ", text.translate(SENTENCE_MARKS) + b" ")
         # The rule for PEM takes quadratic time over repeated headers.
-        text = text.replace(b"-----", b"     ")
+        text = PEM_DASHES.sub(b"     ", text)
         try:
             found = self._scanner.scan(text, timeout=SECONDS)
         except TimeoutError:

@@ -31,7 +31,7 @@ SIGNS = (
     rf"(?:{UNWORDLY})(?:{GLYPH}*{LAST_GLYPH})?{BREAK}{GLYPH}",
     rf"{LAST_GLYPH}{BREAK}{GLYPH}*(?:{UNWORDLY})",
     rf"[\w:.]{FLUSH_BREAK}[^\s\xff][^\r\n\xff]*(?:{SCRAMBLED})",
-    rf"[\w!#$%&]{FLUSH_BREAK}\d|\d{FLUSH_BREAK}\w",
+    rf"\w{FLUSH_BREAK}\.\w|[\w!#$%&]{FLUSH_BREAK}\d|\d{FLUSH_BREAK}\w",
     rf"[a-z][.=-][a-z]*{FLUSH_BREAK}[a-z]*[.-][a-z]|[a-z]\.[a-z-]+\.[a-z]*{BREAK}[a-z]",  # A host.
     r"\\[\r\n]\w|[\w:][\r\n]\\\w",  # A continued line, or an escape.
     r"_[A-Za-z]*[\r\n][A-Za-z]+ ?=",  # The name of a setting.
@@ -42,7 +42,7 @@ SIGN = over_bytes("|".join(SIGNS))
 
 WRAP = re.compile(rb"[\r\n]\s*+(?:(?:>[ \t]?)++|# |// |\* )?+")
 SETTING = re.compile(rb"""[A-Z][A-Z0-9]+(?:=[\w"'/$]|_[A-Z0-9_]+=)""")
-LIST_ITEM = re.compile(rb"(?:\d\d?\.|-) [A-Za-z]")
+LIST_ITEM = re.compile(rb"(?:\d\d?[.)]|-) [A-Za-z]")
 PLAIN_WORD = re.compile(rb"[A-Za-z][a-z]{0,11}[.,:]?")
 
 

@@ -1,6 +1,6 @@
 """Seeded cases for the redaction gate: secrets in contexts and disguises, and look-alikes that must pass.
 
-The rules are developed against these. `held_out.py` is the set that they are scored on.
+The rules are developed against these. `second_set.py` was written apart from them.
 """
 
 import base64

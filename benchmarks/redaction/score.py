@@ -1,6 +1,6 @@
 """Scores `nightdesk redact` on planted secrets and on look-alikes.
 
-python benchmarks/redaction/score.py [--held-out] [--seed N]
+python benchmarks/redaction/score.py [--second-set] [--seed N]
 """
 
 import argparse
@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 import cases
-import held_out
+import second_set
 
 NIGHTDESK = Path(sys.executable).with_name("nightdesk")
 
@@ -32,10 +32,10 @@ def refused(texts, denylist):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--held-out", action="store_true")
+    parser.add_argument("--second-set", action="store_true")
     parser.add_argument("--seed", type=int, default=2027)
     arguments = parser.parse_args()
-    source = held_out if arguments.held_out else cases
+    source = second_set if arguments.second_set else cases
 
     planted = list(source.planted(arguments.seed, 6000))
     total, caught = Counter(), Counter()

@@ -86,7 +86,11 @@ def _is_file_server(host: str) -> bool:
 
 def _is_internal_host(_whole: str, before: str, host: str, after: str) -> bool:
     first, *_, last = labels = host.lower().split(".")
-    if PUBLIC_HOSTS.search(host) or not _is_somebody(first) or re.match(r"\.?[^\W_]|[(\[-]", after):
+    if (
+        PUBLIC_HOSTS.search(host)
+        or not any(map(_is_somebody, labels[:-1]))
+        or re.match(r"\.?[^\W_]|[(\[-]", after)
+    ):
         return False
     if before in ("//", "@") or re.match(r":\d", after):
         return True
@@ -120,7 +124,7 @@ INTERNAL_MIDDLE = (
 )
 
 WORK_FOLDERS = "work|clients?|customers?|projects?|code|src|dev|repos|git|workspace"
-MOUNTS = "root|Volumes|mnt|media|srv|opt|data|var/www|nfs|scratch|gpfs|lustre|(?:private/)?var/folders"
+MOUNTS = "root|Volumes|mnt|media|srv|opt|data|nfs|scratch|gpfs|lustre|(?:private/)?var/folders"
 TELLING = f"(?i:{'|'.join(sorted(TELLING_FOLDERS))})"
 PRIVATE_NETWORKS = r"10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01])"
 
@@ -142,6 +146,7 @@ PATHS = (
     Rule(
         "internal path", f"/(?:{MOUNTS})/", rf"{BEFORE}/(?:{MOUNTS})/(\.?{NAME}/{REST})", _is_private_folder
     ),
+    Rule("internal path", "/var/www/", rf"{BEFORE}/var/www/({NAME}/[\w.]{REST})", _is_private_folder),
     Rule("internal path", "/root/", rf"{BEFORE}/root/(\w+[_-][\w-]+)", _is_somebody),
     Rule(
         "internal path",

@@ -26,7 +26,7 @@ CLASS = "secret in prose"
 
 SURELY_SECRET = vocabulary("api access auth secret client private signing")
 OTHER_SUBJECTS = vocabulary("id hash commit sha digest fingerprint checksum request uuid session")
-REFERENCE = re.compile(r"[0-9a-f]{7,12}|[A-Z]+-[\d-]+|\(.*|#\d+\W*|.*[=/:].*")
+REFERENCE = re.compile(r"[0-9a-f]{7,12}|[A-Z]+-[\d-]+|\(.*|#\d+\W*|[a-z_.-]+\d?[=/:].*|\S*://.*")
 """A commit, a ticket, a remark or a path."""
 
 
@@ -42,9 +42,7 @@ def _tells_password(noun: str, written: str, following: str) -> bool:
     if is_password(value) or noun.lower().endswith(" pass"):  # Compilers have passes too.
         return is_password(value)
     if is_passphrase(value):
-        return (
-            quoted or len(words(value)) > 3 or not (following or any(map(PREDICATE.fullmatch, words(value))))
-        )
+        return quoted or len(words(value)) > 3 or _is_unlike_talk(value)
     if following and not quoted and not written.endswith((".", ",")):
         phrase = (value + following).split()
         unlike_talk = len(phrase) >= 4 and not any(map(PREDICATE.fullmatch, phrase[:2]))
@@ -52,15 +50,20 @@ def _tells_password(noun: str, written: str, following: str) -> bool:
     return is_plain_password(value) and (value.isdigit() or (len(value) > 6 and (value.islower() or quoted)))
 
 
+def _is_unlike_talk(value: str) -> bool:
+    return is_passphrase(value) and not any(map(PREDICATE.fullmatch, words(value)))
+
+
 def _mixes_password(written: str) -> bool:
-    """With no verb to announce it, only a word with digits in it is taken for a password."""
+    """With no verb to announce it, only what is unlike a word is taken for a password."""
     value, _ = bare(written)
-    return is_password(value) and not (REFERENCE.fullmatch(value) or DIGEST.search(value) or is_code(value))
+    unlike_a_word = is_password(value) or (value.count("-") >= 3 and _is_unlike_talk(value))
+    return unlike_a_word and not (REFERENCE.fullmatch(value) or DIGEST.search(value) or is_code(value))
 
 
 def _tells_key(noun: str, between: str, written: str) -> bool:
     value = written.rstrip(".")
-    if not is_generated(value) or is_code(value) or longest_stretch(value) < 12:
+    if not is_generated(value) or is_code(value) or longest_stretch(value) < 11:
         return False
     named, said = words(noun), words(between)
     if NOT_SECRET.intersection(named) or OTHER_SUBJECTS.intersection(said):
@@ -71,7 +74,8 @@ def _tells_key(noun: str, between: str, written: str) -> bool:
         return True
     # Hex is mostly a hash, so the sentence has to leave no doubt.
     is_told = said[-1:] in (["is"], ["was"], ["to"])
-    return (is_told or not said) if SURELY_SECRET.intersection(named) else (is_told and "key" not in named)
+    is_secret = SURELY_SECRET.intersection(named + said)
+    return (is_told or not said) if is_secret else (is_told and "key" not in named)
 
 
 GAP = r"[\s+>]+"
@@ -88,6 +92,8 @@ ASIDE = (
 """As in "the password *for the staging box* is"."""
 STILL = rf"(?:(?:now|still|just|actually|currently|literally|simply|probably|set{GAP}to){GAP})?"
 KEY = r"(?:key|token|secret|credential)s?"
+UNWORDLY = r"(?-i:[0-9]|[a-z][A-Z]{2})"
+UNLIKE_A_WORD = rf"""["'`*(]*[^\s"'`\xff]*(?:{UNWORDLY}|[@#$%^&]|\w-\w+-\w+-)[^\s"'`\xff]*["'`]?"""
 LOGIN = r"(?i)\b(?:log(?:s|ged)?[ +]?in|sign[ +]in|creds|credentials)"
 
 RULES = (
@@ -98,7 +104,9 @@ RULES = (
         rf"({VALUE})((?: [a-z]+)*)",
         _tells_password,
     ),
-    Rule(CLASS, rf"{PASSWORD}\b", rf"{PASSWORD}{MARKS}(?:{ASIDE}[:,])?{GAP}({WITH_DIGIT})", _mixes_password),
+    Rule(
+        CLASS, rf"{PASSWORD}\b", rf"{PASSWORD}{MARKS}(?:{ASIDE}[:,])?{GAP}({UNLIKE_A_WORD})", _mixes_password
+    ),
     Rule(
         CLASS,
         r"(?i)[\s+]pass(?:word|phrase)",
@@ -115,9 +123,9 @@ RULES = (
     ),
     Rule(
         CLASS,
-        rf"(?i){KEY}{MARKS}(?:[:,]?{GAP}[a-z'()-]+)*[:,]?{GAP}[\"'`*(]*[\w+/=.~-]*[0-9]",
+        rf"(?i){KEY}{MARKS}(?:[:,]?{GAP}[a-z'()-]+)*[:,]?{GAP}[\"'`*(]*[\w+/=.~-]*{UNWORDLY}",
         rf"(?i)\b((?:[a-z]+[ +_-])?[a-z_]*{KEY}){MARKS}((?:[:,]?{GAP}[a-z'()-]+){{0,6}}?)[:,]?{GAP}"
-        r"[\"'`*(]*([a-z_/=.~-]*[0-9][\w+/=.~-]*)",
+        rf"[\"'`*(]*([a-z_/=.~-]*{UNWORDLY}[\w+/=.~-]*)",
         _tells_key,
     ),
 )

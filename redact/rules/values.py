@@ -15,7 +15,7 @@ STAND_IN = re.compile(
       (?i: example | placeholder | redacted | dummy | change[-_]?(me|this|it) | replace[-_]?(me|with|this)
          | not[-_]?a?[-_]?real | goes[-_]?here )
     | x{4} | X{4} | \*{3} | \.{3} | … | •• | \#{4} | 0{10}                 # Blanked out.
-    | ^<.*> | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^__\w+__$                        # To be filled in by hand,
+    | ^<.*> | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^__\w+__$ | ^[A-Z_]+_(KEY|TOKEN)$ # To be filled in by hand,
     | \{\{ | [$\#]\{ | \$\( | \{[a-z_.\[\]'"()]*\} | ^\{[A-Za-z_]          # or by a template,
     | ^\$(\d|[A-Z_][A-Z\d_]*|[a-z_]+([A-Z][a-z]+)*|env:\w+)$ | ^%\w+%$     # a shell,
     | ^%(\(\w+\))?[sdvqr]$ | ^(op|vault|env|file|arn|ssm):                 # a format or a secret store.
@@ -47,6 +47,7 @@ PREDICATE = re.compile(
     | (in)?correct | (in)?valid | (in)?secure | (un)?safe | (plain|clear)text | (lower|upper)case
     | simple | complex | unique | unclear | enough | stronger | weaker | longer | shorter | better | obsolete
     | problem | culprit | garbage | trouble | whatever | anymore | already | instead | overdue | tomorrow
+    | one | per | end | case | read | write | auto | time | off | for | out | non
     | yesterday | forever | never | always | now | not | too | just | still | also | what
     """,
     re.VERBOSE,
@@ -60,18 +61,22 @@ ADDRESS = re.compile(
 """URLs, paths, file names, dates and versions."""
 TECHNICAL = re.compile(
     r"""(?ix)
-      (sha|md|aes|rsa|base|utf|argon|pbkdf|oauth|[hre]s|ed|pkcs|[uifv]|u?int|float|bytes|ipv|tls|http|rfc|iso
-        |python|scram-sha|hmac-sha) [-_\#]? \d+ (id|[id]|url)? ([-_/].*)?
+      (sha|md|aes|rsa|base|utf|argon|pbkdf|x?oauth|[hre]s|ed|pkcs|[uifv]|u?int|float|bytes|ipv|tls|http|rfc|iso
+        |python|scram-sha|hmac-sha) [-_\#]? \d+ (id|[id]|url)? ([-_/][a-z]{0,9}\d{0,3})* (?-i:[A-Z][a-z]+)?
     | \d+([-+][a-z]+)*\+? | \d+[a-z]{1,5} | 1password | 2fa-.*
     """
 )
 
 EXPRESSION = re.compile(
-    r"[&*@$!:]?(?P<name>[A-Za-z_$]\w*)(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_$#]|&&|\|\||\?\?|,\w)"
+    r"[&*@$!:]?(?P<name>[A-Za-z_$]\w*)(?:[(\[<]|(?:\??\.|->|::)[A-Za-z_$#]|(?:&&|\|\||\?\?|,)[\w(])"
 )
 PROGRAM_NAME = re.compile(
     r"_*[a-z]+\d*[a-z]*(_[a-z\d]+|[A-Z]+[a-z]{2,})*|([A-Z]+[a-z]{2,})+|[A-Z]{2,}(_[A-Z\d]+)*|[A-Z$_]\w?"
 )
+ERRATIC_CASE = re.compile(r"[a-z][A-Z]{2}.*[a-z][A-Z]|[a-z][A-Z].*[a-z][A-Z]{2}")
+DOTTED_WORDS = re.compile(r"(?P<first>[A-Za-z]{3,})\.(?P<last>[A-Za-z]{3,}\d+)[!?]*")
+"""People make passwords so, and programs seldom end an attribute with a number."""
+HOLDERS = GENERIC_WORDS | vocabulary("self cls args opts options config settings form data body req request")
 COMPOUND_NAME = re.compile(r"[a-z\d]+(_[a-z\d]+)+|[A-Z\d]+(_[A-Z\d]+)+|_\w+|[a-z]+([A-Z][a-z]+)+\d?")
 
 
@@ -87,7 +92,7 @@ def longest_stretch(value: str) -> int:
 def is_spoken(value: str) -> bool:
     """Whether it is made of words, as names and phrases are and generated secrets are not."""
     pieces = words(value)
-    if value.isalnum() and sum(map(str.isdigit, pieces)) >= 3:
+    if value.isalnum() and (sum(map(str.isdigit, pieces)) >= 3 or (value.isupper() and len(value) >= 18)):
         return False
     sayable = sum(len(piece) for piece in pieces if 2 < len(piece) < 15 and not UNSAYABLE.search(piece))
     length = sum(map(len, pieces))
@@ -116,14 +121,16 @@ def is_generated(value: str, shortest: int = 16) -> bool:
 
 def is_code(value: str) -> bool:
     """Whether, without quotes around it, it reads as a variable, a call or a type."""
+    if (dotted := DOTTED_WORDS.fullmatch(value)) and not TECHNICAL.fullmatch(dotted["last"]):
+        return dotted["first"].lower() in HOLDERS
     if expression := EXPRESSION.match(value):
         name = expression["name"]
         return bool(PROGRAM_NAME.fullmatch(name)) and (len(name) > 5 or not _is_scrambled(value))
     if value[0] in "([{":
         return not _is_scrambled(value)
-    if not COMPOUND_NAME.fullmatch(value) or re.search(r"[_a-z]\d{3,}$", value):
+    if not COMPOUND_NAME.fullmatch(value) or re.search(r"[_a-z]\d{3,}$|^[a-z]+_\d\d$", value):
         return False
-    return is_spoken(value) or (value.count("_") >= 2 and longest_stretch(value) < 12)
+    return is_spoken(value) or (value.islower() and value.count("_") >= 2 and longest_stretch(value) < 12)
 
 
 def _is_scrambled(value: str) -> bool:
@@ -137,11 +144,13 @@ def is_password(value: str) -> bool:
         return False
     if not re.search(r"[A-Za-z]", value) or value.startswith("--"):
         return False
+    if ERRATIC_CASE.search(value) and len(value) <= 3.4 * len(words(value)):
+        return True
     return bool(re.search(r"\d|\w[!@#$%^&*+=?~]+\w|[@#$%^&]$", value)) or is_generated(value, 10)
 
 
 def is_passphrase(value: str) -> bool:
-    parts = re.split(r"[\s._-]", value)
+    parts = re.split(r"[\s._-]|(?<=[a-z])(?=[A-Z])", value.rstrip("!"))
     all_words = all(len(part) >= 3 and part.isalpha() for part in parts)
     return len(parts) >= 3 and all_words and GENERIC_WORDS.isdisjoint(words(value))
 
@@ -170,4 +179,4 @@ def bare(written: str) -> tuple[str, bool]:
     value = END_OF_VALUE.split(value.lstrip("\"'`"))[0]
     if CUT_SHORT.fullmatch(value):
         return value, False
-    return value.rstrip(".,;:)]}\\…") or written, False
+    return value.rstrip(".,;:?)]}\\…") or written, False

@@ -66,6 +66,14 @@ def test_the_fingerprint_follows_the_denylist(open_desk):
     assert gate.fingerprint(desk) != before
 
 
+def test_the_fingerprint_is_that_of_the_list_that_judges(open_desk):
+    desk = open_desk(denylist="one")
+    gate.hop(desk)
+    before = gate.fingerprint(desk)
+    desk.home.denylist.write_text("two")
+    assert gate.fingerprint(desk) == before
+
+
 def test_runs_at_once_build_the_cache_once(tmp_path, monkeypatch):
     builds = []
 
