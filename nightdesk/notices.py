@@ -115,6 +115,8 @@ def check(desk: Desk) -> str:
 def buttons(notice: Notice, whole: bool) -> list[tuple[Action, str]]:
     """The actions that fit on a push, each with its argument. Nobody approves a draft unseen."""
     left_out = {"redo", "strike"} if whole else {"redo", "strike", "send"}
+    if not whole and notice.subject.endswith("-wire"):
+        left_out.add("release")  # Its byline will say that the owner approved it.
     plain = [(action, "") for action in notice.actions if action not in left_out]
     strikes: list[tuple[Action, str]] = [
         ("strike", fact) for fact in notice.facts if "strike" in notice.actions

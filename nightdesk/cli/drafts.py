@@ -74,7 +74,7 @@ def _answer(row: sqlite3.Row) -> None:
 def _issue(desk: "Desk", slug: str, all_facts: bool) -> None:
     from handoff import record
     from handoff.facts import Facts
-    from nightdesk.ledger import issues, wire
+    from nightdesk.ledger import issues
     from nightdesk.nightly import telling, waiting
 
     if not (row := issues.find(desk.ledger, slug)):
@@ -86,9 +86,8 @@ def _issue(desk: "Desk", slug: str, all_facts: bool) -> None:
     if text.exists() and not all_facts:
         _quoted("The text", text.read_text())
     if issues.is_article(slug) and row["sha256"]:
-        notes = {"Its sources": telling.sources(desk, slug), telling.FLAGS: wire.flags(desk.ledger, slug)}
-        for label in filter(notes.get, notes):
-            _quoted(label, notes[label])
+        for note in telling.article_notes(desk, slug):
+            _quoted(note.label, note.text)
     stored = desk.home.root / "facts" / f"{slug}.json"
     if stored.exists() and (all_facts or refused):
         day = record.read(Facts, stored)

@@ -76,7 +76,7 @@ def notes_since(ledger: Ledger, since: datetime) -> list[sqlite3.Row]:
     """What the audit record says of sources and stories."""
     return ledger.execute(
         "SELECT at, subject, detail FROM events JOIN runs ON runs.id = run"
-        " WHERE lane = 'wire' AND at >= ? AND kind IN ('skipped', 'refused', 'state')"
+        " WHERE lane = 'wire' AND at >= ? AND kind IN ('skipped', 'refused')"
         " AND subject NOT LIKE 'beat %' ORDER BY events.id",
         (stamp(since),),
     ).fetchall()

@@ -13,7 +13,6 @@ from nightdesk.ledger import deliveries, issues, wire
 from nightdesk.nightly import waiting
 
 FACT_ID = re.compile(r"\bf[0-9a-f]{7}\b")
-FLAGS = "Flagged by the reviewers as interpretation"
 
 
 def about(desk: Desk, slug: str, title: str, body: str = "", key: str = "", with_text: bool = False) -> None:
@@ -34,14 +33,12 @@ def about(desk: Desk, slug: str, title: str, body: str = "", key: str = "", with
     elif row["state"] != "refused":
         actions.append("hold")
     quoted = []
-    if "release" in actions and (flags := wire.flags(desk.ledger, slug)):
-        quoted.append(Quoted(label=FLAGS, text=flags))
     if with_text or "release" in actions:
         quoted.append(
             Quoted(label="The text", text=issues.entry(desk.ledger, desk.home, slug).markdown, links=True)
         )
-    if "release" in actions and (cited := sources(desk, slug)):
-        quoted.append(Quoted(label="Its sources", text=cited, links=True))
+    if "release" in actions and issues.is_article(slug):
+        quoted += article_notes(desk, slug)
     notice = Notice(
         key=f"{slug} {sha256(repr((row['sha256'], row['changed'], title, body, key)))}",
         title=title,
@@ -56,10 +53,18 @@ def about(desk: Desk, slug: str, title: str, body: str = "", key: str = "", with
         desk.say(f"{title}. {body}")
 
 
-def sources(desk: Desk, slug: str) -> str:
-    """What an article's citations stand for, unless its text links to them already."""
+def article_notes(desk: Desk, slug: str) -> list[Quoted]:
+    """What the owner needs beside an article's text: its flags, and all else that its page will print."""
     entry = issues.entry(desk.ledger, desk.home, slug)
-    return "\n".join(f"[^{each.id}] {each.url}" for each in entry.sources if each.url not in entry.markdown)
+    unlinked = [source for source in entry.sources if f"({source.url})" not in entry.markdown]
+    notes = (
+        Quoted(label="Flagged by the reviewers as interpretation", text=wire.flags(desk.ledger, slug)),
+        Quoted(label="Its sources", text="\n".join(f"[^{each.id}] {each.title}" for each in unlinked)),
+        Quoted(
+            label="Their links", text="\n".join(f"[^{each.id}] {each.url}" for each in unlinked), links=True
+        ),
+    )
+    return [note for note in notes if note.text]
 
 
 def waits(desk: Desk, slug: str, reason: str) -> None:

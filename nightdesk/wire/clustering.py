@@ -69,7 +69,7 @@ def cluster(desk: Desk, day: date) -> list[Candidate]:
         f"{len(uncovered) - len(candidates)} with one source that is not primary, "
         f"{sum(not each.fits for each in candidates)} that share no word with any beat's scope"
     )
-    desk.audit("state", f"{day}-wire", tally)
+    desk.audit("skipped", f"{day}-wire", tally)
     desk.say(f"wire: {tally}")
     return sorted(candidates, key=lambda each: each.weight, reverse=True)
 

@@ -21,7 +21,7 @@ from handoff.wire import (
     Report,
     SourceText,
 )
-from nightdesk import ledger
+from nightdesk import ledger, model
 from nightdesk.desk import Desk
 from nightdesk.hops import Hop
 from nightdesk.ledger import wire
@@ -32,11 +32,19 @@ Fetch = Callable[[Sequence[str]], Sequence[Download]]
 TRIES = 2
 
 
-def download(desk: Desk, urls: Sequence[str]) -> Sequence[Download]:
-    downloads = desk.run(DOWNLOAD, Addresses(urls=tuple(urls))).downloads
-    if len(downloads) != len(urls):
-        raise Broken("probe: did not answer for each address")
-    return downloads
+def downloader(desk: Desk) -> Fetch:
+    """Through the address guard, in one probe jail that is given nothing of the owner's."""
+    probe: Hop | None = None
+
+    def download(urls: Sequence[str]) -> Sequence[Download]:
+        nonlocal probe
+        probe = probe if probe and probe.alive else desk.start(DOWNLOAD)
+        downloads = probe.ask(DOWNLOAD, Addresses(urls=tuple(urls))).downloads
+        if len(downloads) != len(urls):
+            raise Broken("probe: did not answer for each address")
+        return downloads
+
+    return download
 
 
 def collect(desk: Desk, day: date, fetch: Fetch) -> None:
@@ -69,6 +77,8 @@ def collect(desk: Desk, day: date, fetch: Fetch) -> None:
         digest = record.sha256(record.encode(packet))
         wire.begin_day(desk.ledger, day, digest, len(packet.reports))
         desk.audit("input", f"{day}-wire", f"packet {digest}: {len(packet.reports)} new reports")
+    if packet.reports and desk.settings.writer.model:
+        model.relay(desk)  # It loads while the reports are clustered.
 
 
 def source_texts(desk: Desk, reports: Sequence[Report], fetch: Fetch) -> tuple[SourceText, ...]:

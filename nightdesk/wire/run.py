@@ -1,6 +1,5 @@
 """The order of the wire's day. Each step finds its place in the ledger, so a killed run is run again."""
 
-import functools
 from datetime import date
 from zoneinfo import ZoneInfo
 
@@ -24,7 +23,7 @@ def run(desk: Desk) -> str:
         with stops.noted():
             _retry_hand_overs(desk)
         with stops.noted():
-            draft(desk, day, functools.partial(collecting.download, desk))
+            draft(desk, day, collecting.downloader(desk))
     stops.extend(map(Later, notices.flush(desk)))
     stops.raise_any()
     return outcome(desk, day)

@@ -4,6 +4,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from handoff.errors import Later, Misconfigured, Refused
+from handoff.notice import Notice
 from nightdesk import ledger, notices, orders
 from nightdesk.demo import mail
 from nightdesk.desk import Desk
@@ -79,7 +80,7 @@ def test_from_feeds_to_a_pull_request(open_desk, tmp_path, monkeypatch):
         assert web.asked.count(sources[-1]["url"]) == 2
         (notice,) = told(desk)
         assert notice.count("“should please operators”") == 1 and "https://fern.example.com" in notice
-        assert "release - " in notice and "strike" not in notice
+        assert FERN_ELSEWHERE[0] in notice and "release - " in notice and "strike" not in notice
         assert "No source says so" in nightdesk("drafts", slug, "--home", desk.home.root).stdout
         funnel = wire.funnel(desk.ledger, EVER)
         assert funnel == wire.Funnel(3, 2, 1, 0, 1, pytest.approx(15 * 0.00012))
@@ -229,11 +230,11 @@ def test_a_failed_hand_over_is_kept_and_retried_first_oldest_first(tmp_path, mon
         )
         pulls_at_fetch = []
 
-        def download(_desk, urls):
+        def download(urls):
             pulls_at_fetch.append(len(hub.pulls))
             return web.fetch(urls)
 
-        monkeypatch.setattr(run.collecting, "download", download)
+        monkeypatch.setattr(run.collecting, "downloader", lambda _: download)
         with Desk(home, "wire") as desk:
             slugs = [entries.store(desk, entries.make_article(f"2026-02-0{n}")).slug for n in (2, 1)]
             for slug in slugs:
@@ -257,6 +258,12 @@ def test_a_failed_hand_over_is_kept_and_retried_first_oldest_first(tmp_path, mon
             )
             assert hub.git("rev-parse", "main") == hub.main
             assert "close its pull request" in orders.kill(desk, slugs[0])
+
+
+def test_an_article_is_released_from_the_phone_only_if_the_push_shows_all_of_it():
+    notice = Notice(key="k", title="Waits", subject=f"issue:{DAY}-wire", actions=("release", "kill"))
+    assert [action for action, _ in notices.buttons(notice, whole=True)] == ["release", "kill"]
+    assert [action for action, _ in notices.buttons(notice, whole=False)] == ["kill"]
 
 
 def test_the_real_guard_refuses_the_tests_own_server(tmp_path):
