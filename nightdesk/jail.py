@@ -24,7 +24,12 @@ CA_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundl
 CA_INSIDE = "/run/authorities.pem"
 TMP_BYTES = 256 * MIB
 PACKAGES = {"nightdesk", "canaries"}.union(*(process.code for process in PROCESSES))
-SERVE = "import sys, handoff.hop; handoff.hop.serve(*sys.argv[1:])"
+OBJECTS_A_COLLECTION = 200_000
+"""Python's own 700 has the garbage collector take a tenth of every start, and find nothing."""
+SERVE = (
+    f"import gc, sys; gc.set_threshold({OBJECTS_A_COLLECTION});"
+    "import handoff.hop; handoff.hop.serve(*sys.argv[1:])"
+)
 
 HOW_TO_GET_ONE = """\
 Nightdesk runs every step in a bubblewrap jail, and has no mode without one.
@@ -118,6 +123,7 @@ def _walls(process: Process) -> list[str]:
         "PYTHONPATH": "/app/code:/app/libraries",
         "PYTHONHOME": "/app/python",
         "PYTHONUTF8": "1",
+        "PYDANTIC_DISABLE_PLUGINS": "1",  # Looking for them reads every installed library's metadata.
         "PATH": "/usr/bin",
         "HOME": "/tmp",
         "MALLOC_ARENA_MAX": "2",  # Each further arena reserves 64 MB of the capped address space.
