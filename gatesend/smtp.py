@@ -30,6 +30,8 @@ class Connection:
         self._smtp = smtp
         self._sender = sender
         self._credential = credential or ""
+        # Postmark's token is the user name too, and must stay out of the settings.
+        self._username = smtp.username or (credential if smtp.is_postmark else None)
         self._client = aiosmtplib.SMTP(
             hostname=smtp.host,
             port=smtp.port,
@@ -144,11 +146,11 @@ class Connection:
             raise self._unreachable() from None
 
     async def _log_in(self) -> None:
-        if not self._smtp.username:
+        if not self._username:
             return
         log_in = self._client.auth_xoauth2 if self._smtp.auth == "xoauth2" else self._client.login
         try:
-            await log_in(self._smtp.username, self._credential)
+            await log_in(self._username, self._credential)
         except SMTPResponseException as error:
             await self._refused("login", error)
         except OSError:

@@ -30,6 +30,10 @@ class Smtp(Part):
     connections: int = Field(default=3, ge=1, le=MAX_CONNECTIONS)
     """Also the most deliveries that a crash can leave unknown."""
 
+    @property
+    def is_postmark(self) -> bool:
+        return self.host.lower().endswith(".postmarkapp.com")
+
 
 class Letter(Record):
     """A message without a recipient."""

@@ -7,6 +7,7 @@ nothing. The caller holds `home.lock("site", wait=True)`.
 import os
 import signal
 import subprocess
+import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -53,6 +54,31 @@ def deploy(desk: Desk) -> None:
             _run(desk, "the command", command, {"NIGHTDESK_SITE": str(root)})
     except OSError as error:
         raise Later(f"deploy: {error.strerror}: {error.filename}") from None
+
+
+def may_push(desk: Desk, remote: str, environment: Mapping[str, str]) -> bool:
+    """Log in to the remote as a push does, and change nothing there."""
+    with tempfile.TemporaryDirectory() as repository:
+        git = GIT_ENVIRONMENT | {"GIT_DIR": repository, **environment}
+        try:
+            _run(desk, "git init", ["git", "init", "--quiet", "--bare", "--template="], git)
+            tree = _run(desk, "git mktree", ["git", "mktree"], git)
+            commit = _run(
+                desk, "git commit-tree", ["git", "commit-tree", "--no-gpg-sign", tree], git, "Trial"
+            )
+            push = [
+                "git",
+                "push",
+                "--dry-run",
+                "--no-verify",
+                "--",
+                remote,
+                f"{commit}:refs/heads/{commit}-trial",
+            ]
+            _run(desk, "git push", push, git)
+        except Later:
+            return False
+    return True
 
 
 def _to_folder(desk: Desk, stamps: Mapping[str, str], folder: Path) -> None:

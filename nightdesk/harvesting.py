@@ -1,11 +1,12 @@
 """Starts the harvest jail, with the transcripts and the listed repositories' history and nothing else."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handoff.errors import Broken, Misconfigured
+from handoff.facts import Facts
 from handoff.gate import Finding
 from handoff.harvesting import (
     HARVEST_DAY,
@@ -31,26 +32,23 @@ CALLS: hops.Calls = {Folder: lambda folder: checkouts.locate(folder.path)}
 def harvest(desk: "Desk", day: date, also_listed: bool = False) -> Harvested:
     """A day in the listed projects. With `also_listed`, every project that is found counts as listed."""
     settings = desk.settings
-    listed = tuple(map(with_folders, settings.projects))
-    paths, missing = _sources(settings, listed)
-    histories, mounts, skipped = _histories(settings)
-    request = HarvestRequest(
-        paths=_texts(paths),
-        timezone=settings.day.timezone,
-        starts=settings.day.starts,
-        day=day,
-        listed=listed,
-        also_listed=also_listed,
-        histories=histories,
-    )
-    harvested = desk.run(HARVEST_DAY, request, transcripts.mounts(paths) | mounts, CALLS)
+    request, mounts, reports = _prepare(settings, day, also_listed)
+    harvested = desk.run(HARVEST_DAY, request, mounts, CALLS)
 
     facts, allowed = harvested.facts, {project.public() for project in settings.projects}
     names = {each.project for each in facts.facts} | {each.project for each in facts.threads}
     unlisted = set(facts.projects) - allowed or names - {project.name for project in allowed}
     if facts.day != day or (unlisted and not also_listed):
         raise Broken("harvest: the facts are of another day, or of a project that is not listed")
-    return Harvested(facts=facts, reports=(*harvested.reports, *missing, *skipped))
+    return Harvested(facts=facts, reports=(*harvested.reports, *reports))
+
+
+def harvest_days(settings: "Settings", days: Sequence[date]) -> Iterator[Facts]:
+    """Several days in one jail, for a trial that publishes nothing."""
+    request, mounts, _ = _prepare(settings, date.min, also_listed=False)
+    with hops.Hop(HARVEST_DAY, grant=Grant(mounts)) as hop:
+        for day in days:
+            yield hop.ask(HARVEST_DAY, request.model_copy(update={"day": day}), CALLS).facts
 
 
 def harvest_paths(paths: Iterable[Path], day: date, timezone: str, starts: time) -> Harvested:
@@ -73,6 +71,24 @@ def with_folders(project: "Listed") -> ListedProject:
     folders = [*given, *(folder.resolve() for folder in given)]
     folders += [worktree for folder in given for worktree in checkouts.worktrees(folder)]
     return ListedProject(project=project.public(), folders=_texts(dict.fromkeys(folders)))
+
+
+def _prepare(
+    settings: "Settings", day: date, also_listed: bool
+) -> tuple[HarvestRequest, dict[str, Path], list[Finding]]:
+    listed = tuple(map(with_folders, settings.projects))
+    paths, missing = _sources(settings, listed)
+    histories, mounts, skipped = _histories(settings)
+    request = HarvestRequest(
+        paths=_texts(paths),
+        timezone=settings.day.timezone,
+        starts=settings.day.starts,
+        day=day,
+        listed=listed,
+        also_listed=also_listed,
+        histories=histories,
+    )
+    return request, transcripts.mounts(paths) | mounts, missing + skipped
 
 
 def _sources(settings: "Settings", listed: Iterable[ListedProject]) -> tuple[list[Path], list[Finding]]:

@@ -105,7 +105,7 @@ def check(desk: Desk) -> str:
 
 def sender(desk: Desk) -> Sender:
     publication, smtp = desk.settings.publication, desk.settings.smtp
-    postmark = smtp is not None and smtp.host.lower().endswith(".postmarkapp.com")
+    postmark = smtp is not None and smtp.is_postmark
     with suppress(ValidationError):
         if publication.address.isascii():
             return Sender(name=publication.title, address=publication.address, postmark=postmark)

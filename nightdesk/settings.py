@@ -1,13 +1,24 @@
 """nightdesk.toml, as a typed record."""
 
 import difflib
+import re
 import tomllib
+from collections.abc import Iterator
 from datetime import time
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
-from zoneinfo import ZoneInfo
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, Field, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from handoff.errors import Misconfigured
 from handoff.inbox import Imap
@@ -17,32 +28,73 @@ from handoff.publication import Project, Publication, WebAddress
 from handoff.push import Ntfy
 from handoff.record import Line, Part
 from handoff.wire import Wire
+from nightdesk.setup import faults
+
+WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
+
+
+def _as_typed(path: object) -> object:
+    if isinstance(path, str):
+        # Between double quotes, TOML has already read the \t and \n of C:\temp\new as control characters.
+        if WINDOWS_PATH.match(path) or re.search(r"[\\\x00-\x1f]", path):
+            raise ValueError("must be a Linux path, with /. Under WSL2, C:\\Users is /mnt/c/Users")
+        if not path.strip():
+            raise ValueError("must not be empty")
+        if path.startswith("$"):
+            raise ValueError("must start with ~ or /, since $VARIABLES are not expanded")
+    return path
 
 
 def _from_home(path: Path, info: ValidationInfo) -> Path:
-    return Path(info.context or ".") / path.expanduser()
+    try:
+        return Path(info.context or ".") / path.expanduser()
+    except RuntimeError:
+        raise ValueError("must start with ~/ to mean your home folder") from None
+
+
+def _as_harvest_spells_it(path: object) -> object:
+    is_windows = isinstance(path, str) and WINDOWS_PATH.match(path)
+    return "/" + str(path).replace("\\", "/") if is_windows else path
+
+
+def _clock_time(value: object) -> time:
+    """Left to itself, pydantic would read 4 as four seconds past midnight."""
+    if match := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(:00)?", str(value).strip()):
+        return time(int(match[1]), int(match[2]))
+    raise ValueError('must be a time on the 24-hour clock, as in "04:00"')
 
 
 def zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (LookupError, ValueError, OSError):
-        raise ValueError(f"{name!r} is not a time zone; use a name such as Europe/Berlin or UTC") from None
+        known = {key.lower(): key for key in available_timezones()}
+        known |= {key.rpartition("/")[2]: known[key] for key in sorted(known) if "/" in key} | known
+        near = difflib.get_close_matches(name.strip().lower().replace(" ", "_"), known, n=1, cutoff=0.85)
+        advice = f"did you mean {known[near[0]]}?" if near else "use a name such as Europe/Berlin or UTC"
+        raise ValueError(f"{name!r} is not a time zone; {advice}") from None
 
 
-HostPath = Annotated[Path, AfterValidator(_from_home)]
+def _without_login(address: str) -> str:
+    if "@" in urlsplit(address).netloc:
+        raise ValueError("must hold no login, since it is published")
+    return address
+
+
+HostPath = Annotated[Path, BeforeValidator(_as_typed), AfterValidator(_from_home)]
 """`~` is the owner's home, and a relative path starts at the folder of the settings file."""
 Command = Annotated[tuple[str, ...], Field(min_length=1)]
 
 
 class Day(Part):
     timezone: Annotated[str, AfterValidator(lambda name: zone(name).key)] = "UTC"
-    starts: time = time(4)
+    starts: Annotated[time, BeforeValidator(_clock_time)] = time(4)
 
 
 class Listed(Project):
+    repository: Annotated[WebAddress, AfterValidator(_without_login)] | None = None
     path: HostPath
-    also: tuple[HostPath, ...] = ()
+    also: tuple[Annotated[HostPath, BeforeValidator(_as_harvest_spells_it)], ...] = ()
     """Other folders that transcripts give for it, such as its path on the machine they were synced from."""
 
     def public(self) -> Project:
@@ -123,6 +175,9 @@ class Settings(Part):
     @field_validator("publication")
     @classmethod
     def _url_is_a_folder(cls, publication: Publication) -> Publication:
+        address = urlsplit(publication.url)
+        if "@" in address.netloc or address.query or address.fragment or address.path.endswith(".html"):
+            raise ValueError("url must be the archive's folder alone, with no login, page, ? or #")
         return publication.model_copy(update={"url": publication.url.removesuffix("/") + "/"})
 
     @model_validator(mode="after")
@@ -131,6 +186,10 @@ class Settings(Part):
             raise ValueError("give a server or a Maildir for each direction of mail, not both")
         if self.sends_mail and "@" not in self.publication.address:
             raise ValueError("sending mail needs publication.address")
+        if self.smtp and (self.smtp.port, self.smtp.tls) in ((465, "starttls"), (587, "implicit")):
+            raise ValueError('smtp.port 465 goes with smtp.tls = "implicit", and 587 with "starttls"')
+        if self.imap and (self.imap.port, self.imap.tls) in ((993, "starttls"), (143, "implicit")):
+            raise ValueError('imap.port 993 goes with imap.tls = "implicit", and 143 with "starttls"')
         is_local = self.smtp is None or self.smtp.host in ("localhost", "127.0.0.1", "::1")
         if self.publication.url.startswith("file:") and not is_local:
             raise ValueError("readers cannot open a file:// publication.url, so it cannot be mailed to them")
@@ -151,33 +210,36 @@ class Settings(Part):
 
 def load(path: Path) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")), context=path.parent)
+        return parse(path.read_text("utf-8-sig"), path)
     except FileNotFoundError:
         raise Misconfigured(f"{path} does not exist. Run `nightdesk init` to set up.") from None
     except UnicodeDecodeError:
-        raise Misconfigured(f"{path} is not UTF-8. Save it as UTF-8.") from None
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise Misconfigured(f"{path}: {error}") from None
+        raise Misconfigured(
+            f'{path} is not UTF-8. Save it as UTF-8, not as UTF-16, "Unicode" or ANSI.'
+        ) from None
+    except OSError as error:
+        raise Misconfigured(f"cannot read {path}: {error.strerror}") from None
+
+
+def parse(text: str, path: Path) -> Settings:
+    """The settings that `text` would be, as the file at `path`."""
+    try:
+        given = tomllib.loads(text)
+        settings = Settings.model_validate(given, context=path.parent)
+    except tomllib.TOMLDecodeError as error:
+        raise Misconfigured(f"{path}: {faults.in_syntax(error, text)}") from None
     except ValidationError as error:
-        raise Misconfigured("\n  ".join([f"{path}:", *map(_explain, error.errors())])) from None
+        raise Misconfigured("\n  ".join([f"{path}:", *faults.in_values(Settings, error.errors())])) from None
+    if names := list(_switches_for_numbers(given, settings)):
+        raise Misconfigured(f"{path}:\n  {names[0]} must be a number, not true or false")
+    return settings
 
 
-def _explain(fault: Any) -> str:
-    place = fault["loc"]
-    name = ".".join(str(step + 1 if isinstance(step, int) else step) for step in place)
-    if fault["type"] == "extra_forbidden":
-        section = Settings
-        for step in place[:-1]:
-            section = section if isinstance(step, int) else part_in(section.model_fields[step].annotation)
-        nearest = difflib.get_close_matches(place[-1].lower(), section.model_fields, n=1, cutoff=0.4)
-        return f"{name} is not a setting" + (f"; did you mean {nearest[0]}?" if nearest else "")
-    if fault["type"] == "string_pattern_mismatch":
-        return f"{name}: not in the expected form; see docs/settings.md"
-    return f"{name}: " * bool(name) + str(fault["msg"]).removeprefix("Value error, ")
-
-
-def part_in(annotation: Any) -> Any:
-    """The section that a field holds, through `| None` and tuples; None for a plain value."""
-    if isinstance(annotation, type) and issubclass(annotation, Part):
-        return annotation
-    return next(filter(None, map(part_in, get_args(annotation))), None)
+def _switches_for_numbers(given: dict[str, Any], section: Part) -> Iterator[str]:
+    """pydantic reads `per_day = true` as 1."""
+    for name, value in given.items():
+        read = getattr(section, name)
+        if isinstance(read, Part):
+            yield from (f"{name}.{below}" for below in _switches_for_numbers(value, read))
+        elif isinstance(value, bool) and not isinstance(read, bool):
+            yield name

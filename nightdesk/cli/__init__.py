@@ -1,17 +1,23 @@
 """The command line. A command imports its work when it runs, so that `--help` stays quick."""
 
+import gc
 import os
 import pkgutil
 import sqlite3
 import sys
+from typing import Annotated
 
 import typer
 
 from handoff.errors import Later, Stop
-from nightdesk.terminal import warn
+from nightdesk import __version__
+from nightdesk.terminal import show, warn
 
 COMMANDS = {
     "demo": "demo:demo",
+    "init": "init:init",
+    "doctor": "doctor:doctor",
+    "schedule": "schedule:schedule",
     "nightly": "runs:nightly",
     "replies": "runs:replies",
     "drafts": "drafts:drafts",
@@ -27,8 +33,23 @@ COMMANDS = {
     "redact": "redact:redact",
     "intake": "intake:intake",
     "ask": "ask:ask",
+    "drill": "drill:drill",
     "wire": "wire:wire",
 }
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        show(f"nightdesk {__version__}")
+        raise typer.Exit
+
+
+def _before_any_command(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def build(names: list[str]) -> typer.Typer:
@@ -39,7 +60,7 @@ def build(names: list[str]) -> typer.Typer:
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
     )
-    app.callback()(lambda: None)
+    app.callback()(_before_any_command)
     for name in names:
         command = pkgutil.resolve_name(f"nightdesk.cli.{COMMANDS[name]}")
         if isinstance(command, typer.Typer):
@@ -51,6 +72,9 @@ def build(names: list[str]) -> typer.Typer:
 
 def main() -> None:
     os.umask(0o077)
+    # As in a jail, start without a search for garbage or for pydantic's plugins.
+    gc.set_threshold(200_000)
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
     named = [word for word in sys.argv[1:2] if word in COMMANDS]
     try:
         build(named or list(COMMANDS))(prog_name="nightdesk")
@@ -60,3 +84,5 @@ def main() -> None:
     except (OSError, sqlite3.OperationalError) as error:
         warn(f"nightdesk: {error}")
         sys.exit(Later.status)
+    finally:
+        gc.freeze()  # Python's exit would search every module for garbage, several times.

@@ -13,6 +13,9 @@ def nightly(
         str | None,
         typer.Option(metavar="YYYY-MM-DD", help="This day alone, in place of the one that just ended."),
     ] = None,
+    if_due: Annotated[
+        bool, typer.Option("--if-due", help="For timers: do nothing if the last day has had its run.")
+    ] = False,
     home: HomeOption = None,
 ) -> None:
     """Write up the day that just ended, publish it, then mail it."""
@@ -20,7 +23,8 @@ def nightly(
 
     chosen = date.fromisoformat(slug(day)[:10]) if day else None
     with open_desk(home, "nightly") as desk:
-        run.nightly(desk, chosen)
+        if chosen or not if_due or run.is_due(desk):
+            run.nightly(desk, chosen)
 
 
 def replies(home: HomeOption = None) -> None:

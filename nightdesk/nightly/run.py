@@ -4,7 +4,7 @@ import time
 from contextlib import ExitStack
 from datetime import date, timedelta
 
-from handoff.day import day_of
+from handoff.day import day_of, window
 from handoff.errors import Later, Misconfigured, Stop
 from nightdesk import ledger, live, notices, restore
 from nightdesk.desk import Desk
@@ -14,6 +14,8 @@ from nightdesk.stops import Retry, Stops
 from nightdesk.wire import handing_over
 
 CATCH_UP_DAYS = 31
+GRACE = timedelta(minutes=10)
+"""How long after a day's end a timer writes it up."""
 SLICE_SECONDS = 40
 """How long the every-minute pass waits for a page, or sends, before it looks for new orders again."""
 QUIET_FAILURES = 4
@@ -88,6 +90,13 @@ def carry_on(desk: Desk, seconds: float | None = SLICE_SECONDS) -> None:
         if retry.failures >= QUIET_FAILURES:
             telling.stalled(desk, stops)
     stops.raise_any()
+
+
+def is_due(desk: Desk) -> bool:
+    """True once a day, however often a timer asks: the reply lane finishes what that one run began."""
+    latest, day = last_finished_day(desk), desk.settings.day
+    has_settled = ledger.now() >= window(latest, day.timezone, day.starts).end + GRACE
+    return has_settled and desk.ledger.recall("written through") != str(latest)
 
 
 def last_finished_day(desk: Desk) -> date:

@@ -1,0 +1,36 @@
+"""What a git remote's address says about its place on the web."""
+
+import re
+from pathlib import Path
+
+REMOTE = re.compile(
+    r"""(?: (?P<web>https?)://(?:.*@)?(?P<site>[\w.-]+(?::\d+)?)/
+          | (?:ssh|git|git\+ssh)://(?:.*@)?(?P<ssh>[\w.-]+)(?::\d+)?/
+          | (?:[^/]*@)?(?P<scp>[\w.-]+\.\w+):/?
+        )(?P<path>[\w~][\w.~/%-]*?)(?:\.git)?/?(?:[?\#].*)?""",
+    re.VERBOSE,
+)
+
+
+def public_address(remote: str) -> str:
+    """Where a stranger would clone it from, with no login. Empty for a remote that is not on the web."""
+    if not (match := REMOTE.fullmatch(remote)):
+        return ""
+    return f"{match['web'] or 'https'}://{match['site'] or match['ssh'] or match['scp']}/{match['path']}"
+
+
+def pages_address(remote: str) -> str:
+    """Where GitHub Pages serves it. Empty for any other host."""
+    if not (match := re.fullmatch(r"https://github\.com/([^/]+)/([^/]+)", public_address(remote))):
+        return ""
+    site = f"{match[1].lower()}.github.io"
+    return f"https://{site}/" + ("" if match[2].lower() == site else f"{match[2]}/")
+
+
+def is_elsewhere(place: str) -> bool:
+    """git-clone(1): a colon before any slash makes an address of what would be a path."""
+    return ":" in place.partition("/")[0]
+
+
+def is_remote(place: str) -> bool:
+    return is_elsewhere(place) or place.endswith(".git") or Path(place, "HEAD").expanduser().is_file()
