@@ -1,7 +1,7 @@
 """A second set of cases, which shares no code or template with `cases.py`.
 
 It is shaped like what the gate really meets: passages of a conversation, logs and files, not bare secrets.
-The rules were corrected for what it showed, so only its first score, in docs/redaction.md, is of unseen cases.
+The rules were corrected for what it showed, so only its first score was one of unseen cases.
 """
 
 import base64
