@@ -3,7 +3,7 @@
     python benchmarks/verdicts.py TRANSCRIPTS [--labels FILE] [--part tuning|held-out] [--misses]
 
 A label names a file under TRANSCRIPTS and the time of the owner's challenge. Where turns share a time, `nth`
-says which of them. A verdict on a turn with no label is counted apart, since labels may not be exhaustive.
+or `quote` says which. A verdict on a turn with no label is counted apart, since labels may not be exhaustive.
 """
 
 import argparse
@@ -58,7 +58,8 @@ def score(transcripts: Path, labels: list[dict]) -> tuple[list[tuple[dict, str |
         for label in its_labels:
             at = datetime.fromisoformat(label["timestamp"])
             at_that_time = turns[at] or [""]
-            text = at_that_time[label.get("nth", 0)]
+            quoted = [text for text in at_that_time if label.get("quote") and label["quote"][:20] in text]
+            text = quoted[0] if quoted else at_that_time[label.get("nth", 0)]
             match = next((c for c in found if c[0] == at and (len(at_that_time) == 1 or c[1] in text)), None)
             results.append((label, match and match[2]))
             if match:

@@ -5,6 +5,8 @@ from typing import Any
 
 import re2
 
+from handoff.record import MIB
+
 SENTENCE_START = r"(^|[.!?][*_]*\s|\n)[\s*_>#-]*"
 SHORTHAND = {
     "n't": "n'?t",
@@ -40,5 +42,6 @@ class Cue:
             source = source.replace(short, long)
         options = re2.Options()
         options.case_sensitive = False
+        options.max_mem = 64 * MIB
         options.never_capture = True
         return re2.compile(source.encode(), options)

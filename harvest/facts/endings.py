@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
+from itertools import pairwise
 from math import log2
 from operator import itemgetter
 
@@ -15,6 +16,7 @@ from harvest.facts.passages import Passage
 from harvest.facts.sentences import Sentence
 from harvest.facts.threads import Work
 from harvest.facts.topics import topic
+from harvest.turns import Turn
 
 LOOKED_AT = 10
 """Exchanges that are searched for one kind of passage, however long the thread."""
@@ -48,7 +50,7 @@ STILL_BROKEN = Cue(
 
 def outcome(work: Work) -> Passage | None:
     """The best of the last closing messages, but none that was corrected or preceded the last cause named."""
-    theme = _theme(work)
+    theme = theme_of(work)
 
     candidates: list[tuple[float, Passage]] = []
     freshness, edited_since = 1.0, False
@@ -82,9 +84,31 @@ def main_work(work: Work) -> Passage | None:
 
 def wrong_turns(work: Work) -> Iterator[Passage]:
     """Causes that were announced, and that a correction or the fault's return then undid."""
-    for exchange in [e for e in work.substantial if e.diagnoses][-LOOKED_AT:]:
-        if is_undone(exchange, work) and (passage := work.closing(exchange, salience.cause)):
+    recent = work.substantial[-4 * LOOKED_AT :]
+    last_diagnosis = max((place for place, exchange in enumerate(recent) if exchange.diagnoses), default=0)
+    for place, exchange in enumerate(recent):
+        passage = None
+        if exchange.diagnoses and is_undone(exchange, work):
+            passage = work.closing(exchange, salience.cause)
+        elif place + 1 < last_diagnosis and exchange.closing is None and _is_contradicted(exchange):
+            # The owner broke in on a theory, and the hunt went on to another.
+            replies = [reply for reply in exchange.replies[-3:] if reply.at in work.window]
+            passage = next(filter(None, (_announcement(exchange, reply) for reply in replies)), None)
+        if passage:
             yield passage
+
+
+def _is_contradicted(exchange: Exchange) -> bool:
+    return exchange.later is not None and challenges.CONTRADICTS.found_in(exchange.later.said)
+
+
+def _announcement(exchange: Exchange, reply: Turn) -> Passage | None:
+    """The sentence that names a cause, or the one that follows a bare "That's the culprit"."""
+    for said, after in pairwise([*exchange.quoter.sentences(reply), None]):
+        if said and salience.cause(said):
+            heart = after if after and len(topic(said.text)) < 3 else said
+            return exchange.quoter.around(reply, heart)
+    return None
 
 
 def is_undone(exchange: Exchange, work: Work) -> bool:
@@ -155,7 +179,7 @@ def _paragraphs_naming_a_cause(exchange: Exchange) -> set[int]:
     }
 
 
-def _theme(work: Work) -> set[str]:
+def theme_of(work: Work) -> set[str]:
     """The words that the thread keeps coming back to."""
     sampled = dict.fromkeys(work.substantial[:LOOKED_AT] + work.substantial[-LOOKED_AT:])
     texts = [text for e in sampled for text in (e.said, *(reply.text for reply in e.replies[-1:]))]

@@ -79,7 +79,11 @@ class Exchange:
         """Committing, switching branch, a retry, or a word of assent that led to nothing much."""
         if self.edits > 2:
             return False
-        if CHORE.found_in(self.said[:80]) and size(self.said) < 30 and self.doubt < challenges.Pushback.PLAIN:
+        if (
+            CHORE.found_in(self.said[:80])
+            and size(self.said.partition(":\n")[0]) < 30
+            and self.doubt < challenges.Pushback.PLAIN
+        ):
             return True
         if self.prompt.role != "owner":
             return not self.replies

@@ -36,6 +36,7 @@ MACHINE_PATH = re.compile(
 )
 EMAIL_ADDRESS = re.compile(r"[\w.+-]@[\w-]+(?:\.[\w-]+)*\.[^\W\d]{2}")
 LISTS_CODE = re.compile(r"\n\s*[-*]\s+`[^`]*`\s*(?:\n|$)")
+CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 ATTACHMENT = re.compile(r"\[Pasted (?:text|Content)\b")
 OFFER = Cue(
     "(do you )?want me to|would you (like|prefer|rather)|should i|shall (i|we)|let me know",
@@ -216,7 +217,7 @@ def _ends_in_colon(text: str) -> bool:
 def _reads_as_prose(text: str) -> bool:
     if len(text) > LONGEST or ATTACHMENT.search(text) or "```" in text:
         return False
-    if LISTS_CODE.search(text):
+    if LISTS_CODE.search(text) or CONTROL.search(text):
         return False
     words = re.sub(r"`[^`]*`|https?://\S+|\]\([^)]*\)", "", text)
     return sum(character.isalpha() for character in words) >= max(2, len(text) // 5)

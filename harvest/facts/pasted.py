@@ -51,7 +51,7 @@ LEAD_IN = re.compile(r"[:：](?=\s)|\s[\"“](?=[^\"”]{60})")
 POLISH = (
     re.compile(r"\*\*[^*\n]+\*\*"),
     re.compile(r"—|→"),
-    re.compile(r"(?:^\s*(?:[-*•]|\d+\.)\s+[A-Z`*].*\n+){3}", re.MULTILINE),
+    re.compile(r"(?:^ {0,8}(?:[-*•]|\d+\.) +[A-Z`*].*\n+){3}", re.MULTILINE),
     re.compile(r"(?:`[^`\n]+`[^`]{1,400}){4}"),
     re.compile(r"\w\.\w{1,4}:\d+|\blines? \d+"),
     re.compile(r"(?:[.:]\s+[A-Z][^.:]{30,300}){4}"),

@@ -90,12 +90,11 @@ class Neighbours:
 
 def naming(names: Iterable[str]) -> Cue | None:
     """However they are spaced. A folder named "docs" or "api" is meant only where called a repository."""
-    patterns = []
+    spellings = []
     for name in sorted(names):
-        spelled = r"[^\pL\pN]?".join(re.findall(r"[^\W_]+", name))
-        if not spelled or spelled.isdigit():
-            continue
-        if name in EVERYDAY_FOLDERS or len(name) < 3:
-            spelled += "`? (repo|repository|project|codebase)"
-        patterns.append(rf"(\A|[^\pL\pN]){spelled}(\z|[^\pL\pN])" if name.isascii() else spelled)
-    return Cue(unspaced="|".join(patterns)) if patterns else None
+        spelled = r"[-_.\s]?".join(re.findall(r"[^\W_]+", name))
+        if name in EVERYDAY_FOLDERS or (name.isascii() and len(name) < 3):
+            spellings.append(f"{spelled}`? (repo|repository|project|codebase)")
+        elif spelled and not spelled.isdigit():
+            spellings.append(spelled)
+    return Cue(unspaced=rf"(\A|[^a-z0-9])({'|'.join(spellings)})(\z|[^a-z0-9])") if spellings else None

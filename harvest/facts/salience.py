@@ -96,6 +96,8 @@ LOOSE_END = Cue(
     "one caveat|needs? (more|further) investigation",
 )
 CODE = re.compile(r"`[^`]*`|\[[^\]]*\]\([^)]*\)|https?://\S+")
+BY_NUMBER = re.compile(r"#\d\b|`\d`|\b[Oo]ption [A-E\d]\b|^[A-E] \(|\b(?:above|below)\b")
+"""It points into a list that the reader cannot see."""
 LABELLED = re.compile(r"\*\*(?:\d|[^*]{1,30}(?::\*\*|\*\*:))|\w+:\s|\W*[✅❌]")
 
 
@@ -119,6 +121,8 @@ def statement(sentence: Sentence) -> float:
     if is_question(sentence.text) or is_filler(sentence.text):
         return 0
     is_whole = sentence.text.rstrip('*_)"”').endswith((".", "!", "。", "！"))
+    if sentence.listed and sentence.text[0].islower() and not is_whole:
+        return 0  # It only completes the line that opens its list.
     is_item = sentence.listed or LABELLED.match(sentence.text)
     return substance(sentence) * (1 if is_whole else 0.6) * (0.7 if is_item else 1)
 
@@ -163,7 +167,9 @@ def cause(sentence: Sentence) -> float:
 def reason(sentence: Sentence) -> float:
     text = sentence.text
     weight = EXPLAINS.found_in(text) + 1.5 * WEIGHS.found_in(text) + 0.5 * CONTRASTS.found_in(text)
-    return weight and weight * statement(sentence) * (0.3 if HOUSEKEEPING.found_in(text) else 1)
+    if not weight or HOUSEKEEPING.found_in(text) or BY_NUMBER.search(text):
+        return 0
+    return weight * statement(sentence)
 
 
 def owners_reason(sentence: Sentence) -> float:

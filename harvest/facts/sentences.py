@@ -114,7 +114,7 @@ def _blocks(text: str) -> list[_Block]:
             fence, current, number = opened[1].replace("<", ">"), None, number + 1
         elif HEADING.fullmatch(line):
             heading, current, number = line, None, number + 1
-        elif NOT_PROSE.match(line[:400]) or (current is None and _is_indented_code(line)):
+        elif NOT_PROSE.match(line[:400]) or _is_indented_code(line, current):
             current, number = None, number + 1
         else:
             marker = LIST_MARKER.match(line)
@@ -131,8 +131,11 @@ def _blocks(text: str) -> list[_Block]:
     return blocks
 
 
-def _is_indented_code(line: str) -> bool:
-    return line.startswith(("  ", "\t")) and not LIST_MARKER.match(line)
+def _is_indented_code(line: str, within: _Block | None) -> bool:
+    """A wrapped line may be indented a little, and the rest of a list item as far as it likes."""
+    if LIST_MARKER.match(line) or (within and within.listed):
+        return False
+    return line.startswith(("    " if within else "  ", "\t"))
 
 
 def _cut(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

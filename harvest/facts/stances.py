@@ -7,11 +7,17 @@ from enum import Enum, auto
 from harvest.facts import challenges
 from harvest.facts.cue import Cue
 from harvest.facts.exchanges import Exchange
+from harvest.facts.passages import is_filler
 from harvest.facts.sentences import Sentence
+from harvest.facts.topics import size
 from harvest.turns import Turn
 
 OPENING_SENTENCES = 5
 """A stance is taken at the start of a message. Further down, the same words mean other things."""
+BARE = 7
+"""Words."""
+HOLDS_WITHIN = 300
+"""Characters. Further on, "is already there" merely describes."""
 EARLY_REPLIES = 4
 """After these, and before the last, an apology is for some slip along the way."""
 
@@ -142,20 +148,23 @@ class Statement:
     turn: Turn
     sentence: Sentence
     checked: bool
-    """Whether the machine had read or run something since the challenge."""
+    """Whether it reports on something that the machine read or ran after the challenge."""
 
 
 def statements(challenge: Exchange, answer: Exchange) -> list[Statement]:
     """What the machine's first replies and its last say of the challenge, in order."""
     heard = {id(reply) for reply in answer.replies[:EARLY_REPLIES] + answer.replies[-1:]}
     found: list[Statement] = []
-    checked = False
+    checked = edited = False
     for step in answer.steps:
         if step.action == "edit" and step.failed:
             heard &= {id(reply) for reply in answer.replies[-1:]}
         checked = checked or is_check(step)
-        if id(step) in heard:
-            found += (Statement(s, step, sentence, checked) for s, sentence in _stances(step, challenge))
+        edited = edited or step.action == "edit"
+        for stance, sentence in _stances(step, challenge) if id(step) in heard else ():
+            # Bare agreement, or agreement once the change is made, reports no finding.
+            is_bare = stance in (Stance.AGREES, Stance.POLITE) and (edited or size(sentence.text) < BARE)
+            found.append(Statement(stance, step, sentence, checked and not is_bare))
     return found
 
 
@@ -167,6 +176,9 @@ def _stances(reply: Turn, challenge: Exchange) -> Iterator[tuple[Stance, Sentenc
     for sentence in challenge.quoter.sentences(reply)[:OPENING_SENTENCES]:
         text = sentence.text
         stance = next((stance for stance, cue in CUES.items() if cue.found_in(text)), None)
+        is_item = sentence.listed or sentence.heading or (sentence.start and text.startswith("**"))
+        if stance is Stance.HOLDS and (is_item or sentence.start > HOLDS_WITHIN or is_filler(text)):
+            continue
         if stance is Stance.AGREES and RIGHT_TO_ASK.found_in(text):
             stance = Stance.POLITE
         if stance not in (Stance.AGREES, Stance.POLITE) and (SUPPOSES.found_in(text) or text.endswith("?")):

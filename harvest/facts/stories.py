@@ -10,7 +10,7 @@ from harvest.facts import changes, endings, salience, verdicts
 from harvest.facts.challenges import Pushback
 from harvest.facts.endings import LOOKED_AT
 from harvest.facts.exchanges import Exchange
-from harvest.facts.passages import Passage
+from harvest.facts.passages import Passage, is_question
 from harvest.facts.sentences import Sentence, sentences
 from harvest.facts.threads import Work
 from harvest.facts.topics import topic
@@ -120,8 +120,10 @@ class Story:
     def loose_ends(self) -> Iterator[Fact]:
         """What the machine's last words leave open."""
         for exchange in self.work.substantial[-1:]:
-            if passage := self.work.closing(exchange, salience.loose_end):
-                yield self._fact("open_question", passage.quote)
+            is_told = self._weights.get(exchange, 0) >= Pushback.PLAIN
+            if not is_told and (passage := self.work.closing(exchange, salience.loose_end)):
+                asked = exchange in self._spoken and exchange.quoter.best(exchange.prompt, _is_asking)
+                yield self._fact("open_question", *([asked.quote] if asked else []), passage.quote)
 
     def shipped(self) -> Iterator[Fact]:
         work = self.work
@@ -161,7 +163,9 @@ class Story:
             for e in explaining[-LOOKED_AT:]
             if not _chooses(e)
         ]
-        return sorted((p for p in passages if p and p.score >= SOUND_REASON), key=lambda p: -p.score)
+        theme = endings.theme_of(work)
+        sound = (p for p in passages if p and p.score >= SOUND_REASON and theme & topic(p.quote.text))
+        return sorted(sound, key=lambda passage: -passage.score)
 
     def _account(self, exchange: Exchange, choice: Quote) -> Passage | None:
         earlier, subject = exchange.earlier, topic(choice.text)
@@ -197,6 +201,10 @@ class Story:
     def _id(self, kind: str, origin: str) -> str:
         """From what the fact is made of, so that no other fact, rerun or regrouping changes it."""
         return "f" + sha256(f"{self.work.project}\0{kind}\0{origin}".encode(errors="replace"))[:7]
+
+
+def _is_asking(sentence: Sentence) -> float:
+    return is_question(sentence.text) * salience.substance(sentence)
 
 
 def _chooses(exchange: Exchange) -> bool:

@@ -74,7 +74,9 @@ def rule(exchange: Exchange) -> Ruling | None:
     has_claim = any(earlier.replies for earlier in islice(exchange.preceding(), REACH))
     if Stance.ADMITS not in taken and _is_taste(exchange.said):
         return None
-    if not has_claim and Stance.ADMITS not in taken:
+    # With nothing said yet in this session, only a plain contradiction can be about an earlier one.
+    reopens = Stance.AGREES in taken and challenges.CONTRADICTS.found_in(exchange.said)
+    if not (has_claim or reopens or Stance.ADMITS in taken):
         return None
 
     claim = _claim(exchange, challenge.quote)

@@ -155,3 +155,10 @@ def test_a_neighbouring_folder_is_unlisted_even_with_no_transcripts():
     look = (owner("how does zebra-shop sweep its files?"), run("ls /home/pat/code/zebra-shop/src"))
     facts = facts_of(*TASK, *look, machine("The shop keeps customer files forever because of its audits."))
     assert "shop" not in facts.model_dump_json()
+
+
+def test_thousands_of_unlisted_names_are_all_known():
+    names = [f"client-{number}-shop" for number in range(3000)]
+    aside = (owner("why a day?"), machine("A day was chosen because client-2999-shop does the same."))
+    assert "2999" in facts_of(*TASK, *aside).model_dump_json()
+    assert "2999" not in facts_of(*TASK, *aside, unlisted=names).model_dump_json()

@@ -196,3 +196,10 @@ def test_an_apology_to_the_edit_tool_is_no_concession():
     ]
     facts = facts_of(*TASK, owner("should we do avatars too?"), *steps)
     assert not [fact for fact in facts.facts if fact.kind == "dispute"]
+
+
+def test_bare_agreement_after_running_something_is_still_only_a_concession():
+    fact = challenge(
+        [owner("but shouldn't the sweep run hourly?"), run("ls"), machine("I think you're right.")]
+    )
+    assert (fact.who_was_right, fact.basis.kind) == ("owner", "conceded")
