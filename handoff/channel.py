@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from handoff.authority import Process
-from handoff.errors import Broken
+from handoff.errors import Broken, Misconfigured
 from handoff.record import Line, R, Record, check_size, decode, encode, sha256
 
 Q = TypeVar("Q", bound=Record)
@@ -84,7 +84,10 @@ class Channel:
         """The record that follows `header`, and its hash."""
         check_size(kind, header.size)
         data = self._take(header.size)
-        return decode(kind, data), sha256(data)
+        try:
+            return decode(kind, data), sha256(data)
+        except Misconfigured:  # Both ends are one installation, so a newer format is a forgery.
+            raise Broken(f"a {kind.__name__} record is not valid (version)") from None
 
     def reply(self, header: Header, kind: type[R], request_hash: str) -> R:
         if (header.verb, header.name) != ("reply", kind.__name__):

@@ -1,10 +1,12 @@
 """The conductor's end of a jailed process: start it, give it jobs, answer its calls, end it."""
 
+import re
 import socket
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
+from handoff.authority import COMPOSE
 from handoff.channel import Channel, Gone, Job, Q, Reason
 from handoff.errors import Broken, Later, Misconfigured, Refused
 from handoff.record import R, Record
@@ -15,6 +17,11 @@ Calls = Mapping[type[Any], Callable[[Any], Record]]
 """What a hop may ask for during a job, by record type. Anything else ends it."""
 
 STOPS = {stop.__name__: stop for stop in (Refused, Broken, Misconfigured, Later)}
+COMPOSERS_STOP = re.compile(
+    r"(Refused|Broken) ([\w' ,()]|: )+|Broken crashed with \w+ at (\w+(\.\d+)?/\w+\.py|<[\w .]+>):\d+",
+    re.ASCII,
+)
+"""The owner is told why a hop stopped. A composer can neither put a link in that, nor halt its whole lane."""
 
 
 class Hop:
@@ -62,7 +69,10 @@ class Hop:
                 channel.deadline = time.monotonic() + job.seconds
                 channel.send("reply", type(reply).__name__, reply, called)
             if header.verb == "stop":
-                raise STOPS.get(header.name, Broken)(f"{name}: {channel.body(header, Reason)[0].message}")
+                message = channel.body(header, Reason)[0].message
+                if name == COMPOSE.name and not COMPOSERS_STOP.fullmatch(f"{header.name} {message}"):
+                    raise Broken("a hop sent something that a composer may not say")
+                raise STOPS.get(header.name, Broken)(f"{name}: {message}")
             return channel.reply(header, job.result, asked)
         except TimeoutError:
             raise Broken(f"{name}: no result within {job.seconds:g} seconds") from None
