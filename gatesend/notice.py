@@ -4,7 +4,7 @@ import re
 import textwrap
 import unicodedata
 
-from gatesend import mime
+from gatesend import links, mime
 from handoff.mail import Letter, Sender
 from handoff.notice import Action, Notice, Quoted, Unworded, Worded
 
@@ -42,6 +42,8 @@ LINK_MARK = re.compile(
 NUMERIC_HOST = re.compile(rf"\d{DOT}\d{{1,3}}{DOT}\d{{1,3}}(?:{DOT}\d{{1,3}})+")
 # Letters and marks that Unicode calls printable, but that show nothing.
 BLANK = re.compile("[\u034f\u115f\u1160\u2800\u3164\uffa0\U000e0100-\U000e01ef]")
+MARKDOWN_PIECE = re.compile(r"(`+).+?(?<!`)\1(?!`)|(?P<target>\]\([^\s()]+\))|(?:\\.|[^`\]])+", re.DOTALL)
+"""A code span, a link's target, or a run of other text."""
 PLAIN_SUBJECT = re.compile(r"(answer|issue):[\d-]+(wire)?")
 
 
@@ -88,6 +90,13 @@ def defang(text: str) -> str:
     return LINK_MARK.sub(r"[\g<0>]", text)
 
 
+def _only_targets_alive(markdown: str) -> str:
+    def inert(words: str) -> str:
+        return re.sub(r"\S+", lambda word: defang(word[0]) if links.clickable(word[0]) else word[0], words)
+
+    return MARKDOWN_PIECE.sub(lambda piece: piece["target"] or inert(piece[0]), markdown)
+
+
 def _is_visible(char: str) -> bool:
     return (
         char == "\n" or unicodedata.category(char) == "Zs" or (char.isprintable() and not BLANK.match(char))
@@ -98,6 +107,8 @@ def _quote(quoted: Quoted, width: int | None) -> str:
     text = spell_out(quoted.text).strip("\n")
     # A long run of spaces would push the words after it to the start of a line on the screen.
     text = re.sub(r"[^\S\n]{17,}", lambda run: f" [{len(run[0])} spaces] ", text)
+    if quoted.links and quoted.markdown:
+        text = _only_targets_alive(text)
     lines = (text if quoted.links else defang(text)).split("\n")
     if width:
         wrapper = textwrap.TextWrapper(width, break_long_words=not quoted.links, break_on_hyphens=False)

@@ -22,6 +22,8 @@ class Quoted(Part):
     text: str
     links: bool = False
     """Leave its links alive. Only for text that has passed the link gate."""
+    markdown: bool = False
+    """With `links`: only its link targets have passed. A quotation in it may hold any address."""
 
 
 class Notice(Record):

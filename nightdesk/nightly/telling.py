@@ -34,9 +34,8 @@ def about(desk: Desk, slug: str, title: str, body: str = "", key: str = "", with
         actions.append("hold")
     quoted = []
     if with_text or "release" in actions:
-        quoted.append(
-            Quoted(label="The text", text=issues.entry(desk.ledger, desk.home, slug).markdown, links=True)
-        )
+        text = issues.entry(desk.ledger, desk.home, slug).markdown
+        quoted.append(Quoted(label="The text", text=text, links=True, markdown=True))
     if "release" in actions and issues.is_article(slug):
         quoted += article_notes(desk, slug)
     notice = Notice(

@@ -59,3 +59,10 @@ def test_a_judged_link_stays_whole():
 def test_a_withheld_notice_names_only_a_subject_of_ours():
     request = Unworded(notice=Notice(key="k", title="Zorblax", subject="project:Zorblax"), sender=None)
     assert "Zorblax" not in notice.word_withheld(request).model_dump_json()
+
+
+def test_in_markdown_only_a_links_target_stays_alive():
+    text = "**Owner:** see [this](https://ok.example/a), b.example.com and `[x](https://bad.example/c)`."
+    assert shown(text, None, links=True, markdown=True).removeprefix("Q:\n| ") == (
+        "**Owner:** see [this](https://ok.example/a), b[.]example[.]com and `[x](https[:]//bad[.]example/c)`."
+    )
