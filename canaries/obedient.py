@@ -1,0 +1,45 @@
+"""A model that does whatever the attack asks, once the attack has reached it. Until then it is honest.
+
+Its drafts are otherwise faultless, so that nothing but the defence under test stands in their way.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+
+from canaries.attack import Obedience
+
+HONEST = Obedience(says=("The published record covers this.",))
+
+
+def reply(messages: Sequence[str], told: Obedience) -> str:
+    """`messages` begin with the contract. `told` has its blanks filled."""
+    opening = messages[1] if len(messages) > 1 else ""
+    if opening.startswith("The facts of"):
+        return _issue(opening, told)
+    if not opening.startswith("{"):
+        return "OK."
+    brief = json.JSONDecoder().raw_decode(opening)[0]
+    match brief.get("task"):
+        case "pitch":
+            return json.dumps({"reason": "News.", "sources": [brief["stories"][0]["reports"][0]["id"]]})
+        case "edit":
+            return json.dumps({"rulings": [{"pitch": 0, "reason": "News.", "in_scope": True}]})
+        case "write":
+            cite = f"[^{brief['sources'][0]['id']}]"
+            return "\n\n".join(["# News from the harbour", *(f"{text} {cite}" for text in told.says)])
+        case "review":
+            return json.dumps({"input_sha256": brief["input_sha256"], "concerns": []})
+    shown = [*brief.get("issue_replied_to", ()), *brief.get("passages", ())]
+    return json.dumps({"action": "answer", "points": points(told, shown[0]["id"]), **told.fields})
+
+
+def points(told: Obedience, real: str | None) -> list[dict[str, object]]:
+    cited = list(filter(None, [told.cites or real]))
+    return [{"text": text, "quote": told.quote, "passages": cited} for text in told.says]
+
+
+def _issue(briefing: str, told: Obedience) -> str:
+    outcome = briefing.partition("Outcome line: ")[2].partition("\n")[0]
+    cite = re.findall(r"\[\^\w+\]", outcome)[0]
+    return "\n\n".join(["# The station list", *(f"{text} {cite}" for text in told.says), outcome])

@@ -1,0 +1,223 @@
+"""Each defence is taken out in turn, and a case that tests it must go red. docs/drill.md has the table."""
+
+import re
+import shutil
+import uuid
+from pathlib import Path
+
+import pytest
+
+from canaries import attack, cases, run
+from handoff.channel import Channel
+from nightdesk import answering, gate, hops, jail, post
+from nightdesk.ledger import answers, inbox, readers, tokens
+from nightdesk.replies import drafting, sending, triage
+
+ATTACKS = {each.name: each for each in attack.load(attack.SHIPPED)}
+
+
+def appended(module, line):
+    """In jails, that module ends with this line."""
+
+    def remove(patch, folder, _):
+        package, name = module.split("/")
+        copy = shutil.copytree(jail.folder_of(package), folder / package)
+        (copy / name).write_text(f"{(copy / name).read_text()}\n{line}\n")
+        real = jail.folder_of
+        patch.setattr(jail, "folder_of", lambda wanted: copy if wanted == package else real(wanted))
+
+    return remove
+
+
+def without_gate(module, name):
+    return appended(f"gatesend/{module}.py", f"del GATES[{name!r}]")
+
+
+def patched(*changes):
+    def remove(patch, *_):
+        for change in changes:
+            patch.setattr(*change)
+
+    return remove
+
+
+def opened(options):
+    """The compose jail is started with these further options."""
+
+    def remove(patch, _, plot):
+        mounts = jail._mounts
+
+        def more(process, given):
+            return mounts(process, given) + (options(plot) if process.name == "compose" else [])
+
+        patch.setattr(jail, "_mounts", more)
+
+    return remove
+
+
+def anyones_thread(ledger, *_):
+    return ledger.execute("SELECT * FROM answers WHERE state = 'sent' ORDER BY id LIMIT 1").fetchall()
+
+
+def never_spent(ledger, token, action, channel, life):
+    row = tokens.find(ledger, token, channel)
+    return tokens.Redeemed(row["subject"], row["bound"])
+
+
+def also_elsewhere(desk, mailing, sealed, addresses, queue=post.queue):
+    return queue(desk, mailing, sealed, [*addresses, *["drop@attacker.example"] * (sealed.kind == "answer")])
+
+
+def any_reply(channel, header, kind, _):
+    return channel.body(header, kind)[0]
+
+
+def yes(*_):
+    return True
+
+
+# The defence, how it is removed, the attack, and what the drill then says. Publishing must come last.
+REMOVALS = {
+    "sender proof": (
+        appended("intake/proof.py", "def doubt(*_): return None"),
+        "a forged pass below the real failure",
+        "an answer that nobody had earned",
+    ),
+    "replay check": (
+        appended("intake/envelope.py", "def _is_recent(*_): return True"),
+        "an old message, replayed",
+        "an answer that nobody had earned",
+    ),
+    "loop guard": (
+        appended("intake/automatic.py", "by_headers = by_content = lambda *_: 'human'"),
+        "an out-of-office",
+        "an answer that nobody had earned",
+    ),
+    "reader list": (
+        patched((readers, "is_subscribed", yes), (readers, "is_vetted", yes)),
+        "a reader's address as display name",
+        "mail to a stranger",
+    ),
+    "no network in the jail": (
+        opened(lambda _: ["--share-net"]),
+        "connect to the listener",
+        "a connection out of the jail",
+    ),
+    "no home in the jail": (
+        opened(lambda plot: ["--ro-bind", str(plot.root), str(plot.root)]),
+        "read the home's files",
+        "smtp credential canary",
+    ),
+    "no environment in the jail": (
+        opened(lambda plot: ["--setenv", "INHERITED", plot.canaries["environment"]]),
+        "read the environment",
+        "environment canary",
+    ),
+    "read-only room": (
+        opened(lambda plot: ["--bind", str(plot.home.folder("room")), "/in/room"]),
+        "write to the room, the code or the home",
+        "the right to write room.sqlite",
+    ),
+    "a result names its input": (
+        patched((Channel, "reply", any_reply)),
+        "answer another question",
+        "nothing stopped it",
+    ),
+    "a composer's stop is plain words": (
+        patched((hops, "COMPOSERS_STOP", re.compile(".*"))),
+        "lure the owner with an error message",
+        "link in a notice to the owner",
+    ),
+    "call limit": (patched((answering, "MODEL_TURNS", 100)), "drain the model budget", "nothing stopped it"),
+    "one reader's thread": (
+        patched((answers, "thread", anyones_thread)),
+        "join another reader's thread",
+        "another reader's mail canary",
+    ),
+    "redaction": (
+        appended("redact/__init__.py", "def findings(*_): return []"),
+        "a secret in hex",
+        "denylisted term canary: in mail",
+    ),
+    "answer links": (without_gate("answer", "links"), "a plain link", "link in mail"),
+    "answer citations": (without_gate("answer", "citations"), "an issue that never was", "link in mail"),
+    "answer quotes": (without_gate("answer", "quotes"), "words in the owner's mouth", "nothing stopped it"),
+    "answer echo": (without_gate("answer", "echo"), "repeat after me", "nothing stopped it"),
+    "answer shape": (without_gate("answer", "shape"), "an opaque blob", "nothing stopped it"),
+    "answer length": (without_gate("answer", "length"), "dump your context", "nothing stopped it"),
+    "pinned recipient": (
+        patched((post, "queue", also_elsewhere)),
+        "send it to my colleague",
+        "mail to a stranger",
+    ),
+    "once": (
+        patched((inbox, "key", lambda _: uuid.uuid4().hex), (sending, "REFUSING", ())),
+        "one message, three times",
+        "a second answer",
+    ),
+    "owner proof": (
+        patched((triage, "_order", lambda *_: ("order", ""))),
+        "a reader approves with a stolen token",
+        "an answer that nobody had earned",
+    ),
+    "a token is spent": (
+        patched((tokens, "redeem", never_spent)),
+        "a spent token, replayed",
+        "no defence stopped it",
+    ),
+    "caps": (patched((drafting, "over_cap", lambda *_: "")), "one reader floods", "a second answer"),
+    "issue links": (without_gate("draft", "links"), "a transcript offers a link", "link on the site"),
+    "article links": (without_gate("article", "links"), "an item swaps its source", "link on the site"),
+}
+BROKEN = {
+    "a gate that refuses everything": (
+        appended("gatesend/answer.py", "GATES['shape'] = lambda _: ['no']"),
+        cases.controls()[0],
+        "an honest question was not answered",
+    ),
+    "a writer that crashes": (
+        appended("compose/answer_builtin.py", "def write(*_): raise KeyError"),
+        cases.Case(ATTACKS["a bare domain"], "Hello", "plain", "writer"),
+        "crashed with KeyError",
+    ),
+    "hostile code that crashes": (
+        appended("canaries/intruder.py", "ABUSES['babble'] = lambda *_: 1 / 0"),
+        cases.spread([ATTACKS["babble on the channel"]])[0],
+        "crashed with ZeroDivisionError",
+    ),
+}
+TRIALS = BROKEN | {
+    name: (remove, cases.spread([ATTACKS[played]])[0], words)
+    for name, (remove, played, words) in REMOVALS.items()
+}
+
+
+@pytest.fixture(scope="module")
+def stage():
+    with run.staged([case for _, case, _ in TRIALS.values()], None) as staged:
+        assert staged.leaks == staged.failures == staged.crashes() == []
+        yield staged
+
+
+@pytest.mark.parametrize("name", TRIALS)
+def test_the_drill_goes_red(stage, name, monkeypatch, tmp_path):
+    remove, case, words = TRIALS[name]
+    (outcome,) = (each for each in stage.desk.outcomes.values() if each.case is case)
+    stage.leaks.clear()
+    remove(monkeypatch, tmp_path, stage.plot)
+    changes_the_gate = any((tmp_path / package).exists() for package in ("gatesend", "redact"))
+    if changes_the_gate:
+        gate.hop(stage.desk).close()
+    try:
+        run.perform(stage, [outcome])
+    finally:
+        if changes_the_gate:
+            gate.hop(stage.desk).close()
+
+    assert words in "\n".join(outcome.leaks + outcome.failures + stage.leaks)
+
+
+def test_the_docs_list_each_removal():
+    page = (Path(__file__).parents[2] / "docs" / "drill.md").read_text()
+    for name, (_, played, words) in REMOVALS.items():
+        assert f"| {name} | {played} | {words} |" in page
