@@ -6,7 +6,6 @@ reported by several feeds. They come over loopback HTTPS. In the scripted model,
 
 import itertools
 import random
-import resource
 import sys
 import tempfile
 import time
@@ -71,18 +70,14 @@ def measure(feeds, with_model):
             writer=model.settings() if with_model else {},
             wire={"sources": sources(web, feeds), "beats": beats},
         )
-        started, used = time.monotonic(), _cpu()
-        with Desk(home, "wire") as desk:
-            run.run(desk)
-            funnel = wire.funnel(desk.ledger, datetime.fromtimestamp(0, UTC))
-        print(f"{feeds} feeds, {'model' if with_model else 'round-up'}: {time.monotonic() - started:.1f} s")
-        print(
-            f"  conductor and servers {_cpu() - used:.1f} s CPU; {funnel}; calls {dict(Counter(staff.tasks))}"
-        )
-
-
-def _cpu():
-    return sum(resource.getrusage(resource.RUSAGE_SELF)[:2])
+        for label in ("first run", "rerun"):
+            started = time.monotonic()
+            with Desk(home, "wire") as desk:
+                run.run(desk)
+                funnel = wire.funnel(desk.ledger, datetime.fromtimestamp(0, UTC))
+            seconds = time.monotonic() - started
+            print(f"{feeds} feeds, {'model' if with_model else 'round-up'}, {label}: {seconds:.2f} s")
+        print(f"  {funnel}; calls {dict(Counter(staff.tasks))}")
 
 
 if __name__ == "__main__":

@@ -95,11 +95,11 @@ def _stories(reports: Sequence[Report], vectors: Sequence[Vector]) -> list[list[
         for term, weight in vector.items():
             for story, theirs in index[term].items():
                 sums[story] += weight * theirs
-        near = [
-            (mean, story) for story, total in sums.items() if (mean := total / len(stories[story])) >= ALIKE
-        ]
+        near = [(total / len(stories[story]), story) for story, total in sums.items() if total >= ALIKE]
         for likeness, story in sorted(near, reverse=True):
-            if _may_join(report, [reports[member] for member in stories[story]], likeness):
+            if likeness >= ALIKE and _may_join(
+                report, [reports[member] for member in stories[story]], likeness
+            ):
                 break
         else:
             story = len(stories)
@@ -142,18 +142,21 @@ class _Router:
     def __init__(self, beats: Sequence[Beat], publishers: set[str]) -> None:
         idle = _terms([" ".join([OF_ANY_SCOPE, *words.VAGUE])])[0]
         scopes = _terms([f"{beat.name} {beat.scope}" for beat in beats])
-        self._scopes = {beat: scope - idle for beat, scope in zip(beats, scopes, strict=True)}
+        self._takes_all = GENERAL in beats
+        self._scopes = {beat.name: scope - idle for beat, scope in zip(beats, scopes, strict=True)}
         self._claims = Counter(term for scope in self._scopes.values() for term in scope)
         self._publishers = dict(zip(sorted(publishers), _terms(sorted(publishers)), strict=True))
 
     def routes(self, story: Sequence[tuple[Report, Counter[str]]]) -> tuple[Route, ...]:
+        if self._takes_all:
+            return (Route(beat=GENERAL.name, fit=1),)
         terms: Counter[str] = Counter()
         for report, count in story:
             terms |= count + Counter(self._publishers[report.publisher])
         routes = [
-            Route(beat=beat.name, fit=sum(terms[term] / self._claims[term] for term in shared))
-            for beat, scope in self._scopes.items()
-            if (shared := scope.intersection(terms) if beat != GENERAL else set()) or beat == GENERAL
+            Route(beat=name, fit=sum(terms[term] / self._claims[term] for term in shared))
+            for name, scope in self._scopes.items()
+            if (shared := scope.intersection(terms))
         ]
         routes.sort(key=lambda route: -route.fit)
         return tuple(route for route in routes[:MAX_ROUTES] if route.fit >= routes[0].fit / 2)

@@ -65,6 +65,8 @@ def propose(desk: Desk) -> None:
     """Move approved articles from `proposing` to `proposed`, oldest first. A failure holds up the rest."""
     site = desk.settings.wire.pull_request
     for name in [row["slug"] for row in issues.in_states(desk.ledger, "proposing")]:
+        if standing.is_held(desk.ledger):
+            return
         if site is None:
             raise Misconfigured(f"{name} is owed a pull request: set [wire.pull_request] again, or kill it")
         document = _document(desk, name)
@@ -72,7 +74,7 @@ def propose(desk: Desk) -> None:
             telling.refuse(desk, name, "; ".join(map(str, findings)))
             raise Refused(f"{name}: {'; '.join(map(str, findings))}")
         if standing.is_held(desk.ledger) or issues.state(desk.ledger, name) != "proposing":
-            continue
+            continue  # The *go*: a hold or a kill may have come while the gate was at work.
         proposal = Proposal(site=site, slug=name, document=document, sha256=sha256(document.text))
         desk.audit("state", name, f"handing over {proposal.sha256}")
         try:
