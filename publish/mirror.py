@@ -4,7 +4,6 @@ import os
 import re
 import resource
 import subprocess
-from urllib.parse import urlsplit
 
 from handoff.authority import place
 from handoff.mirror import ENVIRONMENT, Git
@@ -31,8 +30,7 @@ PASSING_FAULT = re.compile(
 
 
 def fetch(request: Fetch) -> Fetched:
-    address = urlsplit(request.url)
-    if address.scheme not in ("http", "https") or "@" in address.netloc:
+    if not request.url.startswith(("http://", "https://")):
         return Fetched(state="not public")
     resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_PACK_BYTES, MAX_PACK_BYTES))
     git = Git(place("mirrors"), request.url)

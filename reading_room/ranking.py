@@ -133,4 +133,4 @@ def prior(kind: str, path: str, text: str, first: int) -> float:
     if kind == "code":
         # Code explains itself in its comments, and most of all at the top of a file.
         return (0.8 + 0.08 * min(len(SENTENCE_GLUE.findall(text)), 5)) * (1.2 if first == 1 else 1)
-    return {"withdrawn": 0.7, "goal": 0.6, "story": 1}.get(kind, 1.2)
+    return {"prose": 1.5, "withdrawn": 0.7, "goal": 0.6, "story": 1}.get(kind, 1.2)

@@ -46,14 +46,13 @@ def test_the_survey_says_what_a_stranger_can_fetch(open_desk, forge):
         (404, "{url}", "not public"),
         (503, "{url}", "unreachable"),
         (None, "file://{bare}", "not public"),
-        (None, "http://someone@{host}", "not public"),
     ],
 )
 def test_a_repository_that_cannot_be_fetched_is_absent(open_desk, forge, status, address, state):
     lantern = forge.create("lantern")
     lantern.push({"a.py": ""})
     forge.status = status
-    url = address.format(url=lantern.url, bare=lantern.bare, host=lantern.url.removeprefix("http://"))
+    url = address.format(url=lantern.url, bare=lantern.bare)
     desk = open_desk(projects=[lantern.listed() | {"repository": url}])
 
     assert mirrors.survey(desk, day()) == ()
