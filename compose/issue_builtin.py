@@ -15,7 +15,8 @@ from handoff.facts import Fact, Quote
 from handoff.writing import MAX_STORIES, Material
 
 MAX_WORDS = 400
-MAX_QUOTES = 8
+MAX_QUOTES = 11
+"""Eight in the stories, and an exchange."""
 LONGEST_QUOTE = 360
 EXCHANGE_QUOTES = 3
 RECOGNISABLE = 40
@@ -35,6 +36,7 @@ class Rank(IntEnum):
     GOAL = 8
     TURN = 9
     REASONING = 10
+    SECOND_EXCHANGE = 11
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,8 +110,12 @@ def _opening(material: Material, told: list[Story]) -> str:
     text = f"{material.facts.day:%A}’s work was on {listed(projects)}."
     text += f" {'The lead story' if others else 'It'} {labels.ENDINGS[lead.thread.state]}."
     if others:
-        text += f" Also in this issue: {'; '.join(story.title for story in others)}."
+        text += f" Also in this issue: {'; '.join(map(_mention, others))}."
     return f"{text} {markup.cite(*(story.anchor for story in told))}"
+
+
+def _mention(story: Story) -> str:
+    return f"{story.title} ({labels.STATES[story.thread.state]})"
 
 
 def _story(story: Story, told: list[Story]) -> Iterator[Clipping]:
@@ -166,6 +172,7 @@ def _exchange(told: list[Story]) -> Iterator[Clipping]:
             quotes = sorted(kept, key=quotable.index)
             blocks = [*_source(story, fact, told), *_quoted(story, fact, quotes), verdict_line(fact)]
             yield Clipping(Rank.EXCHANGE, blocks, quotes, "Who was right", slot="exchange")
+            yield Clipping(Rank.SECOND_EXCHANGE, blocks, quotes, "Who was right", slot="second exchange")
     challenges = [(story, fact) for story in told for fact in story.of_kind("open_question") if fact.answered]
     for story, fact in sorted(challenges, key=lambda pair: len(pair[1].quotes) < EXCHANGE_QUOTES):
         quotes = _quotable(fact)[:EXCHANGE_QUOTES]
@@ -194,7 +201,7 @@ def _still_open(told: list[Story]) -> Iterator[Clipping]:
     if left := [
         story for story in told if story.thread.state in ("unfixed", "continuing", "pull_request_open")
     ]:
-        mentions = "; ".join(f"{story.title} ({labels.STATES[story.thread.state]})" for story in left)
+        mentions = "; ".join(map(_mention, left))
         line = f"Left for another day: {mentions}. {markup.cite(*(story.anchor for story in left))}"
         yield Clipping(Rank.QUESTION, [line], heading=heading, slot=heading)
 

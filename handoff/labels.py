@@ -25,7 +25,7 @@ ENDINGS: dict[EndState, str] = {
     "merged": "ended in a merge",
     "pushed": "ended with the change pushed",
     "pull_request_open": "ended with a pull request open",
-    "finished": "was finished by the end of the day",
+    "finished": "was finished that day",
     "unfixed": "ended with the problem not fixed",
     "dropped": "ended with the idea dropped",
     "continuing": "was still under way when the day ended",
