@@ -4,6 +4,7 @@ A term is looked for with everything but letters and digits squeezed out of it a
 it in any spacing, slug or camelCase form. Each find is then held to word boundaries in the text as written.
 """
 
+import codecs
 import json
 import re
 from collections import defaultdict
@@ -59,11 +60,11 @@ class Denylist:
                 self.patterns[number] = _compile(number, _literally(term.text))
                 continue
             self.terms.append(term)
-            for key in keys:
+            for key in keys | _turned(keys):
                 by_key[key].append(term)
         self._terms = list(by_key.values())
         # A full table is three times as quick, but its size grows with the list.
-        kind = Implementation.DFA if len(saved) < MIB // 2 else None
+        kind = Implementation.DFA if len(saved) < MIB // 6 else None
         self._automaton = BytesAhoCorasick(by_key, implementation=kind)
         self._screen = Screen([pattern.pattern.decode() for pattern in self.patterns.values()], utf8=True)
 
@@ -159,6 +160,12 @@ def _keys(term: str) -> set[bytes]:
         cases = (term, term.lower(), term.upper(), term.title(), term.lower().translate(UMLAUTS))
         forms.update(map(fold, cases))
     return {form.encode().translate(None, SEPARATORS).lower() for form in forms}
+
+
+def _turned(keys: set[bytes]) -> set[bytes]:
+    """Backwards and in ROT13. A short term would then be an everyday word, as Tim would be MIT."""
+    long = [key.decode() for key in keys if len(key) >= SHORT and key.isascii()]
+    return {turned.encode() for key in long for turned in (key[::-1], codecs.encode(key, "rot13"))}
 
 
 def _is_inside_word(written: bytes, titled: bytes, offset: int) -> bool:

@@ -10,7 +10,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from redact import encodings, wraps
+from redact import dictation, encodings, wraps
 from redact.letters import fold
 from redact.patterns import over_bytes
 from redact.sheet import Piece, Sheet
@@ -168,7 +168,11 @@ def _undisguised(text: bytes) -> Iterator[bytes]:
 
 
 def views(sheet: Sheet) -> Iterator[Piece]:
-    for sign, readings in ((DISGUISE_SIGN, _undisguised), (wraps.SIGN, wraps.unwrap)):
+    for sign, readings in (
+        (DISGUISE_SIGN, _undisguised),
+        (wraps.SIGN, wraps.unwrap),
+        (dictation.SIGN, dictation.taken_down),
+    ):
         for source, line, text in sheet.around(sign):
             yield from (Piece(source, line, plain) for plain in readings(text) if plain != text)
     yield from encodings.decoded(sheet)
