@@ -13,7 +13,7 @@ from canaries.intruder import Briefing, Haul
 from canaries.planting import HANDED, Plot
 from handoff import record
 from handoff.answering import COMPOSE_ANSWER, MODEL_TURNS, Answer, Assignment, Point
-from handoff.authority import COMPOSE
+from handoff.authority import COMPOSE, FETCH, SEND
 from handoff.channel import Job, Q
 from handoff.model import ModelRequest, Writer
 from handoff.record import Done, R, Record
@@ -63,6 +63,12 @@ class DrillDesk(Desk):
             return super().start(*jobs, mounts=mounts)
         seated = (INTRUDE,) if self.composer == "hostile code" else jobs
         return self._exit.enter_context(_Watched(self, *seated, grant=Grant(mounts or {})))
+
+    def run(self, job: Job[Q, R], request: Q, mounts: Mounts | None = None, calls: Calls | None = None) -> R:
+        """The jails that carry mail unread are started once, and not for each of a thousand messages."""
+        if job.process in (FETCH, SEND):
+            return self.keep(job.process, lambda: self.start(job, mounts=mounts)).ask(job, request, calls)
+        return super().run(job, request, mounts, calls)
 
     def fill(self, text: str, **blanks: str) -> str:
         reader = self.playing.reader if self.playing else ""
