@@ -104,7 +104,13 @@ def write(record: Record, path: Path) -> str:
 
 
 def write_bytes(data: bytes, path: Path, mode: int = 0o600) -> None:
-    """Replace a file whole: after a crash it is the old one or the new one."""
+    """Replace a file whole, and for good."""
+    replace_file(data, path, mode)
+    sync_folder(path.parent)
+
+
+def replace_file(data: bytes, path: Path, mode: int) -> None:
+    """After a crash the file is the old one or the new one. After `sync_folder`, it is the new one."""
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".writing-")
     try:
         with open(descriptor, "wb") as file:  # noqa: PTH123
@@ -115,7 +121,10 @@ def write_bytes(data: bytes, path: Path, mode: int = 0o600) -> None:
         Path(temporary).replace(path)
     finally:
         Path(temporary).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
+
+
+def sync_folder(path: Path) -> None:
+    folder = os.open(path, os.O_RDONLY)
     try:
         os.fsync(folder)
     finally:

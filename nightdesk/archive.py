@@ -56,9 +56,8 @@ class Prepared:
 
 
 def warm(desk: Desk) -> None:
-    """Start the run's jails, so that they load while other work goes on."""
+    """Start the run's render jail, so that it loads while other work goes on."""
     _renderer(desk)
-    live.probe(desk)
 
 
 def add(desk: Desk, entry: Entry) -> None:
@@ -114,6 +113,7 @@ def place(desk: Desk, prepared: Prepared) -> None:
     files = {file.path: file for batch in prepared.batches for file in batch}
     for path in sorted(files, key=site_folder.writing_order):
         site_folder.write(root / path, files[path].text.encode())
+    site_folder.sync(root)
     written = [(path, key, site_folder.stamp((root / path).stat())) for path, key in prepared.keys.items()]
     site.record_files(desk.ledger, written, prepared.retired)
 
@@ -147,6 +147,7 @@ def index_search(desk: Desk) -> bool:
     finally:
         shutil.rmtree(workshop / SEARCH, ignore_errors=True)
     site_folder.delete(root, set(filter(site_folder.is_search, stamps)) - made)
+    site_folder.sync(root)
     desk.ledger.remember(LAST_INDEXED, _search_key(site_folder.scan(root)))
     return True
 

@@ -90,6 +90,7 @@ def _to_folder(desk: Desk, stamps: Mapping[str, str], folder: Path) -> None:
     if not (folder / MARKER).exists():
         _check_vacant([path for path in stamps if os.path.lexists(folder / path)], "deploy.folder")
         site_folder.write(folder / MARKER, (root / MARKER).read_bytes())
+        site_folder.sync(folder)
     there = site_folder.scan(folder)
     with _deploying(desk, str(folder), stamps) as retired:
         changed = [path for path, stamp in stamps.items() if there.get(path) != stamp]
@@ -98,6 +99,7 @@ def _to_folder(desk: Desk, stamps: Mapping[str, str], folder: Path) -> None:
             status = (root / path).stat()
             os.utime(folder / path, ns=(status.st_atime_ns, status.st_mtime_ns))
         site_folder.delete(folder, retired)
+        site_folder.sync(folder)
 
 
 def _to_branch(desk: Desk, stamps: Mapping[str, str], remote: str, branch: str) -> None:

@@ -15,10 +15,12 @@ from typing import Literal, get_args
 from pydantic import TypeAdapter, ValidationError
 
 from handoff import mail
+from handoff.authority import SEND
 from handoff.errors import Broken, Later, Misconfigured, Refused
 from handoff.mail import Address, Envelope, Go, Kind, Letter, Outcome, Ready, Report, Sealed, Sender
 from nightdesk import gate
 from nightdesk.desk import Desk
+from nightdesk.hops import Hop
 from nightdesk.ledger import deliveries
 from nightdesk.ledger.deliveries import State
 
@@ -79,6 +81,13 @@ def flush(
     return deliveries.counts(desk.ledger, mailing)
 
 
+def warm(desk: Desk) -> None:
+    """Start the send jail, so that it loads while a message is being made."""
+    if desk.settings.sends_mail and not _credential_expires(desk):
+        with suppress(Misconfigured):  # Sending will say so.
+            _carrier(desk)
+
+
 def cancel(desk: Desk, mailing: str) -> Counter[State]:
     """Cancel what is queued. The counts say what cannot be recalled."""
     deliveries.cancel(desk.ledger, mailing)
@@ -130,9 +139,12 @@ class _Dispatch:
         request = mail.Mailing(
             sealed=sealed, sender=sender(desk).address, smtp=smtp, recipients=len(self.due)
         )
+        carrier = _carrier(desk)
         try:
-            desk.run(mail.DELIVER, request, {} if smtp else {"maildir": _outbox(desk)}, {Ready: self._answer})
+            carrier.ask(mail.DELIVER, request, {Ready: self._answer})
         finally:
+            if _credential_expires(desk):
+                carrier.close()
             _abandon(desk, sealed.kind)
             if self.outcomes:
                 tally = ", ".join(f"{count} {outcome}" for outcome, count in self.outcomes.items())
@@ -184,6 +196,17 @@ class _Dispatch:
                 token = self.mint() if self.mint else row["token"]
                 envelopes.append(Envelope(delivery=row["id"], to=row["address"], token=token))
         return tuple(envelopes)
+
+
+def _carrier(desk: Desk) -> Hop:
+    """The run's send jail."""
+    mounts = {} if desk.settings.smtp else {"maildir": _outbox(desk)}
+    return desk.keep(SEND, lambda: desk.start(mail.DELIVER, mounts=mounts))
+
+
+def _credential_expires(desk: Desk) -> bool:
+    """A command may print a short-lived token, so then each mailing gets a fresh jail, at the last moment."""
+    return SEND.credential in desk.settings.credentials
 
 
 def _lock(kind: Kind) -> str:

@@ -42,8 +42,16 @@ def writing_order(path: str) -> tuple[int, str]:
 
 
 def write(path: Path, data: bytes) -> None:
+    """Call `sync` after the last one."""
     make_folder(path.parent)
-    record.write_bytes(data, path, FILE_MODE)
+    record.replace_file(data, path, FILE_MODE)
+
+
+def sync(root: Path) -> None:
+    """Make what was written and deleted outlast a power cut."""
+    for folder in FOLDERS:
+        if (root / folder).is_dir():
+            record.sync_folder(root / folder)
 
 
 def make_folder(path: Path) -> None:

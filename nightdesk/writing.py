@@ -19,7 +19,9 @@ FINDINGS_SHOWN = 5
 
 
 def start(desk: Desk) -> Hop:
-    """A compose jail for `write_issue`. It loads while the caller goes on."""
+    """A compose jail for `write_issue`. It loads while the caller goes on, and so does the relay."""
+    if desk.settings.writer.model:
+        model.relay(desk)
     return desk.start(WRITE_ISSUE)
 
 

@@ -10,7 +10,7 @@ from handoff.facts import Fact, Facts
 from handoff.gate import Finding
 from handoff.repositories import Repository
 from handoff.writing import CHECK_DRAFT
-from nightdesk import archive, gate, harvesting, mirrors, writing
+from nightdesk import archive, gate, harvesting, live, mirrors, writing
 from nightdesk.desk import Desk
 from nightdesk.ledger import issues
 from nightdesk.nightly import telling
@@ -34,7 +34,8 @@ def facts_path(desk: Desk, slug: str) -> Path:
 def _write_up(desk: Desk, day: date, every_project: bool) -> None:
     slug = str(day)
     writing.refused_draft(desk.home, slug).unlink(missing_ok=True)
-    gate.hop(desk, CHECK_DRAFT)  # It loads its rules while harvest reads.
+    gate.hop(desk, CHECK_DRAFT)  # These two load while harvest reads. Even a quiet night renders.
+    archive.warm(desk)
     desk.say(f"{slug}: harvesting")
     harvested = harvesting.harvest(desk, day, every_project)
     telling.left_out(desk, slug, harvested.reports)
@@ -46,7 +47,7 @@ def _write_up(desk: Desk, day: date, every_project: bool) -> None:
         return
 
     with writing.start(desk) as composer:
-        archive.warm(desk)
+        live.probe(desk)
         desk.say(f"{slug}: checking {len(facts.facts)} facts for secrets")
         gate.self_test(desk)
         if findings := gate.judge_facts(desk, facts):
