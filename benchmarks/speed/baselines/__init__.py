@@ -1,0 +1,1 @@
+"""Plain programs that Nightdesk is timed beside, where it has no peer."""

@@ -1,0 +1,48 @@
+"""`harvest`, beside the parse step alone of claude-code-transcripts."""
+
+import json
+import os
+import time
+from datetime import timedelta
+
+from benchmarks.speed import days
+from benchmarks.speed.timing import NIGHTDESK, Line, medians, peak_megabytes, run, timed, tool
+
+HARVEST = (NIGHTDESK, "harvest", "--day", days.YESTERDAY, "--timezone", "UTC", "--day-starts", "00:00")
+PEER = "claude-code-transcripts, parsing alone"
+PARSE = """
+import pathlib, sys, claude_code_transcripts
+for path in pathlib.Path(sys.argv[1]).iterdir():
+    claude_code_transcripts.parse_session_file(path)
+"""
+LIMIT_MEGABYTES = 200
+
+
+def lines(folder):
+    peer = (tool("peers/bin/python"), "-c", PARSE)
+    small, large, earlier = folder / "small", folder / "large", folder / "earlier"
+    days.write(small, 15)
+    assert json.loads(run(*HARVEST, small))["facts"]
+    ours, theirs = medians(timed(*HARVEST, small), timed(*peer, small))
+    yield Line("Harvest a 15 MB day", ours, PEER, theirs)
+
+    days.write(large, 500)
+    write_history(earlier)
+    alone, theirs, within = medians(
+        timed(*HARVEST, large), timed(*peer, large), timed(*HARVEST, large, earlier)
+    )
+    yield Line("Harvest a 500 MB day", alone, PEER, theirs, at_most=1 / 2)
+    yield Line("Its memory", peak_megabytes(*HARVEST, large), "the limit", LIMIT_MEGABYTES, 1, "MB")
+    yield Line("That day within ten times the history", within, "the day alone", alone, at_most=1.2)
+
+
+def write_history(folder):
+    """Nine more such days. Hard links spare the disk 4 GB."""
+    month = timedelta(days=30)
+    paths = days.write(folder / "0", 500, days.YESTERDAY - month)
+    for path in paths:
+        os.utime(path, (time.time() - month.total_seconds(),) * 2)
+    for copy in range(1, 9):
+        (folder / str(copy)).mkdir()
+        for path in paths:
+            (folder / str(copy) / path.name).hardlink_to(path)

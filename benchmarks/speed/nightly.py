@@ -1,0 +1,23 @@
+"""A whole nightly, from transcripts to mail, beside claude-code-log turning the same files into HTML."""
+
+import shutil
+
+from benchmarks.speed import desks
+from benchmarks.speed.timing import Line, medians, seconds, tool
+
+
+def lines(folder):
+    for megabytes, at_most in ((1.5, None), (15, 1 / 1.5)):
+        office = desks.office(folder / f"{megabytes}", megabytes)
+        ours, theirs = medians(desks.Night(office), peer(office.transcripts, folder / "peer"))
+        yield Line(f"A whole nightly, {megabytes} MB day", ours, "claude-code-log", theirs, at_most)
+
+
+def peer(transcripts, folder):
+    """It writes its cache and its pages among the transcripts, so each trial gets a copy of them."""
+
+    def trial():
+        shutil.rmtree(folder, ignore_errors=True)
+        return seconds(tool("peers/bin/claude-code-log"), shutil.copytree(transcripts, folder / "project"))
+
+    return trial
