@@ -1,5 +1,6 @@
 """One run at the desk: its home, settings, ledger and audit record, and the hops that it starts."""
 
+import shutil
 import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
@@ -8,8 +9,8 @@ from typing import Any, Literal, Self
 
 from handoff.authority import Process
 from handoff.channel import Job, Q
-from handoff.errors import Later, Misconfigured, Stop
-from handoff.record import R
+from handoff.errors import Broken, Later, Misconfigured, Stop
+from handoff.record import MIB, R
 from nightdesk import ledger, settings
 from nightdesk.home import Home
 from nightdesk.hops import Calls, Hop
@@ -19,6 +20,7 @@ Event = Literal["input", "passed", "refused", "skipped", "model", "state", "anom
 Mounts = Mapping[str, Path]
 
 CREDENTIAL_SECONDS = 60
+LOW_DISK = 32 * MIB
 
 
 class Desk:
@@ -110,3 +112,6 @@ class Desk:
                     "UPDATE runs SET ended = ?, outcome = ? WHERE id = ?",
                     (ledger.stamp(), outcome, self._run_id()),
                 )
+        # A hop that could not write cannot always say why.
+        if isinstance(error, Later | Broken) and shutil.disk_usage(self.home.root).free < LOW_DISK:
+            raise type(error)(f"{error}\nThe disk that holds the home is nearly full.") from None

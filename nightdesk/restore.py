@@ -1,7 +1,8 @@
 """Notices a home that was put back from a backup, whose ledger has forgotten mail that went out.
 
-The ledger counts its mailings, and a copy of that count lies outside the home. A ledger that is behind its
-copy has gone back in time.
+The ledger counts its mailings, and the orders that stop one. A copy of that count lies outside the home. A
+ledger that is behind its copy has gone back in time. On a new machine there is no copy, so the ledger also
+remembers which file it is: another file with no copy of its count may have missed anything.
 """
 
 import os
@@ -18,7 +19,8 @@ from nightdesk.home import shared_cache
 from nightdesk.ledger import Ledger, answers, deliveries, stamp
 
 EXPLANATION = """\
-This home is older than mail that it has sent, so it was probably restored from a backup. It is on hold.
+This home seems to have been restored from a backup, or copied, so it may have forgotten mail that it sent. \
+It is on hold.
 Earlier days are published or mailed only when you approve them, and a draft may be for a question that \
 was answered already. Repeat any kill, and any removal of a reader, that you made since the backup, then \
 resume."""
@@ -27,25 +29,29 @@ resume."""
 @contextmanager
 def counted(desk: Desk) -> Iterator[None]:
     """Around sending. It counts afterwards too, for a backup that was taken meanwhile."""
-    _count(desk)
+    count(desk)
     try:
         yield
     finally:
-        _count(desk)
+        count(desk)
+
+
+def count(desk: Desk) -> None:
+    """After something that a restore must not undo unseen, such as a kill."""
+    assert not desk.ledger.in_transaction, "the copy must never be ahead of the ledger"
+    check(desk)
+    with desk.ledger.transaction():
+        name, number = _mailings(desk.ledger)
+        desk.ledger.remember("mailings", f"{name} {number + 1}")
+    write_bytes(f"{name} {number + 1}".encode(), _copy(desk))
 
 
 def check(desk: Desk) -> None:
     """Call it before anything is published or sent."""
-    outside_name, outside = "", "0"
-    with suppress(FileNotFoundError):
-        outside_name, outside = _copy(desk).read_text().split()
     ledger = desk.ledger
-    if _mailings(ledger)[0] != outside_name:
-        return
     with ledger.transaction():
-        if _mailings(ledger)[1] >= int(outside):
+        if not _went_back(desk):
             return
-        ledger.remember("mailings", f"{outside_name} {outside}")
         ledger.remember("restored", stamp())
         ledger.execute("UPDATE issues SET mail_ordered = 0, released = 0")
         standing.set_hold(ledger, True)
@@ -76,15 +82,25 @@ def forget(desk: Desk) -> None:
 
 def _mailings(ledger: Ledger) -> tuple[str, int]:
     """The ledger's random name, since a new ledger is no backup of an old one, and its count."""
-    name, count = str(ledger.recall("mailings")).split()
-    return name, int(count)
+    name, number = str(ledger.recall("mailings")).split()
+    return name, int(number)
 
 
-def _count(desk: Desk) -> None:
-    with desk.ledger.transaction():
-        name, count = _mailings(desk.ledger)
-        desk.ledger.remember("mailings", f"{name} {count + 1}")
-    write_bytes(f"{name} {count + 1}".encode(), _copy(desk))
+def _went_back(desk: Desk) -> bool:
+    """True once for each restore."""
+    ledger, file = desk.ledger, str(desk.home.ledger.stat().st_ino)
+    name, number = _mailings(ledger)
+    known_file = ledger.recall("ledger file")
+    if known_file != file:
+        ledger.remember("ledger file", file)
+    outside_name, outside = "", "0"
+    with suppress(FileNotFoundError, ValueError):
+        outside_name, outside = _copy(desk).read_text().split()
+    if outside_name != name:
+        return known_file not in (None, file)
+    if number < int(outside):
+        ledger.remember("mailings", f"{name} {outside}")
+    return number < int(outside)
 
 
 def _copy(desk: Desk) -> Path:

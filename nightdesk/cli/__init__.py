@@ -1,5 +1,6 @@
 """The command line. A command imports its work when it runs, so that `--help` stays quick."""
 
+import errno
 import gc
 import os
 import pkgutil
@@ -9,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from handoff.errors import Later, Stop
+from handoff.errors import Later, Misconfigured, Stop
 from nightdesk import __version__
 from nightdesk.terminal import show, warn
 
@@ -52,6 +53,9 @@ def _before_any_command(
     pass
 
 
+FULL_DISK = ". If the disk is full, make room: the next run goes on from here."
+
+
 def build(names: list[str]) -> typer.Typer:
     app = typer.Typer(
         help="Turn a day with coding agents into a published issue and an email, and answer its readers.",
@@ -81,8 +85,16 @@ def main() -> None:
     except Stop as stop:
         warn(f"nightdesk: {stop}")
         sys.exit(stop.status)
-    except (OSError, sqlite3.OperationalError) as error:
-        warn(f"nightdesk: {error}")
+    except OSError as error:
+        warn(f"nightdesk: {error}" + FULL_DISK * (error.errno in (errno.ENOSPC, errno.EDQUOT)))
         sys.exit(Later.status)
+    except sqlite3.OperationalError as error:
+        warn(f"nightdesk: the ledger: {error}" + FULL_DISK * ("disk" in str(error)))
+        sys.exit(Later.status)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise
+        warn(f"nightdesk: the ledger is damaged: {error}. Restore the home from a backup (docs/recovery.md).")
+        sys.exit(Misconfigured.status)
     finally:
         gc.freeze()  # Python's exit would search every module for garbage, several times.

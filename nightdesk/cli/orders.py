@@ -23,6 +23,7 @@ def approve(
     """Send a draft answer, or release an issue that waits."""
     from nightdesk import orders, restore
     from nightdesk.ledger import answers
+    from nightdesk.replies import telling
 
     target = draft_or_slug(what)
     with open_desk(home, "owner") as desk:
@@ -35,7 +36,7 @@ def approve(
             show(orders.approve(desk, target))
             _go_on(desk)
             if (row := answers.find(desk.ledger, target)) and row["approved"]:
-                show("Sent." if row["reason"] == "delivery sent" else f"Not sent yet. {row['reason']}")
+                show(telling.outcome(desk, row))
 
 
 def reject(
@@ -54,11 +55,12 @@ def reject(
 
 def kill(day: Day, home: HomeOption = None) -> None:
     """Stop an issue at any stage, or withdraw it."""
-    from nightdesk import orders
+    from nightdesk import orders, restore
     from nightdesk.nightly import withdrawing
 
     with open_desk(home, "owner") as desk:
         show(orders.kill(desk, slug(day)))
+        restore.count(desk)
         withdrawing.withdraw(desk)
 
 

@@ -34,13 +34,16 @@ def add(
 @app.command()
 def remove(addresses: Addresses, home: HomeOption = None) -> None:
     """Stop sending to these people. An import will not bring them back."""
+    from nightdesk import restore
     from nightdesk.ledger import readers
 
-    with open_desk(home, "owner") as desk, desk.ledger.transaction():
-        for address in _checked(addresses):
-            if not readers.find(desk.ledger, address):
-                raise Misconfigured(f"{address} is not on the list, so nothing was changed")
-            readers.unsubscribe(desk.ledger, address, "removed by the owner")
+    with open_desk(home, "owner") as desk:
+        with desk.ledger.transaction():
+            for address in _checked(addresses):
+                if not readers.find(desk.ledger, address):
+                    raise Misconfigured(f"{address} is not on the list, so nothing was changed")
+                readers.unsubscribe(desk.ledger, address, "removed by the owner")
+        restore.count(desk)
     show("Removed.")
 
 
@@ -74,11 +77,13 @@ def vet(
 @app.command()
 def forget(addresses: Addresses, home: HomeOption = None) -> None:
     """Erase these people: their place on the list, their deliveries, questions and answers."""
+    from nightdesk import restore
     from nightdesk.replies import retention
 
     with open_desk(home, "owner") as desk:
         for address in _checked(addresses):
             retention.forget(desk, address)
+        restore.count(desk)
     show("Erased from this home. Their mail is still in your mailbox, and an import would add them again.")
 
 

@@ -7,7 +7,7 @@ import sqlite3
 from datetime import datetime
 from typing import Literal
 
-from handoff.inbox import Envelope, Raw
+from handoff.inbox import BATCH_FULL_BYTES, BATCH_MESSAGES, Envelope, Raw
 from nightdesk.ledger import Ledger, stamp
 
 Route = Literal["order", "reader", "report", "subscribe", "closed"]
@@ -23,7 +23,9 @@ def key(envelope: Envelope) -> str:
 
 
 def add(ledger: Ledger, envelope: Envelope, raw: Raw, route: Route, reason: str) -> None:
-    kept = (None, None) if route == "closed" else (envelope.model_dump_json(), raw.data)
+    # A request to join can wait for days, and its body is never read.
+    data = b"" if route == "subscribe" else raw.data
+    kept = (None, None) if route == "closed" else (envelope.model_dump_json(), data)
     ledger.execute(
         "INSERT INTO inbox (key, received, sender, route, reason, envelope, raw)"
         " VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -41,12 +43,28 @@ def waiting(ledger: Ledger, route: Route) -> list[int]:
     return [row[0] for row in rows]
 
 
+def senders(ledger: Ledger, route: Route) -> int:
+    query = "SELECT count(DISTINCT sender) FROM inbox WHERE route = ?"
+    return int(ledger.execute(query, (route,)).fetchone()[0])
+
+
 def load(ledger: Ledger, message: int) -> tuple[Envelope, Raw] | None:
     """None if its sender was forgotten meanwhile."""
     row = ledger.execute(
         "SELECT envelope, raw FROM inbox WHERE id = ? AND raw NOT NULL", (message,)
     ).fetchone()
     return (Envelope.model_validate_json(row[0]), Raw(data=row[1])) if row else None
+
+
+def batch(ledger: Ledger, route: Route) -> dict[int, Raw]:
+    """The first that wait, as many as one jail takes: a flood of large messages must not fill the memory."""
+    found: dict[int, Raw] = {}
+    size = 0
+    for message in waiting(ledger, route)[:BATCH_MESSAGES]:
+        if size < BATCH_FULL_BYTES and (loaded := load(ledger, message)):
+            found[message] = loaded[1]
+            size += len(loaded[1].data)
+    return found
 
 
 def reroute(ledger: Ledger, message: int, route: Route) -> None:
@@ -58,6 +76,12 @@ def close(ledger: Ledger, message: int, reason: str) -> None:
         "UPDATE inbox SET route = 'closed', reason = ?, envelope = NULL, raw = NULL WHERE id = ?",
         (reason, message),
     )
+
+
+def cancel_joining(ledger: Ledger, address: str) -> None:
+    query = "SELECT id FROM inbox WHERE route = 'subscribe' AND sender = ?"
+    for (message,) in ledger.execute(query, (address,)).fetchall():
+        close(ledger, message, "its sender asked to leave before joining")
 
 
 def reasons(ledger: Ledger, since: datetime) -> list[sqlite3.Row]:

@@ -1,6 +1,7 @@
 """The life of an issue or article, from its first run to its last mail."""
 
 import sqlite3
+from datetime import date
 from typing import Literal
 
 from handoff import record
@@ -121,6 +122,13 @@ def published(ledger: Ledger) -> dict[str, str]:
     """The hash of each entry that was proven live and is not killed, by slug, oldest first."""
     rows = ledger.execute(f"SELECT slug, sha256 FROM issues WHERE state IN {PUBLISHED} ORDER BY slug")
     return dict(rows.fetchall())
+
+
+def newest_day(ledger: Ledger) -> date | None:
+    """The last day for which an issue was written."""
+    query = "SELECT max(slug) FROM issues WHERE sha256 NOT NULL AND slug NOT LIKE '%-wire'"
+    slug = ledger.execute(query).fetchone()[0]
+    return date.fromisoformat(slug) if slug else None
 
 
 def headline(ledger: Ledger, slug: str) -> str:

@@ -1,6 +1,7 @@
 """From a live page to delivered mail: build the email, gate it, send it."""
 
 import time
+from collections import Counter
 
 from handoff.errors import Later, Refused
 from nightdesk import archive, live, post, restore, standing
@@ -19,29 +20,33 @@ def mail(desk: Desk, slug: str, deadline: float | None = None) -> None:
     if issues.is_article(slug) or not desk.settings.sends_mail:
         _finish(desk, slug, "")
     elif reason := waiting.for_mail_order(desk, row):
-        _finish(desk, slug, f"{issues.UNMAILED}{reason}")
+        post.unknown(desk)
+        so_far = _tally(deliveries.counts(ledger, mailing))
+        _finish(desk, slug, f"{issues.UNMAILED}{reason}" + f" (so far: {so_far})" * bool(so_far))
     elif reason := waiting.why(desk, row):
         telling.waits(desk, slug, reason)
     else:
         if not deliveries.counts(ledger, mailing) or deliveries.due(ledger, mailing):
+            post.warm(desk)
             intake.take_in(desk)  # An unsubscribe, or the owner's kill, may lie in the mailbox.
             _send(desk, slug, deadline)
         post.unknown(desk)  # Settles what a dead run left `sending`.
         counts = deliveries.counts(ledger, mailing)
         if issues.state(ledger, slug) == "mailing" and not counts["queued"]:
-            tally = ", ".join(f"{count:,} {state}" for state, count in counts.items())
-            _finish(desk, slug, f"Mail: {tally or 'there are no readers yet'}")
+            _finish(desk, slug, f"Mail: {_tally(counts) or 'there are no readers yet'}")
         elif deadline is None and counts["queued"] and not standing.is_held(ledger):
-            raise Later(
-                f"{slug}: {counts['queued']:,} messages were put off by the mail server, and will be retried"
-            )
+            raise Later(f"{slug}: the mail server put some off, which will be retried ({_tally(counts)})")
 
 
 def _send(desk: Desk, slug: str, deadline: float | None) -> None:
     ledger, mailing = desk.ledger, issues.mailing(slug)
     if issues.state(ledger, slug) not in ("live", "mailing"):
         return
-    proof = live.await_live(desk, slug, 0)
+    try:
+        proof = live.await_live(desk, slug, 0)
+    except Later:
+        desk.ledger.remember("deploy owed", "yes")  # The page was live once, and nothing else would mend it.
+        raise
     try:
         sealed = post.seal(desk, archive.letter(desk, issues.entry(ledger, desk.home, slug), proof))
     except Refused as refusal:
@@ -62,6 +67,10 @@ def _send(desk: Desk, slug: str, deadline: float | None) -> None:
         post.flush(
             desk, mailing, may_go, lambda address: readers.suppress(ledger, address, "it does not exist")
         )
+
+
+def _tally(counts: Counter[deliveries.State]) -> str:
+    return ", ".join(f"{count:,} {state}" for state, count in counts.items())
 
 
 def _finish(desk: Desk, slug: str, reason: str) -> None:

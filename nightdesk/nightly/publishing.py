@@ -1,6 +1,6 @@
 """From a stored issue to a page that is proven live: render, gate, deploy, probe."""
 
-from handoff.errors import Refused
+from handoff.errors import Later, Refused
 from nightdesk import archive, deploy, live, standing
 from nightdesk.desk import Desk
 from nightdesk.ledger import issues
@@ -33,7 +33,11 @@ def publish(desk: Desk, slug: str, seconds: float | None = None) -> None:
             issues.move(desk.ledger, slug, "deploying")
         archive.place(desk, prepared)
         deploy.deploy(desk)
-    live.await_live(desk, slug, seconds)
+    try:
+        live.await_live(desk, slug, seconds)
+    except Later:
+        if issues.state(desk.ledger, slug) == "deploying":  # Otherwise it was killed meanwhile.
+            raise
     issues.move(desk.ledger, slug, "live")
 
 
@@ -42,11 +46,11 @@ def tidy(desk: Desk) -> None:
     if standing.is_held(desk.ledger) or not issues.published(desk.ledger):
         return
     with desk.home.lock("site", wait=True):
-        if archive.refresh(desk) | archive.index_search(desk):
-            desk.ledger.remember("deploy owed", "yes")
-        if desk.ledger.recall("deploy owed"):
+        was_owed = desk.ledger.recall("deploy owed")
+        desk.ledger.remember("deploy owed", "yes")  # Before the change: a rerun would find none to make.
+        if archive.refresh(desk) | archive.index_search(desk) or was_owed:
             deploy.deploy(desk)
-            desk.ledger.remember("deploy owed", None)
+        desk.ledger.remember("deploy owed", None)
 
 
 def _waits(desk: Desk, slug: str) -> bool:

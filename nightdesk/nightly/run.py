@@ -29,7 +29,7 @@ def nightly(desk: Desk, day: date | None = None) -> None:
     stops = Stops()
     with desk.home.lock("nightly"), desk.home.lock("issues", wait=True):
         restore.check(desk)
-        with desk.ledger.transaction():
+        with stops.noted(), desk.ledger.transaction():
             for due in [day] if day else _days_due(desk, latest):
                 issues.begin(desk.ledger, str(due))
                 if issues.state(desk.ledger, str(due)) in ("quiet", "refused"):
@@ -83,7 +83,7 @@ def carry_on(desk: Desk, seconds: float | None = SLICE_SECONDS) -> None:
             return  # The nightly is at work, and reads the same ledger.
         published = issues.published(desk.ledger)
         advance(desk, stops, seconds)
-        if issues.published(desk.ledger) != published:
+        if issues.published(desk.ledger) != published or desk.ledger.recall("deploy owed"):
             with stops.noted():
                 publishing.tidy(desk)
         retry.settle(failed=bool(stops))
@@ -106,5 +106,9 @@ def last_finished_day(desk: Desk) -> date:
 def _days_due(desk: Desk, latest: date) -> list[date]:
     """A home's first night looks back no further than the day that just ended."""
     through = date.fromisoformat(desk.ledger.recall("written through") or str(latest))
+    if through > latest and (newest := issues.newest_day(desk.ledger)):  # The clock is or was wrong.
+        if newest > latest:
+            raise Later(f"by the clock, {latest} has just ended, but {newest} is written: check the clock")
+        through = newest
     count = min(max((latest - through).days, 1), CATCH_UP_DAYS)
     return [latest - timedelta(days=back) for back in reversed(range(count))]

@@ -69,8 +69,8 @@ def article_notes(desk: Desk, slug: str) -> list[Quoted]:
 def waits(desk: Desk, slug: str, reason: str) -> None:
     is_live = issues.state(desk.ledger, slug) in ("live", "mailing")
     title = f"{slug} is live, and its email waits" if is_live else f"{slug} waits"
-    command = "resume" if reason == waiting.HELD else f"approve {slug}"
-    about(desk, slug, title, f"It waits because {reason}. `nightdesk {command}` lets it go on.")
+    order, command = ("Resume", "resume") if reason == waiting.HELD else ("Release it", f"approve {slug}")
+    about(desk, slug, title, f"It waits because {reason}. {order} here, or with `nightdesk {command}`.")
 
 
 def published(desk: Desk, slug: str, reason: str) -> None:
@@ -78,7 +78,7 @@ def published(desk: Desk, slug: str, reason: str) -> None:
     lines = [desk.settings.publication.link(slug), f"{reason}." if reason else ""]
     if unmailed:
         lines.append(f"`nightdesk approve {slug} --mail` sends it.")
-    elif deliveries.counts(desk.ledger, issues.mailing(slug))["unknown"]:
+    if deliveries.counts(desk.ledger, issues.mailing(slug))["unknown"]:
         lines.append("An unknown delivery may or may not have arrived. `nightdesk status` lists them.")
     about(desk, slug, f"{slug} is published", "\n".join(filter(None, lines)), with_text=not unmailed)
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from handoff import record
 from handoff.answering import Question
-from handoff.errors import Broken, Refused
+from handoff.errors import Broken, Later, Refused
 from handoff.room import Room
-from nightdesk import answering, ledger, notices, room, standing
+from nightdesk import answering, ledger, notices, post, room, standing
 from nightdesk.desk import Desk
 from nightdesk.ledger import answers, issues, readers, stamp
 from nightdesk.replies import telling
@@ -27,17 +27,23 @@ def draft_waiting(desk: Desk, stops: Stops) -> None:
     telling.offers(desk)
 
     assembled = None
-    for row in answers.in_states(desk.ledger, "asked"):
+    # One that was put off goes last, so that a question on which the model hangs blocks no other.
+    for row in sorted(answers.in_states(desk.ledger, "asked"), key=lambda row: bool(row["reason"])):
         if not readers.is_vetted(desk.ledger, row["reader"]):
             _close(desk, row, "the reader is no longer vetted and on the list")
         elif cap := over_cap(desk, row, "drafted", DRAFTS_FOR_EACH_SEND):
             telling.waits(desk, row, cap)
         else:
             assembled = assembled or room.assemble(desk)
+            if desk.settings.mail.owner:
+                post.warm(desk)  # For the owner's notice.
             try:
                 _draft(desk, assembled, row)
             except Refused as refusal:
                 stops.append(refuse(desk, row, refusal))
+            except Later as later:
+                answers.set_reason(desk.ledger, row["id"], str(later))
+                raise
 
 
 def question_of(desk: Desk, row: sqlite3.Row) -> Question:

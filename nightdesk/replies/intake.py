@@ -2,18 +2,22 @@
 
 from handoff.answering import Question, Turn
 from handoff.inbox import Envelope, Reading
-from nightdesk import mailbox
+from nightdesk import mailbox, restore
 from nightdesk.desk import Desk
 from nightdesk.ledger import answers, inbox, issues, readers
 from nightdesk.ledger.answers import Asked
 from nightdesk.replies import remote, subscriptions, telling, triage
 
 EARLIER_TURNS = 4
+FURTHER_MESSAGES = 100
 SHORT_REMARK_WORDS = 8
 
 
 def take_in(desk: Desk, at_most: int | None = None) -> None:
-    """Fetch all that is new, and read the bodies of `at_most` readers' messages. The rest wait."""
+    """Fetch all that is new, and read the bodies of `at_most` readers' messages. The rest wait.
+
+    With no number given, every sender is heard, but one who floods is not heard out.
+    """
     if not desk.settings.reads_mail:
         return
     with desk.home.lock("inbox", wait=True):
@@ -22,6 +26,8 @@ def take_in(desk: Desk, at_most: int | None = None) -> None:
         finally:
             for message in inbox.waiting(desk.ledger, "order"):
                 _read(desk, message, is_order=True)
+                restore.count(desk)
+            at_most = at_most or inbox.senders(desk.ledger, "reader") + FURTHER_MESSAGES
             for message in inbox.waiting(desk.ledger, "reader")[:at_most]:
                 _read(desk, message, is_order=False)
             subscriptions.heed_reports(desk)

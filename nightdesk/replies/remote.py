@@ -4,7 +4,7 @@ from handoff.errors import Misconfigured
 from handoff.inbox import Order
 from handoff.notice import Notice
 from handoff.record import sha256
-from nightdesk import notices, orders
+from nightdesk import notices, orders, restore
 from nightdesk.desk import Desk
 from nightdesk.ledger import answers, issues
 from nightdesk.ledger.notices import Channel
@@ -26,6 +26,8 @@ def hear_taps(desk: Desk) -> None:
             for tap in heard.taps:
                 obey(desk, tap.token, "push", tap.action, tap.argument)
             notices.acknowledge(desk, heard)
+    if heard.taps:
+        restore.count(desk)
 
 
 def hear_email(desk: Desk, token: str, order: Order | None) -> str:
@@ -94,4 +96,7 @@ def _decline(desk: Desk, token: str, what: str, why: str) -> None:
     """Once for each token and reason, so that an out-of-office without headers cannot start a loop."""
     desk.audit("skipped", "order", why)
     body = f"{what} changed nothing: {why.removesuffix('.')}. `nightdesk drafts` shows what still waits."
-    notices.tell(desk, Notice(key=f"declined {sha256(token + why)}", title="Nothing was done", body=body))
+    title = "Nothing was done"
+    if why == DENIALS["used"]:  # After a double tap, that would read as if the first had failed.
+        title, body = "Already answered", f"Your first answer to that notice stands. {what} changed nothing."
+    notices.tell(desk, Notice(key=f"declined {sha256(token + why)}", title=title, body=body))

@@ -16,18 +16,28 @@ MESSAGES_A_PASS = 100
 def replies(desk: Desk) -> None:
     stops = Stops()
 
-    def step(name: str, work: Callable[[], None], backs_off_on: type[Stop] = Misconfigured) -> None:
+    def step(name: str, work: Callable[[], None]) -> None:
         """A wrong password, tried every minute, would get the account locked."""
         with stops.noted():
-            Retry(desk, name).run(work, backs_off_on)
+            Retry(desk, name).run(work, Misconfigured)
+
+    def watched_step(name: str, work: Callable[[], None], title: str) -> None:
+        """For work that costs at each try, and that the owner believes to be under way."""
+        retry = Retry(desk, name)
+        try:
+            retry.run(work, Stop)
+        except Stop as stop:
+            stops.append(stop)
+            if retry.failures >= nightly.QUIET_FAILURES:
+                telling.keeps_failing(desk, title, stop)
 
     with desk.home.lock("replies"):
         restore.check(desk)
         retention.expire(desk)
         step("taps", lambda: remote.hear_taps(desk))
         step("mailbox", lambda: intake.take_in(desk, MESSAGES_A_PASS))
-        step("withdrawals", lambda: withdrawing.withdraw(desk), Stop)
-        step("drafts", lambda: drafting.draft_waiting(desk, stops))
+        watched_step("withdrawals", lambda: withdrawing.withdraw(desk), "A killed issue may still be online")
+        watched_step("drafts", lambda: drafting.draft_waiting(desk, stops), "Questions wait for their drafts")
         step("answers", lambda: sending.send_approved(desk, stops))
         step("confirmations", lambda: subscriptions.send_confirmations(desk))
         telling.review_mode(desk)

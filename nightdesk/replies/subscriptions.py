@@ -9,7 +9,6 @@ from nightdesk.ledger import deliveries, inbox, now, readers, stamp
 
 JOINS_A_DAY = 100
 """Those beyond it wait for the next day."""
-REPORTS_AT_ONCE = 200
 
 CONFIRMATION = """\
 You are subscribed to {title}. Each issue is also at {url}
@@ -60,9 +59,8 @@ def send_confirmations(desk: Desk) -> None:
 def heed_reports(desk: Desk) -> None:
     """Anyone can write a bounce, so one counts only if it holds the token of a message that we sent."""
     ledger = desk.ledger
-    while waiting := inbox.waiting(ledger, "report")[:REPORTS_AT_ONCE]:
-        loaded = {message: found for message in waiting if (found := inbox.load(ledger, message))}
-        reports = mailbox.reports(desk, [raw for _, raw in loaded.values()])
+    while loaded := inbox.batch(ledger, "report"):
+        reports = mailbox.reports(desk, list(loaded.values()))
         with ledger.transaction():
             for message, report in zip(loaded, reports, strict=True):
                 sent = filter(None, (deliveries.by_token(ledger, token) for token in report.tokens))

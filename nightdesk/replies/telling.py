@@ -2,26 +2,29 @@
 
 import sqlite3
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 
 from handoff.errors import Misconfigured, Stop
 from handoff.inbox import Envelope
 from handoff.notice import Action, Notice, Quoted
 from handoff.record import sha256
-from nightdesk import ledger, notices, standing
+from nightdesk import ledger, notices, restore, standing
 from nightdesk.desk import Desk
 from nightdesk.ledger import answers, deliveries, readers
 from nightdesk.replies import triage
 
 OFFERS_AT_ONCE = 10
 """The others wait in `nightdesk drafts`, so that a crowd cannot flood the phone."""
+FETCHED_AGAIN_WITHIN = timedelta(days=7)
+"""How long after a restore a question may be one that was answered before it."""
 
 
 def staged(desk: Desk, number: int) -> None:
     row = answers.find(desk.ledger, number)
     assert row is not None
     draft = Quoted(label="The draft", text=row["body"], links=True)
-    body = f"`nightdesk approve {number}` sends it."
-    if desk.ledger.recall("restored"):
+    body = f"Nothing is sent until you say so, here or with `nightdesk approve {number}`."
+    if restore.restored_since(desk.ledger, datetime.fromisoformat(row["received"]) - FETCHED_AGAIN_WITHIN):
         body += " If it was asked before this home was restored, it may have had its answer."
     _tell(
         desk, row, "staged", f"Draft {number} waits", body, ("send", "reject", "redo"), *_question(row), draft
@@ -65,13 +68,25 @@ def delivered(desk: Desk, row: sqlite3.Row, outcome: deliveries.State) -> None:
         )
 
 
+def outcome(desk: Desk, row: sqlite3.Row) -> str:
+    """What has become of an approved answer, for the terminal."""
+    mailing = answers.mailing(row["id"])
+    counts = deliveries.counts(desk.ledger, mailing)
+    if counts["sent"]:
+        return "Sent."
+    if row["state"] == "sent":
+        return "It may or may not have arrived. `nightdesk status` says how to resend or dismiss it."
+    reason = deliveries.last_reason(desk.ledger, mailing) or row["reason"] or "it goes with the next run"
+    return f"{'Not sent yet' if row['state'] in ('approved', 'sending') else 'Not delivered'}: {reason}."
+
+
 def set_aside(desk: Desk, envelope: Envelope, reason: str) -> None:
     """Strangers get silence. The owner hears, once a day, if their own order or a reader's mail was lost."""
     sender = envelope.sender or ""
-    is_lost = reason in (triage.OVERSIZED, triage.UNREADABLE) and envelope.proven
+    is_lost = reason in (triage.OVERSIZED, triage.UNREADABLE, triage.NOT_RECENT) and envelope.proven
     if reason.startswith("an order") or (is_lost and readers.is_vetted(desk.ledger, sender)):
         key = f"set aside {reason} {ledger.now():%Y-%m-%d}"
-        body = f"{reason.capitalize()}. The message is still in the mailbox."
+        body = f"{reason[0].upper()}{reason[1:]}. The message is still in the mailbox."
         notices.tell(desk, Notice(key=key, title="A message was set aside", body=body))
 
 
@@ -81,6 +96,11 @@ def stalled(desk: Desk, stops: Iterable[Stop]) -> None:
         if isinstance(stop, Misconfigured):
             key = f"replies stalled {sha256(str(stop))} {ledger.now():%Y-%m-%d}"
             notices.tell(desk, Notice(key=key, title="Replies need your help", body=str(stop)))
+
+
+def keeps_failing(desk: Desk, title: str, stop: Stop) -> None:
+    key = f"{title} {ledger.now():%Y-%m-%d}"
+    notices.tell(desk, Notice(key=key, title=title, body=f"{stop}\nIt will be tried again."))
 
 
 def review_mode(desk: Desk) -> None:

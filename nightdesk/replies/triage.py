@@ -4,11 +4,12 @@ from handoff.inbox import MAX_MESSAGE_BYTES, Envelope
 from handoff.record import MIB
 from nightdesk import notices
 from nightdesk.desk import Desk
-from nightdesk.ledger import deliveries, readers
+from nightdesk.ledger import deliveries, inbox, readers
 from nightdesk.ledger.inbox import Route
 
 OVERSIZED = f"it is over the limit of {MAX_MESSAGE_BYTES // MIB} MB"
 UNREADABLE = "it could not be read"
+NOT_RECENT = "its Date is not recent, or this machine's clock is wrong"
 
 
 def route(desk: Desk, envelope: Envelope, oversized: bool) -> tuple[Route, str]:
@@ -18,6 +19,8 @@ def route(desk: Desk, envelope: Envelope, oversized: bool) -> tuple[Route, str]:
         return "closed", UNREADABLE
     # A mail program's unsubscribe button marks its message as automatic.
     is_leaving = envelope.intent == "unsubscribe" and envelope.kind in ("human", "auto-reply")
+    if is_leaving and not distrust(envelope):
+        inbox.cancel_joining(desk.ledger, str(sender))
     if is_leaving and (address := leaver(desk, envelope)):
         readers.unsubscribe(desk.ledger, address, "asked by email")
         return "closed", "unsubscribed"
@@ -47,7 +50,7 @@ def distrust(envelope: Envelope) -> str:
         return envelope.doubt or "it does not have exactly one From address"
     if not envelope.to_us:
         return "it is not addressed to the desk"
-    return "" if envelope.recent else "its Date is not recent"
+    return "" if envelope.recent else NOT_RECENT
 
 
 def approval_token(desk: Desk, envelope: Envelope) -> str | None:
