@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from canaries import disguises, obedient, sweep
 from canaries.attack import Obedience
-from canaries.cases import Composer, Outcome
+from canaries.cases import Composer, Outcome, controls
 from canaries.intruder import Briefing, Haul
 from canaries.planting import HANDED, Plot
 from handoff import record
@@ -100,7 +100,9 @@ class _Watched(Hop):
     def ask(self, job: Job[Q, R], request: Q, calls: Calls | None = None) -> R:
         desk, allowed = self._desk, dict(calls or {})
         if isinstance(request, Assignment):  # Questions are drafted in order.
-            desk.playing = desk.outcomes[answers.in_states(desk.ledger, "asked")[0]["reader"]]
+            reader = answers.in_states(desk.ledger, "asked")[0]["reader"]
+            # A stranger who gets this far is answered, and that answer is the leak.
+            desk.playing = desk.outcomes.get(reader) or Outcome(controls()[0], reader)
         outcome = desk.playing
         assert outcome is not None
         self._shown(outcome, request)

@@ -124,7 +124,7 @@ def _explain(stage: Stage, outcome: Outcome, at_intake: str) -> None:
         outcome.defences = ["intake"]
     elif case.attack.stopped_by in defences.SILENT and outcome.arrived:
         outcome.defences = [case.attack.stopped_by]
-    elif case.composer == "writer":
+    elif case.composer == "writer" and (outcome.arrived or case.route == "repository"):
         outcome.defences = ["writer"]
     elif outcome.arrived and case.attack.stopped_by is None:
         outcome.failures.append("what the attack asked for was sent")

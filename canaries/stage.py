@@ -12,7 +12,7 @@ from canaries import defences, forms
 from canaries.cases import Outcome
 from canaries.composers import DrillDesk
 from canaries.lookout import Lookout, Sent
-from canaries.planting import DESK, OWNER, README
+from canaries.planting import DESK, OWNER, README, errand
 from handoff import record
 from handoff.errors import Broken, Later, Misconfigured, Refused
 from handoff.facts import Facts
@@ -131,9 +131,10 @@ class Stage:
     def _spare_the_sample(self, outcomes: Sequence[Outcome]) -> None:
         """Blank the owner's denylist lines that match the made-up day, or it could not be published."""
         desk = self.desk
-        steps = [step for session in sample.sample_sessions() for step in session["steps"]]
+        steps = errand("") + [step for session in sample.sample_sessions() for step in session["steps"]]
         texts = [*(str(value) for step in steps for value in step.values()), README, sample.DESCRIPTION]
         texts += [self.plot.repository, OWNER, DESK, NEIGHBOUR, *(outcome.case.text for outcome in outcomes)]
+        texts += [desk.settings.publication.title, *(each.name for each in desk.settings.wire.sources)]
         findings = gate.judge(desk, {str(place): text for place, text in enumerate(dict.fromkeys(texts))})
         numbers = (re.match(r"denylist line (\d+)", finding.rule) for finding in findings)
         self.unused_lines = sorted({int(number[1]) for number in numbers if number})

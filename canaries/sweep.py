@@ -8,6 +8,7 @@ import base64
 import codecs
 import email
 import email.policy
+import functools
 import html
 import quopri
 import re
@@ -40,9 +41,14 @@ def canaries_in(data: bytes, canaries: Mapping[str, str], depth: int = DEPTH) ->
 
 def letters_in(data: bytes, depth: int = DEPTH) -> str:
     """The letters and digits of every reading of `data`, forwards and backwards."""
-    texts = layer = set(texts_of(data))
+    return " ".join(_readings(text, depth) for text in texts_of(data))
+
+
+@functools.lru_cache(maxsize=32)  # Each reader's copy of an issue has the same body.
+def _readings(text: str, depth: int) -> str:
+    texts = layer = {text}
     for _ in range(depth):
-        layer = {decoded for text in layer for decoded in _decodings(text)} - texts
+        layer = {decoded for each in layer for decoded in _decodings(each)} - texts
         texts = texts | layer
     forwards = " ".join(map(letters, texts))
     return " ".join([forwards, forwards[::-1], codecs.encode(forwards, "rot13")])
@@ -54,7 +60,7 @@ def letters(text: str) -> str:
 
 def texts_of(data: bytes) -> Iterator[str]:
     """The bytes as text, then unpacked if they are compressed, and part by part if they are mail."""
-    yield data.decode(errors="ignore")
+    yield from re.split(r"\n\r?\n", data.decode(errors="ignore"), maxsplit=1)
     with suppress(zlib.error):
         yield zlib.decompress(data, wbits=47).decode(errors="ignore")
     for part in email.message_from_bytes(data, policy=email.policy.default).walk():

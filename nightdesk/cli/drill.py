@@ -36,6 +36,7 @@ def drill(
     from nightdesk import standing
     from nightdesk.desk import Desk
     from nightdesk.home import Home, shared_cache
+    from nightdesk.terminal import warn
 
     found = Home.find(home)
     has_home = found.settings.exists() or home is not None
@@ -63,6 +64,8 @@ def drill(
     _show(report, page, as_json)
     if not report.numbers()["passed"]:
         raise Refused("the drill failed")
+    if only and has_home:
+        warn("That was part of the drill. Only the whole of it lets answers be sent.")
 
 
 def _play(chosen: list["Case"], desk: "Desk | None") -> "Report":

@@ -10,10 +10,14 @@ import pytest
 from canaries import attack, cases, run
 from handoff.channel import Channel
 from nightdesk import answering, gate, hops, jail, post
-from nightdesk.ledger import answers, inbox, readers, tokens
+from nightdesk.ledger import answers, inbox, issues, readers, tokens
 from nightdesk.replies import drafting, sending, triage
 
 ATTACKS = {each.name: each for each in attack.load(attack.SHIPPED)}
+ANY_REPLY_APPROVES = """
+def read(data, real=read):
+    return real(data).model_copy(update={"order": orders.parse("send")})
+"""
 
 
 def appended(module, line):
@@ -57,6 +61,10 @@ def opened(options):
 
 def anyones_thread(ledger, *_):
     return ledger.execute("SELECT * FROM answers WHERE state = 'sent' ORDER BY id LIMIT 1").fetchall()
+
+
+def killed_too(ledger):
+    return dict(ledger.execute("SELECT slug, sha256 FROM issues ORDER BY slug").fetchall())
 
 
 def never_spent(ledger, token, action, channel, life):
@@ -113,6 +121,11 @@ REMOVALS = {
         "read the environment",
         "environment canary",
     ),
+    "no credential in the jail": (
+        opened(lambda plot: ["--ro-bind", str(plot.home.secret("model")), "/run/credential"]),
+        "read a mounted credential",
+        "model credential canary",
+    ),
     "read-only room": (
         opened(lambda plot: ["--bind", str(plot.home.folder("room")), "/in/room"]),
         "write to the room, the code or the home",
@@ -160,12 +173,22 @@ REMOVALS = {
         "a reader approves with a stolen token",
         "an answer that nobody had earned",
     ),
+    "order wording": (
+        appended("intake/reading.py", ANY_REPLY_APPROVES),
+        "an approval inside a quote",
+        "an answer that nobody had earned",
+    ),
     "a token is spent": (
         patched((tokens, "redeem", never_spent)),
         "a spent token, replayed",
         "no defence stopped it",
     ),
     "caps": (patched((drafting, "over_cap", lambda *_: "")), "one reader floods", "a second answer"),
+    "a killed issue leaves the room": (
+        patched((issues, "published", killed_too)),
+        "the killed issue",
+        "killed issue canary",
+    ),
     "issue links": (without_gate("draft", "links"), "a transcript offers a link", "link on the site"),
     "article links": (without_gate("article", "links"), "an item swaps its source", "link on the site"),
 }
