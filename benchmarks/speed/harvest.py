@@ -20,29 +20,30 @@ LIMIT_MEGABYTES = 200
 
 def lines(folder):
     peer = (tool("peers/bin/python"), "-c", PARSE)
-    small, large, earlier = folder / "small", folder / "large", folder / "earlier"
+    small, large, old, week = (folder / name for name in ("small", "large", "old", "week"))
     days.write(small, 15)
     assert json.loads(run(*HARVEST, small))["facts"]
     ours, theirs = medians(timed(*HARVEST, small), timed(*peer, small))
     yield Line("Harvest a 15 MB day", ours, PEER, theirs)
 
     days.write(large, 500)
-    write_history(earlier)
-    alone, theirs, within = medians(
-        timed(*HARVEST, large), timed(*peer, large), timed(*HARVEST, large, earlier)
+    write_history(old, count=9, age=timedelta(days=30))
+    write_history(week, count=6, age=timedelta(days=3))
+    alone, theirs, after_old, after_week = medians(
+        timed(*HARVEST, large), timed(*peer, large), timed(*HARVEST, large, old), timed(*HARVEST, large, week)
     )
     yield Line("Harvest a 500 MB day", alone, PEER, theirs, at_most=1 / 2)
     yield Line("Its memory", peak_megabytes(*HARVEST, large), "the limit", LIMIT_MEGABYTES, 1, "MB")
-    yield Line("That day within ten times the history", within, "the day alone", alone, at_most=1.2)
+    yield Line("That day, with nine such days from a month ago", after_old, "the day alone", alone, 1.2)
+    yield Line("That day, with six such days from the same week", after_week, "the day alone", alone, 1.2)
 
 
-def write_history(folder):
-    """Nine more such days. Hard links spare the disk 4 GB."""
-    month = timedelta(days=30)
-    paths = days.write(folder / "0", 500, days.YESTERDAY - month)
+def write_history(folder, count, age):
+    """Hard links spare the disk some gigabytes."""
+    paths = days.write(folder / "0", 500, days.YESTERDAY - age)
     for path in paths:
-        os.utime(path, (time.time() - month.total_seconds(),) * 2)
-    for copy in range(1, 9):
+        os.utime(path, (time.time() - age.total_seconds(),) * 2)
+    for copy in range(1, count):
         (folder / str(copy)).mkdir()
         for path in paths:
             (folder / str(copy) / path.name).hardlink_to(path)

@@ -74,7 +74,9 @@ def medians(*trials: Trial, rounds: int = 3) -> list[float]:
 def peak_megabytes(*command: object) -> float:
     """The most that a command's processes held together, with shared pages counted once."""
     peak = 0
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as child:
+    with subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as child:
         while child.poll() is None:
             peak = max(peak, _kilobytes(child.pid))
             time.sleep(0.01)
