@@ -22,6 +22,8 @@ def compose(desk: Desk, room: Room, question: Question) -> Answer:
     room, writer = restored(desk, room), desk.settings.writer
     assignment = Assignment(question=question, use_model=writer.model is not None, voice=writer.voice)
     calls = model.calls(desk, "answer", MODEL_TURNS)
+    if writer.model:
+        model.relay(desk)  # It loads while compose starts and searches.
     gate.hop(desk, JUDGE_ANSWER)  # It loads while the answer is written.
     desk.audit("input", "question", f"{record.sha256(record.encode(question))} in room {room.made_from}")
     return desk.run(COMPOSE_ANSWER, assignment, {"room": desk.home.folder("room")}, calls)
