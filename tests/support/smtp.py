@@ -92,6 +92,10 @@ class SmtpServer:
         """
         self._faults.append(Fault(step, reply, to, times))
 
+    def recover(self):
+        """Drop the faults that have not happened yet."""
+        self._faults.clear()
+
     @property
     def recipients(self):
         return [address for each in self.received for address in each.recipients]

@@ -1,0 +1,59 @@
+"""The clock jumps, a run happens, and the clock is put right."""
+
+from datetime import timedelta
+
+import pytest
+
+from nightdesk.demo import sample
+from nightdesk.nightly import writing_up
+from tests.support.office import ANN, QUESTION, shift_clock
+from tests.support.stage import READERS
+
+
+def test_a_clock_set_back_does_not_pass_an_old_day_off_as_last_night_s(stage, monkeypatch):
+    earlier = stage.day - timedelta(days=10)
+    sample.write_sample_day(stage.at("published").transcripts, earlier)
+    shift_clock(monkeypatch, days=-10)
+    run = stage.run("nightly")
+    assert stage.issues_received() == READERS
+    assert not stage.page(earlier).exists()
+    assert run.status == 75
+    assert "clock" in run.said
+
+    shift_clock(monkeypatch, days=0)
+    assert stage.run("nightly").status == 0
+    assert stage.issue(str(earlier + timedelta(days=1))) is None
+
+
+def test_a_clock_set_forward_skips_no_day_once_it_is_right(stage, monkeypatch):
+    stage.at("published")
+    written = []
+    monkeypatch.setattr(writing_up, "write_up", lambda _, day: written.append(day))
+    shift_clock(monkeypatch, days=400)
+    stage.nightly()
+    shift_clock(monkeypatch, days=3)
+    stage.nightly()
+    assert {stage.day + timedelta(days=later) for later in (1, 2, 3)} <= set(written)
+    assert stage.issues_received() == READERS
+
+
+@pytest.mark.parametrize("days", [400, -400])
+def test_a_jump_loses_no_draft_and_no_question_unseen(stage, monkeypatch, days):
+    stage.at("staged").ask("Why was the month view slow to load?")
+    shift_clock(monkeypatch, days=days)
+    stage.replies()
+    shift_clock(monkeypatch, days=0)
+    assert "clock" in stage.told()
+    assert QUESTION in stage.run("drafts").said
+    stage.run("approve", 1)
+    assert stage.answers_received() == [ANN]
+
+
+def test_a_retry_that_a_wrong_clock_put_off_for_a_year_is_made(stage, monkeypatch):
+    stage.at("staged").smtp.fail("RCPT", "451 4.3.0 Try again later", to=ANN)
+    shift_clock(monkeypatch, days=400)
+    stage.run("approve", 1)
+    assert stage.answers_received() == []
+    shift_clock(monkeypatch, days=0)
+    stage.replies()
+    assert stage.answers_received() == [ANN]
