@@ -25,6 +25,8 @@ from redact.sheet import Squeezed
 MAX_BYTES = 4 * MIB
 SHORT = 8
 """A term with fewer letters turns up by chance, across words or inside a hash, so it is held to more."""
+LONG = 11
+"""Several words with this many letters are no chance, even with more letters run on to them."""
 WIDEST_GAP = 40
 
 SEPARATORS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
@@ -35,7 +37,7 @@ COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$|^#.*")
 TERM_COMMENT = re.compile(r"\s#[^\d].*")
 WORD = re.compile(rb"[A-Z]?[a-z\x80-\xff]+|[A-Z]+(?![a-z])|\d+")
 GAP = re.compile(rb"([^A-Za-z0-9\x80-\xff]+)")
-UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "&": " and "})
+UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 UNSPACED_SCRIPTS = "\u0e00"
 """From Thai upwards lie the scripts that put no space between words, or join particles to names."""
 
@@ -60,7 +62,7 @@ class Denylist:
                 self.patterns[number] = _compile(number, _literally(term.text))
                 continue
             self.terms.append(term)
-            for key in keys | _turned(keys):
+            for key in keys | _turned(keys) | _surname_first(term.text):
                 by_key[key].append(term)
         self._terms = list(by_key.values())
         # A full table is three times as quick, but its size grows with the list.
@@ -85,16 +87,18 @@ class Denylist:
             finds = [
                 (key, first, last)
                 for key, first, last in finds
-                if not (_is_inside_word(written, titled, first) or _is_inside_word(written, titled, last))
+                if last - first >= LONG
+                or not (_is_inside_word(written, titled, first) or _is_inside_word(written, titled, last))
             ]
         told_until: dict[int, int] = {}  # A term is told once for a line.
         for key, first, last in finds:
             if first < told_until.get(key, 0):
                 continue
             start, end = squeezed.original(first), squeezed.original(last - 1) + 1
+            terms = self._terms[key]
             if not _stands_alone(text, start, end):
-                continue
-            if terms := [term for term in self._terms[key] if _is_spaced_as(term, text[start:end])]:
+                terms = [term for term in terms if last - first >= LONG and _runs_on(term, text, start, end)]
+            if terms := [term for term in terms if _is_spaced_as(term, text[start:end])]:
                 yield from ((term.line, start) for term in terms)
                 rest_of_line = text[start : start + Squeezed.BLOCK].partition(b"\n")[0]
                 told_until[key] = first + len(rest_of_line.translate(None, SEPARATORS))
@@ -155,10 +159,12 @@ def _literally(term: str) -> str:
 
 def _keys(term: str) -> set[bytes]:
     forms = {term}
-    if not term.isascii() or "&" in term:
+    if not term.isascii():
         # A letter and its capital can look like different Latin ones, so each case is folded for itself.
         cases = (term, term.lower(), term.upper(), term.title(), term.lower().translate(UMLAUTS))
         forms.update(map(fold, cases))
+    if "&" in term or " and " in term:
+        forms |= {form.replace(*swap) for form in forms for swap in (("&", "and"), (" and ", ""))}
     return {form.encode().translate(None, SEPARATORS).lower() for form in forms}
 
 
@@ -166,6 +172,18 @@ def _turned(keys: set[bytes]) -> set[bytes]:
     """Backwards and in ROT13. A short term would then be an everyday word, as Tim would be MIT."""
     long = [key.decode() for key in keys if len(key) >= SHORT and key.isascii()]
     return {turned.encode() for key in long for turned in (key[::-1], codecs.encode(key, "rot13"))}
+
+
+def _surname_first(term: str) -> set[bytes]:
+    given, _, surname = term.partition(" ")
+    is_name = given.istitle() and surname.istitle() and " " not in surname and len(term) > SHORT
+    return _keys(f"{surname} {given}") if is_name else set()
+
+
+def _runs_on(term: Term, text: bytes, start: int, end: int) -> bool:
+    """As in `northwindtradersllc.com`, or a possessive without its apostrophe."""
+    has_s = re.match(rb"[sS](?![A-Za-z])", text[end : end + 2]) and not text[start - 1 : start].isalpha()
+    return " " in term.text and term.text[-1].isalpha() and bool(text[start:end].isalnum() or has_s)
 
 
 def _is_inside_word(written: bytes, titled: bytes, offset: int) -> bool:
@@ -183,7 +201,7 @@ def _stands_alone(text: bytes, start: int, end: int) -> bool:
     after = text[end : end + 24].decode(errors="replace")
     if _run_together(before[-1:], found[:2]) or _run_together(found[-1], after[:2]):
         return False
-    if len(found) >= SHORT:
+    if len(found) >= SHORT or re.fullmatch(r"[A-Z][a-z]{4,}", found):
         return True
     if re.match(r"['’]t\b", after):  # "Don" is not in "don't".
         return False

@@ -41,6 +41,10 @@ def self_test(_: Done) -> SelfTest:
 
 def _as_utf8(content: bytes) -> bytes | None:
     encoding = json.detect_encoding(content)
+    if encoding.endswith(
+        ("-le", "-be")
+    ):  # A guess from a zero byte, under which ASCII could pass as Chinese.
+        return None
     try:
         text = content.decode(encoding)
     except UnicodeError:

@@ -7,6 +7,7 @@ line numbers stay those of the source.
 """
 
 import html
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -27,6 +28,7 @@ ENTITY = re.compile(
 )
 PERCENT = re.compile(rb"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*")
 QUOTED_PRINTABLE = re.compile(rb"=(?:[0-9A-F]{2}(?:=[0-9A-F]{2})+|3D|20)")
+QUERY_SPACE = re.compile(rb"\+%[0-9A-F]{2}|%[0-9A-F]{2}\+")
 LONE_BYTE = re.compile("[\udc80-\udcff]")
 ESCAPE_SIGN = (
     r"""\\(?:[nrt][^"'\\]|[uU][0-9a-fA-F{]|x[0-9a-fA-F]|[0-3][0-7]|[!-/:-@\[-`{-~])"""
@@ -96,6 +98,7 @@ LETTER_SIGN = (
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\xc2-\xe1\xe3-\xef\xf1-\xf4]|\xf0[^\x9f]|\xf0\x9f[\x84-\x87]"
     r"|\xe2[^\x80\x86\x94-\x9e]|\xe2\x80[^\x93\x94\xa2\xa6]|[\w/.:=-][\x80-\xf4]+[\w/.:=-]"
 )
+OVERRIDE = "\u202e".encode()
 PRINTABLE = bytes([9, 10, 13, *range(0x20, 0x7F)])
 
 
@@ -116,25 +119,31 @@ HIDDEN = re.compile(
 )
 LINK = re.compile(rb"\[([^\[\]\n]*+)\]\([^()\s]*+\)|\[\^\w++\]")
 UNDERSCORES = re.compile(rb"_(?:_|(?<!\w_)(?=\w)|(?![\w-]))")
-JOINED_STRINGS = r"""["'][ \t]*\+\s*["']"""
+JOINED_STRINGS = r"""["'][ \t]*(?:\+\s*|\\?[\r\n]\s*(?:\+ ?)?)["']"""
 JOINT = re.compile(JOINED_STRINGS.encode())
 SPELLED = re.compile(rb"(?<![!-~])(?:[!-~] ){11,}[!-~](?![!-~])")
 UNDERSCORE_INSIDE = (
-    rf"(?i:{wraps.broken_telltales('_+')})|AKIA[A-Z0-9]*_[A-Z0-9]|(?:word|token) [a-z ]*_[a-z]?\b"
+    rf"(?i:{wraps.broken_telltales('_+')})|A[KS]IA[A-Z0-9]*_[A-Z0-9]|(?:word|token) [a-z ]*_[a-z]?\b"
 )
 """Markdown shows these as they are, and a reader sees through them."""
+SCRAMBLED = r"(?:[0-9][A-Za-z]+[0-9]|[a-z][0-9]+[A-Z]|[a-z][A-Z]{2}[a-z][A-Z0-9])"
+UNDERSCORES_IN_KEY = rf"_[\w.-]*_[\w.-]*{SCRAMBLED}|{SCRAMBLED}[\w.-]*_[\w.-]*_|_[\w.-]*{SCRAMBLED}[\w.-]*_"
+KEY_LIKE = re.compile(rb"[\w.:/+-]{20,}")
+MOST_UNDERSCORES = 5
 MARKUP_SIGNS = (
     TAG,
     r"[\w/.:=@-][*`]+[\w/@=-]|\w[*`]+[.:][\w/]|[A-Za-z0-9]__+[A-Za-z0-9]|~~|[/.]__[a-z]+/",  # Inside a word.
-    r"(?:^|\W)_+[\w.:-]*[0-9]\w*_\b|__ \w",  # Underscores around one.
+    r"(?:^|\W)_+[\w.:-]*[0-9]\w*_\b|__ \w",  # Underscores around one,
+    r"""(?:^|[\s>"])_[^\s_][^\r\n\xff]*[^\s_]_(?:[\s<".,]|$)""",  # or around several.
     r"(?i:word|key|token|secret|bearer|is)[:*`]*\s+_\w|(?i:word|bearer|pw)(?::?__|[*`]? [a-z ]*[*_`]+[iw'])",
     r"(?i:word|bearer)[*`] ",
     r"\]\([^()\s\xff]*\)|\w\[\^\w+\]",  # Links and citations.
-    rf"\w{JOINED_STRINGS}\w",
+    rf"[\w=:/.@-]{JOINED_STRINGS}[\w=:/.@$-]|(?i:word|bearer|pin)[\w :=]*{JOINED_STRINGS}",
     r"(?:[!-~] ){11}[!-~]",  # Spelled out.
     UNDERSCORE_INSIDE,
+    UNDERSCORES_IN_KEY,
 )
-STRAY_UNDERSCORE = over_bytes(UNDERSCORE_INSIDE)
+STRAY_UNDERSCORE = over_bytes(f"{UNDERSCORE_INSIDE}|{UNDERSCORES_IN_KEY}")
 
 
 def unmark(text: bytes) -> bytes:
@@ -150,10 +159,23 @@ def _in_place_of_tag(match: re.Match[bytes]) -> bytes:
     return gap + b"\n" * match[0].count(b"\n")
 
 
+def _without_two_underscores(text: bytes) -> Iterator[bytes]:
+    """A key has underscores of its own, so any two of them may be the emphasis."""
+    for word in KEY_LIKE.findall(text):
+        if 2 <= word.count(b"_") <= MOST_UNDERSCORES and re.search(SCRAMBLED.encode(), word):
+            places = [place for place, byte in enumerate(word) if byte == ord("_")]
+            for first, second in itertools.combinations(places, 2):
+                yield word[:first] + word[first + 1 : second] + word[second + 1 :]
+
+
 DISGUISE_SIGN = over_bytes("|".join((ESCAPE_SIGN, LETTER_SIGN, *MARKUP_SIGNS)))
 
 
 def _undisguised(text: bytes) -> Iterator[bytes]:
+    if OVERRIDE in text:  # A screen turns what follows it round. A program that reads the text does not.
+        yield text.replace(OVERRIDE, b"")
+    if QUERY_SPACE.search(text):
+        yield text.replace(b"+", b" ")
     for step in (unmask, unescape):  # These lose nothing that a later step needs, so one reading will do.
         if (plain := step(text)) != text:
             yield plain
@@ -163,6 +185,7 @@ def _undisguised(text: bytes) -> Iterator[bytes]:
     yield unmark(text)
     if b"_" in text and STRAY_UNDERSCORE.search(text):
         yield text.replace(b"_", b"")
+    yield from _without_two_underscores(text)
     if b"</" in text:
         yield HIDDEN.sub(b"", text)
 

@@ -5,7 +5,10 @@ import re
 
 from redact.patterns import either, over_bytes
 
-TELLTALES = ("password", "passphrase", "bearer", "secret", "token", "internal", "local", "://", "word is")
+TELLTALES = (
+    *("password", "passphrase", "passcode", "word is", "bearer", "secret", "token"),
+    *("internal", "local", "://", "/home/", "/users/"),
+)
 
 
 def broken_telltales(joint: str) -> str:
@@ -13,8 +16,8 @@ def broken_telltales(joint: str) -> str:
     return "|".join(f"{word[:cut]}{joint}{word[cut:]}" for word in TELLTALES for cut in range(1, len(word)))
 
 
-BREAK = r"(?:\\|=|[ \t]*)[\r\n]+[ \t]*(?:(?:>[ \t]?)+|# |// |\* )?"
-FLUSH_BREAK = r"\\?\r?[\r\n](?:> )?"
+BREAK = r"(?:\\|=|-|[ \t]*)[\r\n]+[ \t]*(?:(?:>[ \t]?)+|# |// |\* )?"
+FLUSH_BREAK = r"[\\=-]?\r?[\r\n](?:> )?"
 """With no indent after it, which rules out most lines of a program."""
 GLYPH = r"[\w+/=.:@%&#;$!~\\-]"
 LAST_GLYPH = r"[\w+/=.@%&#$!\\-]"
@@ -34,9 +37,13 @@ SIGNS = (
     rf"\w{FLUSH_BREAK}\.\w|[\w!#$%&]{FLUSH_BREAK}\d|\d{FLUSH_BREAK}\w",
     rf"[a-z][.=-][a-z]*{FLUSH_BREAK}[a-z]*[.-][a-z]|[a-z]\.[a-z-]+\.[a-z]*{BREAK}[a-z]",  # A host.
     r"\\[\r\n]\w|[\w:][\r\n]\\\w",  # A continued line, or an escape.
-    r"_[A-Za-z]*[\r\n][A-Za-z]+ ?=",  # The name of a setting.
+    rf"_[A-Za-z]*{FLUSH_BREAK}[A-Za-z]+ ?=",  # The name of a setting.
+    rf"[/\\][\w.-]*{BREAK}[\w.-]*[/\\]",  # A path.
     rf"[ :][0-9a-f]{{2}}[ :][0-9a-f]{{2}}[ :]?[0-9a-f]?{BREAK}",  # A hex dump.
     rf"(?i:{broken_telltales(BREAK)}|password[a-z ]*{FLUSH_BREAK}[a-z ])",
+    rf"(?:PASS[A-Z]*|_PWD?)=?[\w-]*{BREAK}[=\w]",  # A password in the environment, which may be any word,
+    rf"(?i:\bpass(?:word|phrase|code),?[ :][\w '\"-]*{BREAK}[\w '\"-])",  # or in a sentence.
+    rf"[a-z]{BREAK}[a-z ]* password",
 )
 SIGN = over_bytes("|".join(SIGNS))
 
@@ -50,14 +57,17 @@ def unwrap(text: bytes) -> set[bytes]:
     """A break may stand for nothing or for a space, and may have brought a backslash or a hyphen along."""
     lines = WRAP.split(text)
     tight, spaced, unmarked = [lines[0]], [lines[0]], [lines[0]]
-    for above, below in itertools.pairwise(lines):
+    for (above, below), gap in zip(itertools.pairwise(lines), WRAP.findall(text), strict=True):
         # An empty setting does not take the next one for its value.
         if (b"=" in above and SETTING.match(below)) or LIST_ITEM.match(below):
             below = b" ; " + below
         tight.append(below)
         neighbours = above[-14:].rpartition(b" ")[2], below[:14].partition(b" ")[0]
         spaced.append(b" " + below if any(map(PLAIN_WORD.fullmatch, neighbours)) else below)
+        own_space = b" " if gap.endswith((b"\n ", b"\r ", b">  ")) else b""  # Too little for an indent.
         if above.endswith((b"\\", b"-", b"=", b" ")):
             unmarked[-1] = unmarked[-1][:-1]
-        unmarked.append(below)
+            unmarked.append(own_space + below)
+        else:
+            unmarked.append(own_space + below if own_space else spaced[-1])
     return {b"".join(reading) for reading in (tight, spaced, unmarked)}

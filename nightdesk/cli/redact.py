@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def redact(
     paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH...", help="Files or folders.")] = None,
     denylist: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Private terms. Without it, only the built-in rules.")
+        Path | None, typer.Option(metavar="FILE", help="Private terms. Default: the home's, if you have one.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each file.")] = False,
     self_test: Annotated[
@@ -33,9 +33,11 @@ def redact(
         return
 
     from nightdesk import gate, gate_files
+    from nightdesk.home import Home
 
+    has_terms = denylist or home or Home.find().settings.exists() or Home.find().denylist.exists()
     judged = refused = 0
-    with gate.without_home(_chosen(denylist, home) if denylist or home else None) as jail:
+    with gate.without_home(_chosen(denylist, home) if has_terms else None) as jail:
         for path, hits in gate_files.judge(jail, paths):
             judged += 1
             refused += bool(hits)

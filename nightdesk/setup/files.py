@@ -27,7 +27,7 @@ COMMENTS = {
     "credentials": "Commands that print a credential, in place of its file.",
 }
 EXAMPLES: dict[str, Any] = {
-    "projects": [{"name": "lantern", "path": "~/code/lantern", "description": "What it is, in one line."}],
+    "projects": [{"name": "lantern", "path": "~/lantern", "description": "What it is, in one line."}],
     "writer": {"model": "PROVIDER/MODEL"},
     "deploy": {"remote": "git@github.com:you/log.git"},
 }

@@ -7,24 +7,28 @@ from redact.rules.values import (
     ADDRESS,
     DIGEST,
     MARKS,
+    MIXED,
+    MORE_THAN_LETTERS,
     VALUE,
-    WITH_DIGIT,
     bare,
     is_code,
     is_generated,
+    is_noise,
     is_passphrase,
     is_password,
     is_placeholder,
     is_plain_password,
+    is_unmistakable,
     vocabulary,
     words,
 )
 
 CLASS = "secret assignment"
 
-PASSWORD = r"pass(?:[ _-]?(?:word|phrase|code)|wd|wort)?|pwd?"
+PASSWORD = r"pass(?:[ _-]?(?:word|phrase|code)|wd|wort)?|pwd?|(?-i:_PIN|SEED_PHRASE|MNEMONIC)"
 KEY = r"secret|token|key|credentials?|creds|auth|salt|cookie|sig"
-SHORT_FOR_PASSWORD = ("pass", "pw", "pwd")
+SHORT_FOR_PASSWORD = ("pass", "pw", "pwd", "pin")
+PASSWORD_ENDING = re.compile(r"(pass(word|wd|phrase|code|wort)|dbpass|seedphrase|mnemonic)$")
 AFTERTHOUGHTS = vocabulary("prod production staging dev live test value base old new id hex raw plain")
 """They may follow the word that matters, as in SECRET_KEY_BASE."""
 NOT_SECRET = vocabulary(
@@ -35,11 +39,21 @@ NOT_SECRET = vocabulary(
 )
 
 
-ABOUT_A_SECRET = vocabulary("id name url uri path file arn ref sha version address prefix alphabet chars")
+ABOUT_A_SECRET = vocabulary(
+    """
+    id name url uri path file arn ref sha version address prefix alphabet chars field header hasher algorithm
+    policy backend provider type timeout
+    """
+)
+SURELY_SECRET = vocabulary("secret token api master credentials creds")
+TYPES = vocabulary("boolean varchar object number integer unicode")
+IDENTIFIERS = vocabulary("commit checksum digest etag integrity nonce rev revision sid tag trace uuid md")
 
 
 def _assigns_secret(name: str, sign: str, written: str) -> bool:
     value, quoted = bare(written)
+    if re.fullmatch(r"\d{4,}", value) and name.isupper() and name.endswith(("_PIN", "PASSWORD")):
+        return not is_placeholder(value)
     if len(value) < 5 or is_placeholder(value) or ADDRESS.match(value):
         return False
     named = words(name)
@@ -50,11 +64,11 @@ def _assigns_secret(name: str, sign: str, written: str) -> bool:
     if not quoted and is_code(value) and (not in_environment or re.search(r"[_(\[.]", value)):
         return False
     is_switch = value.lower() in ("enabled", "disabled", "always", "never", "prompt")
+    if named[-1] == "pin":  # Versions are pinned too.
+        return is_unmistakable(value)
     if named[-1] in SHORT_FOR_PASSWORD and not (name.isupper() and len(named) > 1):
         return " " not in value and is_password(value)
-    if named[-1] in SHORT_FOR_PASSWORD or re.search(
-        r"(pass(word|wd|phrase|code|wort)|dbpass)$", "".join(named)
-    ):
+    if named[-1] in SHORT_FOR_PASSWORD or PASSWORD_ENDING.search("".join(named)):
         return (in_environment and not is_switch) or _is_set_password(value, quoted)
     return " " not in value and _is_set_key(named, value, in_environment)
 
@@ -73,12 +87,12 @@ def _is_set_key(named: list[str], value: str, in_environment: bool) -> bool:
         return is_generated(value, 20) and ":" not in value and (in_environment or not DIGEST.search(value))
     if is_generated(value, 12):
         return value.isalpha() or bool(re.search(r"\d|[a-z][A-Z]{2}", value))
-    made_up_by_people = "secret" in named or (in_environment and ("token" in named or "api" in named))
-    return (
-        made_up_by_people
-        and len(value) >= 8
-        and (is_password(value) or (in_environment and is_passphrase(value)))
-    )
+    if in_environment and not SURELY_SECRET.isdisjoint(named):
+        is_words = is_passphrase(value) or ("secret" in named and is_plain_password(value))
+        return is_words or is_password(value)
+    if "secret" in named:
+        return len(value) >= 8 and is_password(value)
+    return (in_environment or "api" in named) and is_unmistakable(value)
 
 
 def _stands_by_secret(name: str, sign: str, written: str) -> bool:
@@ -90,11 +104,18 @@ def _stands_by_secret(name: str, sign: str, written: str) -> bool:
 
 def _is_qualified_secret(name: str, value: str) -> bool:
     """As in API_KEY_WEATHER, but not in API_KEY_ID."""
-    return (
-        (ABOUT_A_SECRET | NOT_SECRET).isdisjoint(words(name))
-        and is_generated(value, 12)
-        and not is_code(value)
-    )
+    if not (ABOUT_A_SECRET | NOT_SECRET).isdisjoint(words(name)) or is_code(value):
+        return False
+    return is_generated(value, 12) or is_unmistakable(value) or ("PASSWORD" in name and is_password(value))
+
+
+def _is_random_setting(name: str, value: str) -> bool:
+    """Whatever its name, a long random value in the environment is a secret unless it is called an id."""
+    return (ABOUT_A_SECRET | NOT_SECRET | IDENTIFIERS).isdisjoint(words(name)) and is_noise(value)
+
+
+def _is_lone_word(_name: str, value: str) -> bool:
+    return is_plain_password(value) and not is_placeholder(value) and value not in TYPES
 
 
 def _is_argument(_option: str, written: str) -> bool:
@@ -108,10 +129,13 @@ def _is_session(value: str) -> bool:
 
 AFTERTHOUGHT = rf"(?:[_-]?(?i:{'|'.join(sorted(AFTERTHOUGHTS))}|\d+))*"
 SIGN = r"[ \t]*(?::[ \t]*&?(?:str|string|String)[ \t]*=|:=|=>|=|:)[ \t]*"
-OTHER_SIGN = r""">|"\s+value=|["'], ?|"?\s+value: |[ \t]*\|[ \t]*|["']?[:=][ \t]*[\r\n]\s*|[ \t]+"""
+OTHER_SIGN = (
+    r""">|"\s+value=|["'], ?(?:\s*"value": ?)?|"?\s+value: |[ \t]*\|[ \t]*|["']?[:=][ \t]*[\r\n]\s*|[ \t]+"""
+)
 """Of XML, a call, a Kubernetes variable, a table, a value on the next line and a Dockerfile."""
 KEY_VALUE = (
-    r"""["'`*\\]*(?:[\w+/=.~!@#$%^&*()-]*(?:[0-9]|[a-z][A-Z]{2})|[a-z]+-[a-z]+-|[A-Za-z]{24})"""
+    r"""["'`*\\]*(?:[\w+/=.~!@#$%^&*()-]*(?:[0-9]|[a-z][A-Z]{2}|[a-z][!#$%&][A-Z])"""
+    r"""|[\w-]+:\S*[0-9!]|[a-z]+-[a-z]+-|[A-Za-z]{24})"""
     r"""[^\s"'`\xff]*["'`]?"""
 )
 """Programs assign to keys and tokens all the time, so what cannot be a secret is not even looked at."""
@@ -121,7 +145,10 @@ COMMAND = (
     rf"(\b(?:mysql\w*|mariadb){ARGUMENTS} +-p|\b(?:sshpass|login){ARGUMENTS} +-p *"
     rf"|redis-cli{ARGUMENTS} +-a +|requirepass +)"
 )
+CALL = r"""(?i)(set_?password\(|(?:\bauth ?= ?|basic_?auth|\blogin)\(["'][\w.@-]+["'], ?)"""
 QUALIFIED = r"(?:PASSWORD|SECRET|TOKEN|API_?KEY)_[A-Z0-9_]+="
+RANDOM_SETTING = r"""\b([A-Z][A-Z0-9_]+)=["']?([A-Za-z0-9+/]{24,})"""
+LONE_WORD = r"(?m)((?i:password|passphrase)): ([a-z]{6,})[ \t]*(?:$|\r)"
 SESSION = r"(?i)(?:session(?:_?id)?|sessid|\bsid)="
 
 
@@ -139,11 +166,14 @@ RULES = (
     _assignment(KEY, KEY_VALUE),
     Rule(
         CLASS,
-        rf"(?i:{PASSWORD}|{KEY}){AFTERTHOUGHT}(?:{OTHER_SIGN})[\"'`]?[\w+/!@#$%^&*-]*[0-9]",
-        rf"([\w.-]*(?i:{PASSWORD}|{KEY}){AFTERTHOUGHT})({OTHER_SIGN})({WITH_DIGIT})",
+        rf"(?i:{PASSWORD}|{KEY}){AFTERTHOUGHT}(?:{OTHER_SIGN})[\"'`]?[\w+/!@#$%^&*-]*{MORE_THAN_LETTERS}",
+        rf"([\w.-]*(?i:{PASSWORD}|{KEY}){AFTERTHOUGHT})({OTHER_SIGN})({MIXED})",
         _stands_by_secret,
     ),
-    Rule(CLASS, QUALIFIED, rf"""(\w*{QUALIFIED})["']?([\w+/=.~-]*[0-9][\w+/=.~-]*)""", _is_qualified_secret),
+    Rule(CLASS, QUALIFIED, rf"""(\w*{QUALIFIED})["']?([\w+/=.~!@#$%^&*-]+)""", _is_qualified_secret),
+    Rule(CLASS, RANDOM_SETTING, RANDOM_SETTING, _is_random_setting),
+    Rule(CLASS, LONE_WORD, LONE_WORD, _is_lone_word),
+    Rule(CLASS, CALL, rf"{CALL}({VALUE})", _is_argument),
     Rule(CLASS, OPTION, rf"{OPTION}({VALUE})", _is_argument),
     Rule(CLASS, "mysql|mariadb|sshpass|login |redis-cli|requirepass", rf"{COMMAND}({VALUE})", _is_argument),
     Rule(CLASS, SESSION, rf"{SESSION}([\w%.+/-]{{20,}})", _is_session),

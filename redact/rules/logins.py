@@ -1,7 +1,15 @@
 """Secrets on their way to a server: in Authorization headers and in URLs."""
 
 from redact.patterns import Rule
-from redact.rules.values import MARKS, bare, is_code, is_generated, is_password, is_placeholder
+from redact.rules.values import (
+    MARKS,
+    bare,
+    is_code,
+    is_generated,
+    is_password,
+    is_placeholder,
+    is_unmistakable,
+)
 
 BEARER = "bearer token"
 IN_URL = "password in a URL"
@@ -12,7 +20,7 @@ TEXTBOOK_LOGINS = ("QWxhZGRpbjpv", "dXNlcjpwYXNz", "dXNlcm5hbWU6cGFzc3dvcm")
 
 def _is_bearer(value: str) -> bool:
     value = value.rstrip(".")
-    return (is_generated(value, 12) or (len(value) >= 16 and is_password(value))) and not is_code(value)
+    return (is_generated(value, 10) or (len(value) >= 16 and is_password(value))) and not is_code(value)
 
 
 def _is_basic(value: str) -> bool:
@@ -30,7 +38,7 @@ RULES = (
         BEARER,
         "(?i)bearer|authorization",
         rf"(?i)(?:bearer[\s+:]|authorization{MARKS}[:=]\s*{MARKS}(?:token|bot|api-?key|ssws|key)?)"
-        rf"[\s+]*{MARKS}([\w.~+/|-]{{12,}})",
+        rf"[\s+]*{MARKS}([\w.~+/|-]{{10,}})",
         _is_bearer,
     ),
     Rule(
@@ -53,6 +61,12 @@ RULES = (
         r"[\s+]-u|--user",
         r"""[\s+](?:-u|--user)[ =+]*["']?[a-zA-Z][\w.@-]*:([^\s"'\xff]+)""",
         lambda written: is_password(bare(written)[0]),
+    ),
+    Rule(
+        IN_URL,
+        r":[^\s/:]+@[\w.-]+[:/]",
+        r"""(?:^|[\s"'`=>])[a-z]\w*:([^\s/:"'`\xff]+)@[\w.-]+[:/]\w""",  # Without a scheme.
+        is_unmistakable,
     ),
     Rule(IN_URL, r"@tcp\(", r"""\b([a-z]\w*):([^\s:"'\xff]+)@tcp\(""", _is_login),
 )

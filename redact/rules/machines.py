@@ -19,7 +19,9 @@ COMMON_FOLDERS = vocabulary(
     """
     c d data www html http app ftp git go tmp usb disk cdrom volume storage share nfs wsl lib bin src cache
     current releases images img static uploads assets logs output input files models backup backups db
-    configs .cache .local .config .cargo .npm .bashrc
+    configs .cache .local .config .cargo .npm .bashrc work code dev repos projects workspace documents desktop
+    downloads library applications pictures music videos sites temp build dist scripts tools opt etc env venv
+    mail maildir snap appdata shared public
     """
 )
 SOFTWARE = vocabulary(
@@ -30,6 +32,11 @@ SOFTWARE = vocabulary(
     """
 )
 """What installs itself under /opt on anybody's machine."""
+WINDOWS_FOLDERS = re.compile(
+    r"(?i)windows|winnt|program|progra~|users|documents|python|msys|mingw|cygwin|inetpub|xampp|ruby|perl|vcpkg"
+)
+INSIDE_A_HOME = vocabulary("AppData Desktop Documents Downloads Library")
+"""They come first once a stand-in such as `<you>` is read as a tag."""
 TELLING_FOLDERS = vocabulary("internal private confidential client clients customer customers corp nda")
 WEB_PAGE = re.compile(r"\.(html?|[jt]sx?|php|py|vue|md|png|svg|css|json)$")
 
@@ -45,7 +52,7 @@ SERVICES = vocabulary(
 )
 TEXTBOOK_ADDRESS = re.compile(r"(10\.0\.[01]|192\.168\.[01]|172\.1[67]\.0)\.([012]|100|25[45])|.*\.(0|255)")
 
-BEFORE = r"(?:^|[^\w./~$%})\]-]|file:/*|\\[nrt]|\s-[A-Za-z]|(?:^|\s)_+)"
+BEFORE = r"(?:^|[^\w./~$%})\]-]|file:/*|(?:sqlite|s?ftp|ssh|vscode)://[\w.@-]*/?|\.\./\.\.|\\[nrt]|\s-[A-Za-z]|(?:^|\s)_+)"
 """What stands before an absolute path. After anything else, the path is part of a URL or a longer one."""
 NAME = r"[\w\x80-\xf4][\w.@\x80-\xf4-]*"
 REST = r"[\w./@-]*"
@@ -61,18 +68,35 @@ def _is_somebody(name: str) -> bool:
 
 def _is_home(name: str) -> bool:
     """`/home/index.html` is a route of a web site."""
-    return _is_somebody(name) and not WEB_PAGE.search(name)
+    return _is_somebody(name) and not WEB_PAGE.search(name) and name not in INSIDE_A_HOME
 
 
 def _is_private_folder(path: str) -> bool:
     """Whether the first folder that not every machine has is named after something."""
     *folders, last = path.rstrip(".").split("/")
-    if folders and "." not in last:
+    if "." not in last:
         folders.append(last)
     own = next((folder for folder in folders if folder.lower() not in COMMON_FOLDERS), "")
-    if own.lower().partition("-")[0] in SOFTWARE or (path[0] == "." and folders[0] in COMMON_FOLDERS):
+    if own.lower().partition("-")[0] in SOFTWARE or (
+        folders and path[0] == "." and folders[0] in COMMON_FOLDERS
+    ):
         return False
     return _is_somebody(own)
+
+
+def _is_private_file(path: str) -> bool:
+    """Where people keep their own things, a file's name tells as much as a folder's."""
+    return _is_private_folder(re.sub(r"\.\w+\.?$", "", path.replace("\\", "/")))
+
+
+def _is_private_in_home(path: str) -> bool:
+    """Programs keep their own folders in these, under the same names for everybody."""
+    of_programs = re.match(r"Library[\\/]|AppData|go/|snap/|bin/|Applications/", path)
+    return not of_programs and _is_private_file(path)
+
+
+def _is_private_on_drive(path: str) -> bool:
+    return not WINDOWS_FOLDERS.match(path) and _is_private_file(path)
 
 
 def _is_telling(path: str) -> bool:
@@ -124,7 +148,9 @@ INTERNAL_MIDDLE = (
 )
 
 WORK_FOLDERS = "work|clients?|customers?|projects?|code|src|dev|repos|git|workspace"
-MOUNTS = "root|Volumes|mnt|media|srv|opt|data|nfs|scratch|gpfs|lustre|(?:private/)?var/folders"
+MOUNTS = "root|Volumes|mnt|media|srv|opt|data|nfs|scratch|gpfs|lustre"
+MOUNTS += "|(?:private/)?var/folders|run/media|workspaces?|nas|net|builds|backups?|storage"
+HOME = r"(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)"
 TELLING = f"(?i:{'|'.join(sorted(TELLING_FOLDERS))})"
 PRIVATE_NETWORKS = r"10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01])"
 
@@ -132,28 +158,30 @@ PATHS = (
     Rule(
         "internal path",
         "/home/|/Users/",
-        rf"{BEFORE}(?:/mnt/[a-z]|/[a-z]|/export|/var|/usr|/System/Volumes/Data)?/(?:home|Users)/({NAME})",
+        rf"{BEFORE}(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/export|/var|/usr|/System/Volumes/Data)?/(?:home|Users)/({NAME})",
         _is_home,
     ),
     Rule(
         "internal path",
         r"(?i)[\\/](?:Users|Documents and Settings|home)\\|:/Users/",
-        rf"(?i)(?:\b[a-z]:[\\/]+(?:Users|Documents and Settings)|wsl[\w$.\\-]+\\home)[\\/]+({NAME})",
+        rf"(?i)(?:(?:\b[a-z]:[\\/]+|\s\\)(?:Users|Documents and Settings)|wsl[\w$.\\-]+\\home)[\\/]+({NAME})",
         _is_home,
     ),
     # The folder names under which coding agents keep a project's transcripts.
-    Rule("internal path", "-home-|-Users-", r"(?:^|[\s/\\\"'`]|C-)-(?:home|Users)-(\w+)-\w", _is_somebody),
+    Rule("internal path", "-home-|-Users-", r"(?:^|[\s/\\\"'`*>]|C-)-(?:home|Users)-(\w+)-\w", _is_somebody),
     Rule(
         "internal path", f"/(?:{MOUNTS})/", rf"{BEFORE}/(?:{MOUNTS})/(\.?{NAME}/{REST})", _is_private_folder
     ),
-    Rule("internal path", "/var/www/", rf"{BEFORE}/var/www/({NAME}/[\w.]{REST})", _is_private_folder),
-    Rule("internal path", "/root/", rf"{BEFORE}/root/(\w+[_-][\w-]+)", _is_somebody),
     Rule(
         "internal path",
-        "~/|HOME/",
-        rf"(?:~|\$HOME)/(?i:{WORK_FOLDERS}|Documents|Desktop|Dropbox)/({NAME}/{REST})",
+        "/(?:srv|opt|Volumes)/",
+        rf"{BEFORE}/(?:srv|opt|Volumes)/({NAME})",
         _is_private_folder,
     ),
+    Rule("internal path", "/var/www/", rf"{BEFORE}/var/www/({NAME}/[\w.]{REST})", _is_private_folder),
+    Rule("internal path", "/root/", rf"{BEFORE}/root/({NAME}{REST})", _is_private_file),
+    Rule("internal path", rf"{HOME}[\\/]", rf"{HOME}[\\/]({NAME}[\\/]\w[\w./\\@-]*)", _is_private_in_home),
+    Rule("internal path", r"~[a-z]+/", r"(?:^|[\s\"'`(=>*])~([a-z]{3,})/\w", _is_somebody),
     Rule(
         "internal path",
         "/(?:opt|var|data|etc|srv|mnt|home|Users|tmp)/|~/",
@@ -163,10 +191,18 @@ PATHS = (
     Rule(
         "internal path", r"\b[A-Za-z]:\\", rf"(?i)\b[a-z]:\\+(?:{WORK_FOLDERS})\\+(\w[\w.-]+)", _is_somebody
     ),
+    # In a program, `\n`, `\r` and `\t` after a colon are escapes.
+    Rule(
+        "internal path",
+        r"\b[C-Z]:[\\/]",
+        r"\b[C-Z]:[\\/]([A-Za-mo-qsu-z][\w.-]{2,}(?: \w+)?[\\/]\w[\w./\\-]*)",
+        _is_private_on_drive,
+    ),
+    Rule("internal path", "(?:smb|afp|nfs|cifs)://", r"\b(?:smb|afp|nfs|cifs)://([\w.-]+)/\w", _is_somebody),
     Rule(
         "internal path",
         r"\\\\\w",
-        r"(?:^|[\s\"'`(=*>\x80-\xbf])\\\\([A-Za-z][\w.-]{3,})\\[A-Za-z][\w$-]{2,}",
+        r"(?:^|[\s\"'`(=*>\x80-\xbf])\\\\([A-Za-z][\w.-]{2,})\\[A-Za-z][\w$-]+",
         _is_file_server,
     ),
 )

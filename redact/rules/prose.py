@@ -7,9 +7,9 @@ from redact.rules.assignments import NOT_SECRET
 from redact.rules.values import (
     DIGEST,
     MARKS,
+    MIXED,
     PREDICATE,
     VALUE,
-    WITH_DIGIT,
     bare,
     is_code,
     is_generated,
@@ -17,6 +17,7 @@ from redact.rules.values import (
     is_password,
     is_placeholder,
     is_plain_password,
+    is_unmistakable,
     longest_stretch,
     vocabulary,
     words,
@@ -28,6 +29,11 @@ SURELY_SECRET = vocabulary("api access auth secret client private signing")
 OTHER_SUBJECTS = vocabulary("id hash commit sha digest fingerprint checksum request uuid session")
 REFERENCE = re.compile(r"[0-9a-f]{7,12}|[A-Z]+-[\d-]+|\(.*|#\d+\W*|[a-z_.-]+\d?[=/:].*|\S*://.*")
 """A commit, a ticket, a remark or a path."""
+WORD_AND_DIGITS = re.compile(r"[a-z]{5,}\d+")
+NEXT_CLAUSE = re.compile(r" (and|but|so|if|for|now|until)\b")
+HANDING_OVER = re.compile(
+    r"(?i)(\b(is|was|be|being|are|became|try|enter|type|pass|in with)|set to|changed to|[:?])\W*$"
+)
 
 
 def _tells_password(noun: str, written: str, following: str) -> bool:
@@ -43,9 +49,10 @@ def _tells_password(noun: str, written: str, following: str) -> bool:
         return is_password(value)
     if is_passphrase(value):
         return quoted or len(words(value)) > 3 or _is_unlike_talk(value)
-    if following and not quoted and not written.endswith((".", ",")):
+    if following and not (quoted or written.endswith((".", ",")) or NEXT_CLAUSE.match(following)):
         phrase = (value + following).split()
-        unlike_talk = len(phrase) >= 4 and not any(map(PREDICATE.fullmatch, phrase[:2]))
+        fewest = 3 if noun.lower().endswith("phrase") else 4
+        unlike_talk = len(phrase) >= fewest and not any(map(PREDICATE.fullmatch, phrase[:2]))
         return unlike_talk and is_passphrase(" ".join(phrase)) and min(map(len, phrase)) > 3
     return is_plain_password(value) and (value.isdigit() or (len(value) > 6 and (value.islower() or quoted)))
 
@@ -59,6 +66,28 @@ def _mixes_password(written: str) -> bool:
     value, _ = bare(written)
     unlike_a_word = is_password(value) or (value.count("-") >= 3 and _is_unlike_talk(value))
     return unlike_a_word and not (REFERENCE.fullmatch(value) or DIGEST.search(value) or is_code(value))
+
+
+def _follows_password(topic: str, between: str, written: str) -> bool:
+    """Later in the sentence. The less that leads up to it, the more it has to look like a password."""
+    if HANDING_OVER.search(topic + between) and WORD_AND_DIGITS.fullmatch(bare(written)[0]):
+        return _mixes_password(written)
+    return _stands_out(written)
+
+
+def _stands_out(written: str) -> bool:
+    return _mixes_password(written) and is_unmistakable(bare(written)[0])
+
+
+def _precedes_password(written: str, between: str) -> bool:
+    is_named = re.match(r"\W*(as|is|was|for|when|at)\W+(the|my|our|your|its?|a|asked|prompted)\b", between)
+    if is_named and WORD_AND_DIGITS.fullmatch(bare(written)[0]):
+        return _mixes_password(written)
+    return _stands_out(written)
+
+
+def _precedes_key(written: str, noun: str) -> bool:
+    return not DIGEST.search(written) and _tells_key(noun, "is", written)
 
 
 def _tells_key(noun: str, between: str, written: str) -> bool:
@@ -75,12 +104,14 @@ def _tells_key(noun: str, between: str, written: str) -> bool:
     # Hex is mostly a hash, so the sentence has to leave no doubt.
     is_told = said[-1:] in (["is"], ["was"], ["to"])
     is_secret = SURELY_SECRET.intersection(named + said)
-    return (is_told or not said) if is_secret else (is_told and "key" not in named)
+    return (is_told or not said) and bool(is_secret or "key" not in named)
 
 
 GAP = r"[\s+>]+"
 """Between words: `+` is a space in a query, and `>` opens a quoted line."""
-PASSWORD = r"(?i)\b(?:pass ?(?:word|phrase|code)|passw(?:or)?[dt]|pwd?|identified by)"
+PASSWORD = (
+    r"(?i)\b(?:pass ?(?:word|phrase|code)|passw(?:or)?[dt]|pwd?|p/w|identified by|mot de passe|contrasena)"
+)
 TOLD = rf"{PASSWORD}|\bpin|\b(?:the|my|our) pass"
 TELLING = (
     r"(?:is|was|be|to|as|now|are|remains|stays|reads|ist|est|es|[:=]|-+>?|\xe2\x80[\x93\x94]|\xe2\x86\x92)"
@@ -95,6 +126,13 @@ KEY = r"(?:key|token|secret|credential)s?"
 UNWORDLY = r"(?-i:[0-9]|[a-z][A-Z]{2})"
 UNLIKE_A_WORD = rf"""["'`*(]*[^\s"'`\xff]*(?:{UNWORDLY}|[@#$%^&]|\w-\w+-\w+-)[^\s"'`\xff]*["'`]?"""
 LOGIN = r"(?i)\b(?:log(?:s|ged)?[ +]?in|sign[ +]in|creds|credentials)"
+TOPIC = (
+    rf"(?:{PASSWORD}s?|{LOGIN}|\bunlock\w*|\bauthenticated?|\bsecret(?:{GAP}is|{GAP}was)|\b(?:wi-?fi|wpa2?|master){GAP}key"
+    rf"|\buser(?:name)?:?{GAP}\w+,?{GAP}pass)"
+)
+"""What makes a sentence one about a password."""
+AS_THE = r"(?:as|is|was|for|into) (?:the|my|our|your)"
+PLAIN_WORD = r"""[("'`*]*[A-Za-z][a-z'-]*[)"'`*]*(?:[,:;?]|\.\.\.)?"""
 
 RULES = (
     Rule(
@@ -110,15 +148,33 @@ RULES = (
     Rule(
         CLASS,
         r"(?i)[\s+]pass(?:word|phrase)",
-        rf"(?i)(?:^|[\s+])({WITH_DIGIT}){GAP}(?:as|is|was|for){GAP}(?:the|my|our|your|its|a){GAP}"
+        rf"(?i)(?:^|[\s+])({MIXED}){GAP}(?:as|is|was|for){GAP}(?:the|my|our|your|its|a){GAP}"
         rf"(?:\w+{GAP}){{0,2}}pass(?:word|phrase)(?: ?[^\w -]|$| (?:and|for|on|to|if|when|now)\b)",
         _mixes_password,
     ),
     Rule(
         CLASS,
+        rf"{TOPIC}\b",
+        rf"({TOPIC})({MARKS}(?:[,:;?]|\.\.\.)?(?:{GAP}(?:{PLAIN_WORD}|[-=/])){{0,12}}?{GAP})({MIXED})",
+        _follows_password,
+    ),
+    Rule(
+        CLASS,
+        r"(?i)[\s+]pass(?:word|phrase|code)",
+        rf"(?i)(?:^|[\s+>])({MIXED})(,?(?:{GAP}(?:{PLAIN_WORD}|-)){{1,8}}?){GAP}pass(?:word|phrase|code)\b",
+        _precedes_password,
+    ),
+    Rule(
+        CLASS,
+        rf"(?i)\b{AS_THE} (?:\w+ ){{0,2}}{KEY}\b",
+        rf"(?i)([\w+/=.~-]{{16,}}){MARKS} {AS_THE} ((?:\w+ ){{0,2}}{KEY})\b",
+        _precedes_key,
+    ),
+    Rule(
+        CLASS,
         rf"{LOGIN}[\s+:]",
         rf"{LOGIN}(?:[:,]?{GAP}[\w-]+){{0,5}}?:?{GAP}"
-        rf"`?[\w.@-]+`?(?:[ +]?/[ +]?|:| and | with )({WITH_DIGIT})",
+        rf"`?[\w.@-]+`?(?:[ +]?/[ +]?|:| and | with )({MIXED})",
         _mixes_password,
     ),
     Rule(

@@ -16,6 +16,8 @@ STAND_IN = re.compile(
          | not[-_]?a?[-_]?real | goes[-_]?here )
     | x{4} | X{4} | \*{3} | \.{3} | … | •• | \#{4} | 0{10}                 # Blanked out.
     | ^<.*> | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^__\w+__$ | ^[A-Z_]+_(KEY|TOKEN)$ # To be filled in by hand,
+    | ^[A-Z]{3,8}=[A-Z]{3,8}$                                              # as a manual shows it,
+    | ^&(quot|apos|lt|\#x?\d+);                                            # (judged once unescaped)
     | \{\{ | [$\#]\{ | \$\( | \{[a-z_.\[\]'"()]*\} | ^\{[A-Za-z_]          # or by a template,
     | ^\$(\d|[A-Z_][A-Z\d_]*|[a-z_]+([A-Z][a-z]+)*|env:\w+)$ | ^%\w+%$     # a shell,
     | ^%(\(\w+\))?[sdvqr]$ | ^(op|vault|env|file|arn|ssm):                 # a format or a secret store.
@@ -77,6 +79,7 @@ ERRATIC_CASE = re.compile(r"[a-z][A-Z]{2}.*[a-z][A-Z]|[a-z][A-Z].*[a-z][A-Z]{2}"
 DOTTED_WORDS = re.compile(r"(?P<first>[A-Za-z]{3,})\.(?P<last>[A-Za-z]{3,}\d+)[!?]*")
 """People make passwords so, and programs seldom end an attribute with a number."""
 HOLDERS = GENERIC_WORDS | vocabulary("self cls args opts options config settings form data body req request")
+WORDS_AND_NUMBER = re.compile(r"(?:[A-Z]?[a-z]{3,}+[-_.]?){2,}+\d{2,4}!?|[A-Z]?[a-z]{4,}_?\d{3,4}!?")
 COMPOUND_NAME = re.compile(r"[a-z\d]+(_[a-z\d]+)+|[A-Z\d]+(_[A-Z\d]+)+|_\w+|[a-z]+([A-Z][a-z]+)+\d?")
 
 
@@ -119,6 +122,12 @@ def is_generated(value: str, shortest: int = 16) -> bool:
     return len(value) >= 20 or len(PIECES.findall(value)) >= 4
 
 
+def is_noise(value: str) -> bool:
+    """Generated from capitals and small letters, which a hash in hex is not."""
+    has_both_cases = value not in (value.lower(), value.upper())
+    return has_both_cases and not DIGEST.search(value) and is_generated(value)
+
+
 def is_code(value: str) -> bool:
     """Whether, without quotes around it, it reads as a variable, a call or a type."""
     if (dotted := DOTTED_WORDS.fullmatch(value)) and not TECHNICAL.fullmatch(dotted["last"]):
@@ -149,6 +158,18 @@ def is_password(value: str) -> bool:
     return bool(re.search(r"\d|\w[!@#$%^&*+=?~]+\w|[@#$%^&]$", value)) or is_generated(value, 10)
 
 
+def is_unmistakable(value: str) -> bool:
+    """Whether it could hardly be anything else: marks among letters, noise, or words with a number."""
+    if not is_password(value) or re.search(r"@[\w-]+\.[a-z]|^@|[/=(<{\[|]|\w\.[a-z]+$", value):
+        return False
+    if re.search(r"[A-Za-z\d][!@#$%^&*]+[A-Za-z\d]|\d[!@#$%^&*]|[@#$%^&]$", value):
+        return not re.fullmatch(r"[a-z-]+#\d+|[A-Z]+#\d+", value)
+    if value.isalnum() and value != value.lower() and is_generated(value, 10):
+        is_name = re.fullmatch(r"[a-z]+([A-Z][a-z]+)+\d?", value)
+        return not is_name and bool(re.search(r"\d", value) or ERRATIC_CASE.search(value))
+    return bool(WORDS_AND_NUMBER.fullmatch(value))
+
+
 def is_passphrase(value: str) -> bool:
     parts = re.split(r"[\s._-]|(?<=[a-z])(?=[A-Z])", value.rstrip("!"))
     all_words = all(len(part) >= 3 and part.isalpha() for part in parts)
@@ -163,10 +184,13 @@ def is_plain_password(value: str) -> bool:
 MARKS = r"""["'`*_~\\]*"""
 """The quotes and emphasis that may stand around a name."""
 VALUE = r"""(?:\*\*|\\)?(?:"[^"\n\xff]+"|'[^'\n\xff]+'|`[^`\n\xff]+`|["'`]?[^\s"'`\xff]+)"""
-WITH_DIGIT = r"""["'`*(]*[^\s"'`\xff]*[0-9][^\s"'`\xff]*["'`]?"""
+MORE_THAN_LETTERS = r"(?-i:[0-9]|[a-z][!#$%&][A-Za-z]|[a-z][A-Z]{2,}[a-z]+[A-Z])"
+MIXED = rf"""["'`*(]*[^\s"'`\xff]*{MORE_THAN_LETTERS}[^\s"'`\xff]*["'`]?"""
+"""A value that is no plain word."""
 
 
 END_OF_VALUE = re.compile(r"\\[nrt]|[&;,]\w+=|,\w+:|</|[^\w!-~…•€£§]")
+BRACKETED = re.compile(r"[(\[](\w[\w!@#$%^&-]*[\d!][\w!@#$%^&-]*)[)\]][.,;]?")
 CUT_SHORT = re.compile(r"([a-z]{2,4}[-_]|eyJ|abc|AKIA|AIza)[\w-]{0,14}(\.{3}|…)\W*")
 """The first letters of a key, as a manual shows them. After anything else, dots are only punctuation."""
 
@@ -176,6 +200,8 @@ def bare(written: str) -> tuple[str, bool]:
     value = written.removeprefix("\\").removeprefix("**").split("**")[0] or written
     if len(value) > 2 and value[0] in "\"'`" and value[-1] == value[0]:
         return value[1:-1].removesuffix("\\") or value, True
+    if bracketed := BRACKETED.fullmatch(value):
+        return bracketed[1], False
     value = END_OF_VALUE.split(value.lstrip("\"'`"))[0]
     if CUT_SHORT.fullmatch(value):
         return value, False

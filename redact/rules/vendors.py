@@ -7,7 +7,15 @@ tail are enough, so a key that is cut short, or that has marks pushed into it, i
 import re
 
 from redact.patterns import Rule, either
-from redact.rules.values import DIGEST, is_generated, is_placeholder, longest_stretch
+from redact.rules.values import (
+    DIGEST,
+    is_generated,
+    is_noise,
+    is_placeholder,
+    longest_stretch,
+    vocabulary,
+    words,
+)
 
 DISTINCT_PREFIXES = either(
     r"""
@@ -16,6 +24,7 @@ DISTINCT_PREFIXES = either(
     do[opr]_v1_ shp(?:at|ca|pa|ss)_ sq0(?:atp|csp)- pypi-Ag rubygems_ lin_(?:api|oauth)_ pplx- nvapi-
     sntry[su]_ lsv2_(?:pt|sk)_ pscale_(?:tkn|pw|oauth)_ tskey- sb_secret_ xkeysib- xsmtpsib- PMAK- NRAK-
     NRII- ATATT3 ATCTT3 AGE-SECRET-KEY-1 dp\.(?:pt|st|sa|ct)\. ops_eyJ CFPAT- CCIPAT_ hch-at- tvly-
+    :APA91b FLWSECK- cmVmdGtuOjAx waka_
     pat-(?:na|eu)\d- access_token\$production\$ AccountKey= SharedAccessKey=
     """
 )
@@ -41,6 +50,7 @@ WHOLE_FORMS = {
     r"\dQ~": r"[\w~.]{3}\dQ~[\w~.-]{31}",  # Microsoft Entra
     r"sk\.eyJ": r"\bsk\.eyJ[\w-]{20,}\.[\w-]{16}",  # Mapbox
     r"\boy2": r"\boy2[a-z0-9]{43}\b",  # NuGet
+    r"\bcio\w{12}": r"\bcio[a-z]*[A-Z0-9][A-Za-z0-9]{24,31}\b",  # crates.io
 }
 """By clue."""
 
@@ -50,6 +60,13 @@ WEBHOOKS = either(
     hooks\.zapier\.com/hooks/catch/\d+/ webhook\.office\.com/webhookb2/[\w@-]+/IncomingWebhook/
     """
 )
+
+ANY_PREFIX = r"""(?:^|[\s"'`(=:*>])((?:[A-Za-z][A-Za-z0-9]{1,11}[_-]){1,3})"""
+KEY_WORDS = vocabulary("live pat sk tkn")
+PUBLIC_WORDS = vocabulary(
+    "call chatcmpl cs file id md msg pk pub public publishable req resp run sha srvtoolu thread toolu"
+)
+"""Prefixes of ids, digests and public keys."""
 
 KEY_BODY = r"[A-Za-z0-9+/=]"
 KEY_OPENINGS = (
@@ -70,6 +87,14 @@ def _is_short_key(prefix: str, tail: str) -> bool:
     varied = re.search(r"\d", tail) or re.search(r"[a-z][A-Z]{2}", tail)
     unbroken = longest_stretch(tail) >= 11
     return bool(varied) and unbroken and is_generated(tail.rstrip("."), 18)
+
+
+def _is_unlisted_key(prefix: str, tail: str, extension: str) -> bool:
+    """Most vendors' keys have this form. A tail of hex is a hash unless the prefix says otherwise."""
+    named = words(prefix)
+    if extension or not PUBLIC_WORDS.isdisjoint(named):
+        return False
+    return is_noise(tail) if KEY_WORDS.isdisjoint(named) else is_generated(tail)
 
 
 def _is_no_sample(key: str) -> bool:
@@ -95,6 +120,12 @@ RULES = (
         _has_random_tail,
     ),
     Rule("vendor key", SHORT, rf"{SHORT}([\w-][\w.-]{{17,}})", _is_short_key),
+    Rule(
+        "vendor key",
+        "[_-][A-Za-z0-9]{28}",
+        rf"{ANY_PREFIX}([A-Za-z0-9]{{28,}})(\.[a-z]{{2,4}}\b)?",
+        _is_unlisted_key,
+    ),
     *(Rule("vendor key", clue, f"({form})", _is_whole_key) for clue, form in WHOLE_FORMS.items()),
     Rule(
         "vendor key",
@@ -115,4 +146,5 @@ RULES = (
     Rule("private key", "Private-Lines", rf"(Private-Lines: \d+\s+{KEY_BODY}{{20}})"),
     Rule("JWT", "eyJ", r"eyJ[\w-]{8,}=*\.(?:e[wy][\w-]{8,}|e30)=*\.([\w-]{10,})", _is_no_sample),
     Rule("JWT", "eyJ", r"(eyJ[\w-]{8,}\.eyJ[\w-]{600})"),
+    Rule("JWT", "eyJ", r"(eyJ[\w-]{8,}\.eyJ[\w-]{16,})\.(?:[^.\w-]|$)", _is_no_sample),  # RFC 7519, 6.
 )

@@ -118,6 +118,19 @@ def test_the_command_judges_files_and_folders(tmp_path):
     assert (result.returncode, result.stdout) == (0, "2 files judged, 0 refused.\n")
 
 
+def test_the_command_uses_the_denylist_of_a_home_that_is_there(tmp_path, monkeypatch):
+    home = make_home(tmp_path, denylist="Northwind")
+    monkeypatch.setenv("NIGHTDESK_HOME", str(home.root))
+    (tmp_path / "notes").write_text("for Northwind")
+    (tmp_path / "stray-zero").write_bytes(b"a\0 for Northwind.")
+    result = nightdesk("redact", tmp_path / "notes", tmp_path / "stray-zero")
+    assert "denylist line 1" in result.stdout
+    assert "2 refused" in result.stdout
+
+    home.denylist.unlink()
+    assert "is missing" in nightdesk("redact", tmp_path / "notes").stderr
+
+
 def test_the_command_tests_itself_with_the_homes_denylist(tmp_path):
     home = make_home(tmp_path, denylist="Northwind\nre:CASE-\\d{5}")
     result = nightdesk("redact", "--self-test", "--json", "--home", home.root)
