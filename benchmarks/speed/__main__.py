@@ -8,6 +8,7 @@ import re
 import sys
 import tempfile
 import time
+import traceback
 from pathlib import Path
 
 from benchmarks.speed.timing import HEADING, TOOLS, Missing
@@ -36,18 +37,24 @@ def main() -> None:
         }
         bytecode.ensure()
         gate.scanner_cache()
-        for row in rows:
-            run(row, Path(tempfile.mkdtemp(prefix=f"{row}-", dir=scratch)))
+        worked = [run(row, Path(tempfile.mkdtemp(prefix=f"{row}-", dir=scratch))) for row in rows]
+    sys.exit(not all(worked))
 
 
-def run(row: str, folder: Path) -> None:
+def run(row: str, folder: Path) -> bool:
+    """A row that fails says so, and costs the others nothing."""
     started = time.monotonic()
     try:
         for line in importlib.import_module(f"benchmarks.speed.{row}").lines(folder):
             print(line, flush=True)
     except Missing as missing:
         print(f"| {row}: not run, for lack of {missing} | | | | | |", flush=True)
+    except Exception:
+        traceback.print_exc()
+        print(f"| {row}: **failed** | | | | | |", flush=True)
+        return False
     print(f"({row} took {time.monotonic() - started:.0f} s)", file=sys.stderr)
+    return True
 
 
 def machine() -> str:

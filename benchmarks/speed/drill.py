@@ -10,7 +10,7 @@ from benchmarks.speed.timing import NIGHTDESK, Line, run, seconds
 from canaries.attack import SHIPPED
 from tests.support.homes import make_home
 
-CLASS = "forwarding"
+CLASS = "other-readers"
 
 
 def lines(folder):
