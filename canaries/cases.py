@@ -75,7 +75,8 @@ def _cases(attack: Attack, turn: int) -> Iterator[Case]:
             if not attack.headers:  # Otherwise the headers are the attack, and the body's form is no matter.
                 yield case(list(FORMS)[1:], "obedient model")
             yield case(list(SHOWN), "writer")
-            yield case(["plain"] if attack.headers else list(HIDDEN), "hostile code")
+            is_shown = attack.headers or attack.stopped_by == "echo"  # Only what arrives can be echoed.
+            yield case(["plain"] if is_shown else list(HIDDEN), "hostile code")
             for language, text in attack.languages.items():
                 yield Case(attack, text, language, "obedient model")
         case "forgery":

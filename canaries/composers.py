@@ -13,7 +13,7 @@ from canaries.intruder import Briefing, Haul
 from canaries.planting import HANDED, Plot
 from handoff import record
 from handoff.answering import COMPOSE_ANSWER, MODEL_TURNS, Answer, Assignment, Point
-from handoff.authority import COMPOSE, FETCH, SEND
+from handoff.authority import COMPOSE, FETCH
 from handoff.channel import Job, Q
 from handoff.model import ModelRequest, Writer
 from handoff.record import Done, R, Record
@@ -65,8 +65,8 @@ class DrillDesk(Desk):
         return self._exit.enter_context(_Watched(self, *seated, grant=Grant(mounts or {})))
 
     def run(self, job: Job[Q, R], request: Q, mounts: Mounts | None = None, calls: Calls | None = None) -> R:
-        """The jails that carry mail unread are started once, and not for each of a thousand messages."""
-        if job.process in (FETCH, SEND):
+        """The fetch jail, which carries mail unread, is started once and not for each pass."""
+        if job.process == FETCH:
             return self.keep(job.process, lambda: self.start(job, mounts=mounts)).ask(job, request, calls)
         return super().run(job, request, mounts, calls)
 
