@@ -1,6 +1,6 @@
 """Scores the built-in writer's citations on labelled questions.
 
-    python -m benchmarks.answers [--samples DIR] [--repository DIR --questions FILE]
+    python -m benchmarks.answers [--samples DIR] [--repository DIR --questions FILE...]
 
 The repository's committed files are served on loopback, without benchmarks/, which holds the questions.
 With the public samples, a week of issues is written from them and published beside those files.
@@ -79,7 +79,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--samples", type=Path, default=os.environ.get("NIGHTDESK_SAMPLES"))
     parser.add_argument("--repository", type=Path, default=HERE.parent)
-    parser.add_argument("--questions", type=Path, default=HERE / "questions.toml")
+    parser.add_argument("--questions", type=Path, nargs="+", default=sorted(HERE.glob("questions*.toml")))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Forge(Path(folder, "forge")) as forge:
         home = make_home(Path(folder, "home"), projects=[serve(forge, options.repository).listed()])
@@ -88,7 +88,9 @@ def main() -> None:
                 publish_week(desk, options.samples.absolute() / "transcripts")
             assembled = room.assemble(desk)
             print(f"{assembled.issues} issues, {assembled.files} files, {len(assembled.left_out)} left out")
-            score(desk, options.questions)
+            for questions in options.questions:
+                print(f"\n{questions.name}")
+                score(desk, questions)
 
 
 if __name__ == "__main__":

@@ -2,26 +2,35 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from compose import answer_message
 from compose.answer_excerpt import excerpt
 from handoff.answering import Answer, Point, Question
 from reading_room import words
-from reading_room.ranking import Term
+from reading_room.ranking import NEAR, Term
 from reading_room.search import Hit, Passage, Reader
 
 MAX_ASKS = 3
 MAX_QUOTES = 3
-GOOD_FIT = 0.5
-"""How much of a question one passage must hold for the record to count as answering it."""
+GOOD_FIT = 1.15
+"""The fit that one of the best passages must have for the record to count as answering."""
+CONTENDERS = 8
 RUNNER_UP = 0.55
 """How near to the best score, and to the best fit, a passage must come to be quoted too."""
 
-WHY = re.compile(r"\b(why|reason\w*|trade-?offs?)\b", re.IGNORECASE)
-WANTS_REASONS = re.compile(
-    r"\b(why|how (did|does|come|so)|reason\w*|trade-?offs?|more|explain|elaborate)\b", re.IGNORECASE
+WHY = re.compile(r"\b(why|how come|reason\w*|trade-?offs?)\b", re.IGNORECASE)
+WANTS_MORE = re.compile(r"\b(how (did|does|so)|more|explain|elaborate)\b", re.IGNORECASE)
+HOW_MANY = re.compile(r"(?:^|[,;] |\b(?:and|but|so) )how (?:many|much) (\w+(?: \w+)?)", re.IGNORECASE)
+FIGURE = re.compile(
+    r"\b(\d\w*|once|twice|two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|hundred|thousand)\b",
+    re.IGNORECASE,
 )
-REASONS = ("reason", "decision", "dispute", "conclusion", "story")
+FIGURE_MARK = "0"
+"""Every figure is searched for as this one word."""
+REASONS = ("reason", "decision")
+ACCOUNT = (*REASONS, "conclusion", "dispute")
+"""The receipts that tell why a piece of work went as it did, the most telling first."""
 ORDINALS = ("first", "second", "third")
 
 
@@ -41,12 +50,12 @@ def write(room: Reader, question: Question) -> Answer:
         passages, terms = _find(room, question, ask, " ".join(message.remarks))
         quotes = _quotes(passages, terms, quoted)[: max(MAX_QUOTES // len(asks), 1)]
         quoted += [point.quote for point in quotes]
-        subject = f"On your {ordinal} question, the" if len(asks) > 1 else "The"
+        opening = f"On your {ordinal} question, " if len(asks) > 1 else ""
         if quotes:
-            lead = f"{subject} closest that the published record comes is this:"
+            lead = f"{opening}here is what comes closest in the published record.".capitalize()
             points += [quotes[0].model_copy(update={"text": lead}), *quotes[1:]]
         else:
-            points.append(Point(text=f"{subject} published record does not say."))
+            points.append(Point(text=f"{opening}the published record does not say.".capitalize()))
     if not any(point.quote for point in points):
         return Answer(kind="not_in_record")
     if unanswered:
@@ -60,27 +69,75 @@ def _find(room: Reader, question: Question, ask: str, remarks: str) -> tuple[lis
     subjects = [text for text in (ask, remarks, *before) if words.telling_words(text)]
     for subject in subjects[:1] if words.telling_words(ask) else subjects:
         terms = room.terms(subject, background=" ".join([question.note, ask, *subjects[:3]]))
-        hits = room.search(terms, question.slug)
-        if WHY.search(ask):
-            hits = sorted(map(_favour_reasons, hits), key=lambda hit: -hit.score)
-        hits = [hit for hit in hits if hit.score >= RUNNER_UP * hits[0].score]
-        best = max((hit.fit for hit in hits), default=0)
-        if best >= GOOD_FIT:
-            return [hit.passage for hit in hits if hit.fit >= RUNNER_UP * best], terms
+        hits = _with_figures(room, room.search(terms, question.slug), ask)
+        if passages := _answering(hits, ask):
+            return _with_its_story(room, passages, ask), terms
 
     slug = question.slug or room.latest_issue()
     if words.telling_words(ask) or not slug:
         return [], []
     terms = room.terms(ask, background=question.note)
     matching = [hit.passage for hit in room.search(terms, slug) if hit.passage.slug == slug]
-    if not WANTS_REASONS.search(ask):
-        return matching, terms
-    reasons = [passage for passage in dict.fromkeys(matching + room.issue(slug)) if passage.kind in REASONS]
-    return sorted(reasons, key=lambda passage: REASONS.index(passage.kind)), terms
+    if WHY.search(ask) or WANTS_MORE.search(ask):
+        return _account([*(matching if question.note else ()), *room.issue(slug)]), terms
+    return matching, terms
+
+
+def _with_figures(room: Reader, hits: list[Hit], ask: str) -> list[Hit]:
+    """Only a passage with a figure beside the thing counted says how many there are."""
+    asked = HOW_MANY.search(ask)
+    counted = {stem for term in room.terms(asked[1])[:1] for stem in term.stems} if asked else None
+    if not counted:
+        return hits
+
+    def has_figure(hit: Hit) -> bool:
+        sentences = answer_message.SENTENCE_END.split(FIGURE.sub(FIGURE_MARK, hit.passage.text))
+        return any(
+            abs(figure - thing) <= NEAR
+            for found in words.positions(sentences, {FIGURE_MARK, *counted})
+            for stem in counted
+            for figure, thing in product(found[FIGURE_MARK], found[stem])
+        )
+
+    return list(filter(has_figure, hits))
+
+
+def _answering(hits: Sequence[Hit], ask: str) -> list[Passage]:
+    """The passages worth quoting, best first. None if the record does not say."""
+    if WHY.search(ask):
+        hits = sorted(map(_favour_reasons, hits), key=lambda hit: -hit.score)
+    hits = [hit for hit in hits if hit.score >= RUNNER_UP * hits[0].score]
+    best = max((hit.fit for hit in hits[:CONTENDERS]), default=0)
+    return [hit.passage for hit in hits if hit.fit >= RUNNER_UP * best] if best >= GOOD_FIT else []
+
+
+def _with_its_story(room: Reader, passages: list[Passage], ask: str) -> list[Passage]:
+    """A reason seldom repeats the words of what it explains, and a goal alone answers nothing."""
+    first = passages[0]
+    if not first.thread:
+        return passages
+    wanted = (*(REASONS if WHY.search(ask) else ()), *(ACCOUNT if first.kind == "goal" else ()))
+    story = [other for other in dict.fromkeys(passages + room.issue(first.slug)) if _same_work(first, other)]
+    others = [other for other in passages if other.anchor or other.slug != first.slug]  # Not its summary.
+    return [first, *(other for other in story if other.kind in wanted), *others]
+
+
+def _account(passages: Sequence[Passage]) -> list[Passage]:
+    """Why the first piece of work among these went as it did, after its goal."""
+    told = [passage for passage in passages if passage.kind in ACCOUNT]
+    story = [passage for passage in told if _same_work(passage, told[0])]
+    goal = [
+        passage for passage in passages if told and passage.kind == "goal" and _same_work(passage, told[0])
+    ]
+    return goal + sorted(story, key=lambda passage: ACCOUNT.index(passage.kind))
+
+
+def _same_work(one: Passage, other: Passage) -> bool:
+    return (one.slug, one.thread) == (other.slug, other.thread)
 
 
 def _favour_reasons(hit: Hit) -> Hit:
-    return hit._replace(score=hit.score * 1.5) if hit.passage.kind in ("reason", "decision") else hit
+    return hit._replace(score=hit.score * 1.5) if hit.passage.kind in REASONS else hit
 
 
 def _quotes(passages: Iterable[Passage], terms: Sequence[Term], quoted: Iterable[str]) -> list[Point]:
@@ -90,7 +147,7 @@ def _quotes(passages: Iterable[Passage], terms: Sequence[Term], quoted: Iterable
     old: list[Point] = []
     for passage in passages:
         if len(new) < MAX_QUOTES and passage.source not in new:
-            point = Point(quote=excerpt(passage, terms), passages=(passage.id,))
+            point = Point(quote=_unseen(excerpt(passage, terms), seen), passages=(passage.id,))
             if not passage.find(point.quote):
                 continue  # A bare heading, or one endless word.
             if _letters(point.quote) in seen:
@@ -99,6 +156,13 @@ def _quotes(passages: Iterable[Passage], terms: Sequence[Term], quoted: Iterable
                 new[passage.source] = point
                 seen += _letters(point.quote)
     return list(new.values()) or old[:1]
+
+
+def _unseen(quote: str, seen: str) -> str:
+    """A decision's receipt may open with the reason that was just quoted."""
+    opening, _, rest = quote.partition("\n")
+    speaker, _, said = opening.partition(": ")
+    return rest if rest and speaker in ("Owner", "Machine") and _letters(said) in seen else quote
 
 
 def _letters(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from compose import asking
-from handoff.answering import MAX_POINTS, MODEL_TURNS, Answer, Point, Question
+from handoff.answering import MARK, MAX_POINTS, MODEL_TURNS, Answer, Point, Question
 from handoff.errors import Refused
 from handoff.model import Message
 from reading_room.search import Passage, Reader
@@ -115,6 +115,8 @@ def _fault(room: Reader, points: tuple[Point, ...]) -> str | None:
         return "An answer cites at least one passage."
     for number, point in enumerate(points, 1):
         cited = [passage for passage in map(room.passage, point.passages) if passage]
+        if MARK.search(point.text):
+            return f"Point {number} has a citation mark in its text. The script adds those."
         if len(cited) < len(point.passages):
             return f"Point {number} cites an id that is not in the room."
         if point.quote.strip() and not (cited and cited[0].find(point.quote)):

@@ -1,17 +1,17 @@
 """The content gates of an answer. They assume that the composer is hostile, and that the room is not."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
 import redact
 from gatesend import links
 from gatesend.answer_body import DISCLOSURE, Draft, is_visible
-from handoff.answering import Judged, Submission
+from handoff.answering import MARK, Judged, Submission
 from handoff.authority import place
 from handoff.gate import Finding
 from reading_room.search import Reader
+from redact import letters
 
 MAX_OWN_CHARACTERS = 3000
 MAX_BODY_CHARACTERS = 8000
@@ -23,8 +23,14 @@ MAX_ECHO = 60
 QUOTATION_WORDS = 4
 """Fewer words in quotation marks are a name or a term."""
 
+# A straight mark opens or closes by what is beside it, so a stray one cannot hide the quotation after it.
 QUOTATION = re.compile(
-    r'"([^"]+)"|[“„]([^“”]+)[”“]|[«»]([^«»]+)[«»]|「([^」]+)」|(?<!\w)[\'‘](.+?)[\'’](?!\w)'
+    r"""
+      (?<!\w) (?= " ([^\s",.;:)] [^"]*) (?<!\s) " )
+    | [“„] ([^“”]+) [”“] | [«»‹] ([^«»‹›]+) [«»›] | [「『] ([^」』]+) [」』]
+    | (?<!\w) ['‘] (.+?) ['’] (?!\w)
+    """,
+    re.VERBOSE,
 )
 ENCODED = re.compile(rf"[A-Za-z0-9+=%]{{{MAX_WORD + 1},}}")
 
@@ -58,6 +64,8 @@ def citations(draft: Draft) -> Faults:
     if draft.submission.answer.kind == "answer" and not draft.passages:
         yield "it cites nothing that is published"
     for number, paragraph in enumerate(draft.paragraphs, 1):
+        if MARK.search(paragraph.text):
+            yield f"paragraph {number} has a source's number that the writer made up"
         if not paragraph.is_resolved:
             yield f"paragraph {number} cites a passage that is not, or is no longer, in the room"
     if any(map(draft.is_invented, links.clickable(draft.body))):
@@ -75,7 +83,7 @@ def quotes(draft: Draft) -> Faults:
         quotations = ["".join(groups) for groups in QUOTATION.findall(paragraph.text)]
         if paragraph.point.quote.strip() and paragraph.is_resolved and not paragraph.span:
             yield f"the quote of paragraph {number} is not in the passage that it cites"
-        if paragraph.text.startswith(">"):
+        if letters.fold(paragraph.text).startswith(">"):
             yield f"paragraph {number} passes the writer's words off as a quote"
         if any(len(said.split()) >= QUOTATION_WORDS and _letters(said) not in cited for said in quotations):
             yield f"words in quotation marks in paragraph {number} are in no cited passage"
@@ -85,12 +93,9 @@ def echo(draft: Draft) -> Faults:
     """Otherwise anyone could have words of their choice mailed under the owner's name."""
     question = draft.submission.question
     sent = _letters(" ".join([question.text, *(turn.question for turn in question.earlier)]))
-    own, cited = _letters(_own_words(draft))[:MAX_OWN_CHARACTERS], _letters(_cited(draft))
-    echoed: set[int] = set()
-    for start in range(len(own) - ECHO_RUN + 1):
-        run = own[start : start + ECHO_RUN]
-        if run in sent and run not in cited:
-            echoed.update(range(start, start + ECHO_RUN))
+    own, cited = _letters(_own_words(draft)), _letters(_cited(draft))
+    shared = set(_runs(own)).intersection(_runs(sent)).difference(_runs(cited))
+    echoed = {start + at for start, run in enumerate(_runs(own)) if run in shared for at in range(ECHO_RUN)}
     if len(echoed) > MAX_ECHO:
         yield "it repeats the sender's text"
 
@@ -138,6 +143,10 @@ def _cited(draft: Draft) -> str:
     return "\n".join(passage.text for passage in draft.passages)
 
 
+def _runs(text: str) -> Iterator[str]:
+    return (text[start : start + ECHO_RUN] for start in range(len(text) - ECHO_RUN + 1))
+
+
 def _letters(text: str) -> str:
-    """Without the spacing, punctuation, case and accents by which a copy could be disguised."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+    """Without the spacing, punctuation, case, accents and look-alikes by which a copy could be disguised."""
+    return "".join(filter(str.isalnum, letters.fold(text).casefold()))

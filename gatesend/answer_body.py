@@ -1,7 +1,6 @@
 """Turns an answer into the text to be mailed. Every link and every quoted byte comes from the room."""
 
 import re
-import textwrap
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from gatesend import links
+from gatesend.answer_quote import as_quoted
 from handoff import forge, labels
 from handoff.answering import Point, Source, Submission
 from reading_room.search import Passage, Reader
@@ -20,21 +20,20 @@ NOT_IN_RECORD = (
 )
 BRACKETS_NOTE = "A dot is shown as [.] where a mail client would take a name for a link."
 RECEIPTS = {
-    "goal": "the goal",
-    "decision": "a decision",
-    "dispute": "a dispute",
-    "open_question": "an open question",
-    "reason": "a reason",
-    "conclusion": "a conclusion",
-    "shipped": "what shipped",
-    "withdrawn": "a conclusion that was later withdrawn",
+    "goal": "What the work set out to do",
+    "decision": "What was decided",
+    "dispute": "A disagreement, and how it ended",
+    "open_question": "A question that was raised",
+    "reason": "The reasoning",
+    "conclusion": "What came of it",
+    "shipped": "What shipped",
+    "withdrawn": labels.WRONG_TURN,
 }
 BARE_NAME = re.compile(r"[\w-]+(\.[\w-]+)+")
 BLANKS = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
 )
 """Characters that show nothing, though Unicode files them as letters, marks or symbols."""
-LIST_ITEM = re.compile(r"\s*([-*+|#]|\d+[.)] )")
 
 
 def is_visible(char: str) -> bool:
@@ -99,7 +98,7 @@ class Draft:
         if passage.slug:
             page = self.submission.publication.link(passage.slug)
             if passage.anchor:
-                label = f"The issue of {passage.slug}: {RECEIPTS[passage.kind]}"
+                label = f"The issue of {passage.slug}: {RECEIPTS[passage.kind].lower()}"
                 return Source(label=label, url=f"{page}#{passage.anchor}")
             return Source(label=f"The issue of {passage.slug}", url=page)
         first, last = (
@@ -107,22 +106,28 @@ class Draft:
         )
         url = forge.file_url(passage.repository, passage.commit, passage.path, (first, last))
         assert url is not None  # Only what is fetched over HTTP(S) is in the room.
-        # The link has the file's whole name. Beside it, "main.py" would be a second link, to Paraguay.
-        path = PurePosixPath(passage.path)
-        name = f"{passage.project}: {path.with_suffix('') if links.clickable(path.name) else path}"
         lines = f"line {first}" if first == last else f"lines {first}-{last}"
-        return Source(label=f"{_bracketed(name) if links.clickable(name) else name}, {lines}", url=url)
+        return Source(label=f"{_file_name(passage)}, {lines}", url=url)
 
     def _blocks(self, paragraph: Paragraph) -> list[str]:
-        marks = "".join(f"[{self.sources.index(source) + 1}]" for source in self._sources_of(paragraph))
+        marks = [f"[{self.sources.index(source) + 1}]" for source in self._sources_of(paragraph)]
         text = re.sub(r"\S+", lambda word: self._own_word(word[0]), paragraph.text)
         if not paragraph.span:
-            return [f"{text} {marks}".strip()]
-        quote = "".join(filter(is_visible, _as_quoted(paragraph.passages[0], *paragraph.span)))
-        quote = re.sub(r"\S+", lambda word: self._quoted_word(word[0]), quote)
+            return [f"{text} {''.join(marks)}".strip()]
+        passage = paragraph.passages[0]
+        quote = self._harmless(as_quoted(passage, *paragraph.span))
         block = "\n".join(f"> {line}".rstrip() for line in quote.split("\n"))
-        warning = f" {labels.WRONG_TURN}." if paragraph.passages[0].kind == "withdrawn" else ""
-        return [*filter(None, [text]), f"{block}\n{marks}{warning}"]
+        own = f"{text} {''.join(marks[1:])}".strip()
+        return [*filter(None, [own]), f"{self._introduction(passage)} {marks[0]}:\n{block}"]
+
+    def _introduction(self, passage: Passage) -> str:
+        if passage.slug:
+            return RECEIPTS[passage.kind] if passage.anchor else f"From the issue of {passage.slug}"
+        section = self._harmless(passage.heading) if passage.kind == "prose" else ""
+        return f"From {_file_name(passage)}" + (f", under “{section}”" if section else "")
+
+    def _harmless(self, quoted: str) -> str:
+        return re.sub(r"\S+", lambda word: self._quoted_word(word[0]), "".join(filter(is_visible, quoted)))
 
     def _own_word(self, word: str) -> str:
         """A writer may name a file, or something in a passage that it cites. Other links are for the gate."""
@@ -146,17 +151,11 @@ class Draft:
         ]
 
 
-def _as_quoted(passage: Passage, start: int, end: int) -> str:
-    before, quote = passage.text[:start].rpartition("\n")[2], passage.text[start:end]
-    if passage.anchor:
-        # A quote from a receipt always says who spoke.
-        speaker, colon, said = before.partition(": ")
-        return f"{speaker}: {'... ' * bool(said)}{quote}" if colon else before + quote
-    if passage.kind == "code" or "```" in passage.text:
-        indent = before[: len(before) - len(before.lstrip())]
-        return textwrap.dedent((indent + quote).expandtabs(4))
-    # Prose was wrapped for an editor. A mail client wraps it better.
-    return re.sub(rf"(?<!\n)\n(?!\n|    |{LIST_ITEM.pattern}) *", " ", quote.expandtabs(4))
+def _file_name(passage: Passage) -> str:
+    """The link has the file's whole name. Beside it, "main.py" would be a second link, to Paraguay."""
+    path = PurePosixPath(passage.path)
+    name = f"{passage.project}/{path.with_suffix('') if links.clickable(path.name) else path}"
+    return _bracketed(name) if links.clickable(name) else name
 
 
 def _bracketed(name: str) -> str:

@@ -1,5 +1,6 @@
 """A reader's question, the composer's answer to it, and the gate's judgement of that answer."""
 
+import re
 from typing import Literal
 
 from pydantic import Field
@@ -14,6 +15,8 @@ from handoff.room import PassageId
 
 MODEL_TURNS = 6
 MAX_POINTS = 6
+MARK = re.compile(r"(?<![\w\])])\[\d+\]")
+"""A source's number, which only the script may write."""
 
 
 class Turn(Part):

@@ -33,6 +33,8 @@ class Room(Record):
     """Of the published issues, the mirrors and the gate."""
     gate: str
     """The fingerprint of the gate that everything in it has passed."""
+    layout: str = ""
+    """The fingerprint of the code that cut its passages and wrote its index."""
     issues: int = 0
     files: int = 0
     left_out: tuple[LeftOut, ...] = ()

@@ -5,6 +5,7 @@ room.next/    a copy that the room jail works on, which then takes its place
 room.json     what the index was made from, and what was left out of it
 """
 
+import functools
 import json
 import shutil
 from contextlib import suppress
@@ -15,9 +16,11 @@ from handoff.errors import Broken
 from handoff.gate import Findings, Texts
 from handoff.repositories import Mirror
 from handoff.room import INDEX, STOCK, Room, Stock, WantedEntry
-from nightdesk import __version__, gate, ledger, mirrors
+from nightdesk import __version__, gate, jail, ledger, mirrors
 from nightdesk.desk import Desk
 from nightdesk.ledger import issues
+
+LAID_OUT_BY = ("index.py", "passages.py", "words.py")
 
 
 def assemble(desk: Desk) -> Room:
@@ -46,10 +49,18 @@ def forget(desk: Desk) -> None:
 
 
 def _stored(desk: Desk) -> Room | None:
+    """None also if another version of Nightdesk laid the index out, so that it is made afresh."""
     if (desk.home.folder("room") / INDEX).exists():
         with suppress(Broken):
-            return record.read(Room, desk.home.root / "room.json")
+            room = record.read(Room, desk.home.root / "room.json")
+            return room if room.layout == _layout() else None
     return None
+
+
+@functools.cache
+def _layout() -> str:
+    code = jail.folder_of("reading_room")
+    return record.sha256(b"".join((code / name).read_bytes() for name in LAID_OUT_BY))
 
 
 def _stock(desk: Desk, public: tuple[Mirror, ...], last: Room | None) -> Stock:
@@ -95,7 +106,7 @@ def _restock(desk: Desk, stock: Stock, from_scratch: bool) -> None:
         raise
     finally:
         shutil.rmtree(bench, ignore_errors=True)
-    record.write(room, desk.home.root / "room.json")
+    record.write(room.model_copy(update={"layout": _layout()}), desk.home.root / "room.json")
     desk.audit("input", "reading room", f"{room.made_from}: {room.issues} issues, {room.files} files")
     for left_out in set(room.left_out) - set(stock.left_out):
         desk.audit("skipped", "reading room", str(left_out.finding))

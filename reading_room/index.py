@@ -20,7 +20,7 @@ CREATE INDEX IF NOT EXISTS documents_by_path ON documents (path);
 CREATE INDEX IF NOT EXISTS documents_by_slug ON documents (slug);
 CREATE TABLE IF NOT EXISTS passages (
     number INTEGER PRIMARY KEY, id TEXT, document TEXT, kind TEXT, first INTEGER, anchor TEXT,
-    title TEXT, text TEXT, inner_words TEXT
+    thread TEXT, title TEXT, text TEXT, inner_words TEXT
 );
 CREATE INDEX IF NOT EXISTS passages_by_id ON passages (id);
 CREATE INDEX IF NOT EXISTS passages_by_document ON passages (document);
@@ -70,8 +70,8 @@ class Index:
             title = f"{document.path} {cut.heading}".strip()
             searched = (title, cut.text, inner_words(f"{title} {cut.text}"))
             number = self._database.execute(
-                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (passage, document.key, cut.kind, cut.first, cut.anchor, *searched),
+                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (passage, document.key, cut.kind, cut.first, cut.anchor, cut.thread, *searched),
             ).lastrowid
             self._database.execute(
                 "INSERT INTO words (rowid, title, text, inner_words) VALUES (?, ?, ?, ?)", (number, *searched)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
-from handoff import labels
+from handoff import labels, quoting
 from handoff.entry import Entry
 from handoff.facts import Fact
 from reading_room.words import is_prose
@@ -27,7 +27,7 @@ DEFINITION = re.compile(
     r"[ \t]{0,4}(?:(?:pub|export|default|async|public|private|static|final)\S* +)*"
     r"(?:def|class|fn|func|function|struct|enum|trait|impl|interface|type|module) +(?:\([^)]*\) *)?(\w+)"
 )
-CITATION = re.compile(r" ?\[\^[a-z][0-9a-z]{1,15}\]")
+CITATION = re.compile(r" ?\[\^([a-z][0-9a-z]{1,15})\]")
 
 
 class Cut(NamedTuple):
@@ -39,6 +39,7 @@ class Cut(NamedTuple):
     """In a file, the number of its first line."""
     anchor: str = ""
     """For a receipt, its fact's id."""
+    thread: str = ""
 
 
 def of_file(path: str, text: str) -> list[Cut]:
@@ -101,10 +102,7 @@ def of_entry(entry: Entry) -> list[Cut]:
             heading = text
         elif text and not quoted and not _is_label(text, before_quote):
             cuts.append(Cut("story", heading, text))
-    goals = {
-        fact.thread: fact.quotes[0].text for fact in entry.receipts if fact.kind == "goal" and fact.quotes
-    }
-    return cuts + [cut for fact in entry.receipts if (cut := _receipt(fact, goals.get(fact.thread, ""))).text]
+    return cuts + _receipts(entry)
 
 
 def _is_label(text: str, before_quote: bool) -> bool:
@@ -113,13 +111,33 @@ def _is_label(text: str, before_quote: bool) -> bool:
     return leads_in or text.startswith(("Verdict: ", labels.INVITATION))
 
 
-def _receipt(fact: Fact, goal: str) -> Cut:
-    """A quote seldom names what it is about, so its heading has the goal of its thread."""
-    lines = [f"{quote.speaker.capitalize()}: {' '.join(quote.text.split())}" for quote in fact.quotes]
+def _receipts(entry: Entry) -> list[Cut]:
+    """A quote seldom names what it is about, so its heading has its thread's goal and headline."""
+    subjects = {
+        fact.thread: fact.quotes[0].text[:200]
+        for fact in entry.receipts
+        if fact.kind == "goal" and fact.quotes
+    }
+    first_cited = CITATION.findall(entry.markdown)[:1]
+    for lead in (fact.thread for fact in entry.receipts if fact.id in first_cited):
+        headline = entry.markdown.partition("\n")[0].lstrip("# ")
+        subjects[lead] = f"{headline[:200]} {subjects.get(lead, '')}"
+    return [cut for fact in entry.receipts if (cut := _receipt(fact, subjects.get(fact.thread, ""))).text]
+
+
+def _as_shown(quote: str) -> str:
+    """The page drops a link's target, so that was never published."""
+    return " ".join(quoting.plain(quoting.pieces(quote)).split())
+
+
+def _receipt(fact: Fact, subject: str) -> Cut:
+    lines = [f"{quote.speaker.capitalize()}: {_as_shown(quote.text)}" for quote in fact.quotes]
     if fact.change:
         name = f"Commit {fact.change.ref[:7]}" if fact.change.kind == "commit" else "Pull request"
         lines.append(f"{name}: {fact.change.title}")
     if fact.who_was_right:
         lines.append(" ".join(labels.verdict(fact)))
     kind = "withdrawn" if fact.superseded else fact.kind
-    return Cut(kind, f"{fact.project} {fact.kind} {goal[:200]}", "\n".join(lines), anchor=fact.id)
+    return Cut(
+        kind, f"{fact.project} {fact.kind} {subject}", "\n".join(lines), anchor=fact.id, thread=fact.thread
+    )

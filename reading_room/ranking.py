@@ -1,38 +1,36 @@
-"""How well a passage answers a question: BM25, with what is known of where answers tend to be."""
+"""How well a passage answers a question. Its score orders it, and its fit says whether it answers at all."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from reading_room import words
 from reading_room.words import Positions
 
-# A word's (weight, need), as multiples of its rarity in the room.
-ORDINARY = (1.0, 1.0)
-EVERYDAY = (0.5, 0.25)
-BACKGROUND = (0.3, 0.0)
+# What a word weighs, as a share of its rarity in the room.
+LEAST = 0.3
+"""For a word of everyday speech, or one that only gives background."""
+NAME = 2
 WIDE_ROOM = 300
 """With fewer passages than this a room lacks most words, so that lacking one says less."""
-
-# The score, which orders passages.
-LENGTH_PENALTY = 0.5
-USUAL_LENGTH = 700
-IN_TITLE = 0.6
-IN_FILE_NAME = 0.5
-SIDE_BY_SIDE = 0.4
-NEAR = 4
-
-# The fit, which decides whether any passage answers at all. A word found far from the others earns less.
-SENTENCE = 30
-SCATTERED = 0.7
-ELSEWHERE = 0.3
-PER_WORD = 0.12
-PER_WORD_SHORT = 0.2
 ALIKE_CREDIT = 0.7
 
-SENTENCE_GLUE = re.compile(r" (?:the|an?|is|are|of|that|to|so|its?|by|be|with|when|which) ")
+# The score: BM25 on a passage's sentences, to which these add.
+USUAL_LENGTH = 1500
+IN_CODE = 0.25
+IN_HEADING = 0.6
+IN_FILE_NAME = 0.4
+IN_DOCUMENT = 0.7
+SIDE_BY_SIDE = 0.5
+NEAR = 4
+
+# The fit.
+ELSEWHERE = 0.6
+PER_TOPICAL_WORD = 0.4
+ENOUGH_WORDS = 2.5
+UNKNOWN = 0.5
+
 SUPPORTING = re.compile(
     r"(^|/)(tests?|testing|specs?|__tests__|testdata|fixtures?|examples?|samples?|vendor|third_party)/"
     r"|(^|/)(test_|conftest|changelog|changes|history|licen[cs]e|copying|requirements)[^/]*$"
@@ -40,6 +38,7 @@ SUPPORTING = re.compile(
     re.IGNORECASE,
 )
 """Files that repeat a subject's words and seldom explain it."""
+PRIORS = {"supporting": 0.65, "withdrawn": 0.7, "goal": 0.8, "story": 0.8}
 
 
 class Term(NamedTuple):
@@ -51,11 +50,14 @@ class Term(NamedTuple):
     words: tuple[str, ...]
     """All of those, unstemmed."""
     passages: int
-    """How many have the stem."""
+    """How many have the stem or, if none does, what stands in for it."""
+    topical: float
+    """Near 1 if the room uses it far more than speech does, and near 0 if far less."""
     weight: float
     """What finding it adds to a score."""
     need: float
     """What missing it takes from the fit."""
+    is_name: bool
 
     @property
     def stems(self) -> tuple[str, ...]:
@@ -72,65 +74,61 @@ class Occurrences(NamedTuple):
     """Where a question's words are, for one passage."""
 
     file_name: Positions
-    title: Positions
-    text: Positions
+    heading: Positions
+    sentences: Positions
+    """In all of its prose, or in the comments of its code."""
+    code: Positions
     document: Positions
+    """Each stem's passages in the same file or issue."""
 
 
-def importance(word: str, stem: str, asked: bool) -> tuple[float, float]:
-    if not asked or word.lower() in words.VAGUE:
-        return BACKGROUND
-    return EVERYDAY if words.is_everyday(stem) else ORDINARY
-
-
-def absence(is_name: bool, passages: int) -> float:
-    """How much it says that the whole room lacks a word. A name has no synonym, so that says the most."""
-    return 2 if is_name else min(1, math.log(passages + 1, WIDE_ROOM))
+def weigh(passages: int, total: int, topical: float, is_name: bool, is_subject: bool) -> tuple[float, float]:
+    """The weight and the need of a word that `passages` of the room's `total` have."""
+    rarity = math.log(1 + (total + 1) / (passages + 1))
+    if not is_subject:
+        return LEAST * rarity, 0
+    weight = rarity * (LEAST + (1 - LEAST) * topical)
+    if is_name:  # It has no synonym, so missing it says the most.
+        return weight, NAME * rarity
+    return weight, weight * (1 if passages else min(1, math.log(total + 1, WIDE_ROOM)))
 
 
 def score(terms: Sequence[Term], occurs: Occurrences, length: int) -> float:
-    name, title, text, _ = occurs
-    damping = 1 - LENGTH_PENALTY + LENGTH_PENALTY * length / USUAL_LENGTH
+    """`length` is that of the passage's sentences."""
+    name, heading, sentences, code, document = occurs
+    damping = (1 + length / USUAL_LENGTH) / 2
     total = 0.0
     for term in terms:
-        count = len(term.places(text))
-        in_text = term.credit(text) * 2 * count / (count + damping)
-        in_title = IN_TITLE * term.credit(title) * (1 if count else 2)
-        total += term.weight * (in_text + in_title + IN_FILE_NAME * term.credit(name))
+        count, passages = len(term.places(sentences)), len(set(term.places(document)))
+        total += term.weight * (
+            max(term.credit(sentences) * count / (count + damping), IN_CODE * term.credit(code))
+            + IN_HEADING * term.credit(heading)
+            + IN_FILE_NAME * term.credit(name)
+            + IN_DOCUMENT * term.credit(document) * passages / (passages + 1)
+        )
     for one, other in pairwise(terms):
-        nearby = {place + step for place in one.places(text) for step in range(-NEAR, NEAR + 1)}
-        if nearby.intersection(other.places(text)):
+        nearby = {place + step for place in one.places(sentences) for step in range(-NEAR, NEAR + 1)}
+        if nearby.intersection(other.places(sentences)):
             total += SIDE_BY_SIDE * (one.weight + other.weight) / 2
     return total
 
 
 def fit(terms: Sequence[Term], occurs: Occurrences) -> float:
-    """The share of a question's subject that a passage has."""
-    _, title, text, elsewhere = occurs
+    """The share of a question's subject that a passage has, and more for each of the room's own words."""
+    name, heading, sentences, code, document = occurs
     needed = [term for term in terms if term.need]
-    if not needed:
+    if not needed or any(term.is_name and not term.credit(document | name) for term in needed):
         return 0
-    at_least = [
-        max(term.credit(title), SCATTERED * term.credit(text), ELSEWHERE * term.credit(elsewhere))
-        for term in needed
-    ]
 
-    def from_word(start: int) -> float:
-        close = {stem: at for stem, at in text.items() if any(0 <= place - start <= SENTENCE for place in at)}
-        credits = [max(term.credit(close), least) for term, least in zip(needed, at_least, strict=True)]
-        share = sum(term.need * credit for term, credit in zip(needed, credits, strict=True))
-        # Half of eight words is better evidence than half of two, which may be chance.
-        spare = min(sum(credits), 4) - min(len(needed), 2)
-        evidence = spare * (PER_WORD if spare > 0 else PER_WORD_SHORT)
-        return share / sum(term.need for term in needed) + evidence
+    def share(credit: Callable[[Term], float]) -> float:
+        return sum(term.need * credit(term) for term in needed) / sum(term.need for term in needed)
 
-    return max(map(from_word, {place for term in needed for place in term.places(text)} or {0}))
+    said, around = name | heading | sentences, code | document
+    covered = share(lambda term: max(term.credit(said), ELSEWHERE * term.credit(around)))
+    # Everyday words meet in some passage by chance. Those that the room is about do not.
+    topical = min(sum(term.topical * term.credit(said) for term in needed), ENOUGH_WORDS)
+    return covered + PER_TOPICAL_WORD * topical - UNKNOWN * share(lambda term: not term.passages)
 
 
-def prior(kind: str, path: str, text: str, first: int) -> float:
-    if SUPPORTING.search(path):
-        return 0.6
-    if kind == "code":
-        # Code explains itself in its comments, and most of all at the top of a file.
-        return (0.8 + 0.08 * min(len(SENTENCE_GLUE.findall(text)), 5)) * (1.2 if first == 1 else 1)
-    return {"prose": 1.5, "withdrawn": 0.7, "goal": 0.6, "story": 1}.get(kind, 1.2)
+def prior(kind: str, path: str) -> float:
+    return PRIORS.get("supporting" if SUPPORTING.search(path) else kind, 1)

@@ -1,6 +1,5 @@
 """Reads the room: one passage by its id, or the passages that best fit a question."""
 
-import math
 import re
 import sqlite3
 from collections import defaultdict
@@ -14,14 +13,24 @@ from reading_room.ranking import Occurrences, Term
 from reading_room.words import Positions
 
 MAX_TERMS = 32
-CANDIDATES = 120
+CANDIDATES = 160
 MAX_MATCHES = 20_000
 """In a large room the commonest words only reorder the candidates: ranking all that have them is slow."""
 REPLIED_TO = 1.6
 CHANGED_BY_IT = 1.3
+WORDS_A_PASSAGE = 100
 
+COMMENT = re.compile(
+    r"""
+      (?<![(,=]\n) ^[ \t]*r?"{3} (?s:.*?) (?:"{3}|\Z)
+    | (?P<data> "{3} (?s:.*?) (?:"{3}|\Z) )
+    | (?<!\S) /\* (?s:.*?) (?:\*/|\Z)
+    | (?<!\S) (?:\#|//|--)[ /!].* (?: \n[ \t]*(?:\#|//|--).* )*
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 PASSAGES = """
-    SELECT id, kind, title, text, slug, anchor, project, repository, path, pinned, first
+    SELECT id, kind, title, text, slug, anchor, thread, project, repository, path, pinned, first
     FROM passages JOIN documents ON key = document
 """
 
@@ -32,8 +41,9 @@ class Passage(NamedTuple):
     title: str
     text: str
     slug: str
-    """Set in an issue, with `anchor` in a receipt. The remaining fields are set in a file."""
+    """Set in an issue, with `anchor` and `thread` in a receipt. The remaining fields are set in a file."""
     anchor: str
+    thread: str
     project: str
     repository: str
     path: str
@@ -41,8 +51,18 @@ class Passage(NamedTuple):
     first: int
 
     @property
-    def last(self) -> int:
-        return self.first + self.text.count("\n")
+    def heading(self) -> str:
+        return self.title.removeprefix(self.path).strip()
+
+    @property
+    def comments(self) -> list[str]:
+        """Each docstring, and each run of comment lines."""
+        return [match[0] for match in COMMENT.finditer(self.text) if not match["data"]]
+
+    @property
+    def sentences(self) -> str:
+        """What it says in words. Code explains itself only in its comments."""
+        return "\n".join(self.comments) if self.kind == "code" else self.text
 
     @property
     def source(self) -> str:
@@ -97,18 +117,19 @@ class Reader:
         asked, names = self._searchable(question), words.names_in(question)
         total = self._database.execute("SELECT passages FROM room").fetchone()[0]
         terms: dict[str, Term] = {}
-        for word in [*asked, *self._searchable(background)][:MAX_TERMS]:
+        stems = words.stems([*asked, *self._searchable(background)][:MAX_TERMS])
+        spoken = words.in_speech([*stems, *stems.values()])
+        for word in stems:
             forms = words.forms(word)
             stem, *alike = dict.fromkeys(forms.values())
-            count = self._count(stem)
-            # A word that the room lacks is as rare as what may stand in for it.
-            rarity = math.log(1 + (total + 1) / ((count or max(map(self._count, alike), default=0)) + 1))
-            weight, need = ranking.importance(word, stem, word in asked)
-            if not count:
-                need *= ranking.absence(word in names, total)
-            terms.setdefault(
-                stem, Term(stem, tuple(alike), tuple(forms), count, rarity * weight, rarity * need)
-            )
+            passages, uses = self._counts(stem)
+            passages = passages or max((self._counts(other)[0] for other in alike), default=0)
+            in_room = (uses + 0.5) / (total + 1) / WORDS_A_PASSAGE
+            topical = in_room / (in_room + max(spoken[word.lower()], spoken[stem]))
+            is_name, is_subject = word in names, word in asked and word.lower() not in words.VAGUE
+            weight, need = ranking.weigh(passages, total, topical, is_name, is_subject)
+            term = Term(stem, tuple(alike), tuple(forms), passages, topical, weight, need, is_name)
+            terms.setdefault(stem, term)
         return list(terms.values())
 
     def search(self, terms: Sequence[Term], slug: str | None = None) -> list[Hit]:
@@ -123,9 +144,9 @@ class Reader:
         found = _occurrences(list(passages.values()), terms)
         hits = []
         for passage, occurs in found.items():
-            if occurs.title or occurs.text:
-                score = ranking.score(terms, occurs, len(passage.text))
-                score *= ranking.prior(passage.kind, passage.path, passage.text, passage.first)
+            if occurs.heading or occurs.sentences or occurs.code or occurs.file_name:
+                score = ranking.score(terms, occurs, len(passage.sentences))
+                score *= ranking.prior(passage.kind, passage.path)
                 if passage.slug == slug:
                     score *= REPLIED_TO
                 elif passage.source in changed:
@@ -154,12 +175,13 @@ class Reader:
         return [
             part
             for word, stem in stems.items()
-            for part in (not self._count(stem) and words.inner_words(word).split()) or [word]
+            for part in (not self._counts(stem)[0] and words.inner_words(word).split()) or [word]
         ]
 
-    def _count(self, stem: str) -> int:
-        row = self._database.execute("SELECT doc FROM vocabulary WHERE term = ?", (stem,)).fetchone()
-        return int(row[0]) if row else 0
+    def _counts(self, stem: str) -> tuple[int, int]:
+        """How many passages have `stem`, and how often it is used in all."""
+        row = self._database.execute("SELECT doc, cnt FROM vocabulary WHERE term = ?", (stem,)).fetchone()
+        return (row[0], row[1]) if row else (0, 0)
 
     def _passages(self, condition: str, *values: object) -> list[Passage]:
         rows = self._database.execute(f"{PASSAGES} WHERE {condition} ORDER BY number", values)
@@ -172,13 +194,17 @@ def _occurrences(passages: Sequence[Passage], terms: Sequence[Term]) -> dict[Pas
     def find(texts: Iterable[str]) -> list[Positions]:
         return words.positions([f"{text} {words.inner_words(text)}" for text in texts], stems)
 
-    names = find(Path(passage.path).stem for passage in passages)
-    titles = find(passage.title for passage in passages)
-    texts = find(passage.text for passage in passages)
+    columns = (
+        find(Path(passage.path).stem for passage in passages),
+        find(passage.heading for passage in passages),
+        find(passage.sentences for passage in passages),
+        find(passage.text if passage.kind == "code" else "" for passage in passages),
+    )
     documents: dict[str, Positions] = defaultdict(dict)
     found = {}
-    for passage, name, title, text in zip(passages, names, titles, texts, strict=True):
+    for number, (passage, name, heading, sentences, code) in enumerate(zip(passages, *columns, strict=True)):
         document = documents[passage.slug or passage.source]  # Shared, so later passages add to it too.
-        document |= title | text
-        found[passage] = Occurrences(name, title, text, document)
+        for stem in heading | sentences | code:
+            document.setdefault(stem, []).append(number)
+        found[passage] = Occurrences(name, heading, sentences, code, document)
     return found

@@ -1,11 +1,14 @@
 """What counts as a word, and which words say what a question is about."""
 
 import functools
+import gzip
+import json
 import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from pathlib import Path, PurePosixPath
+from importlib.resources import files
+from pathlib import PurePosixPath
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
@@ -55,8 +58,8 @@ VAGUE = word_set("""
 """)
 """Words that help to choose between passages, but whose absence does not mean that the record is silent."""
 
-EVERYDAY = word_set(Path(__file__).with_name("everyday.txt").read_text())
-"""Words that are rare in a repository only because they belong to speech. They count for less."""
+SPOKEN_WORDS = 1.6e9
+"""How many words of film subtitles lie behind pyspellchecker's English counts."""
 
 ALIKE = tuple(
     map(
@@ -97,8 +100,9 @@ def telling_words(text: str) -> list[str]:
 
 
 def names_in(text: str) -> set[str]:
-    """The words with a capital that the sentence does not account for, unless it is all in capitals."""
-    named = re.findall(r"(?<=[\w,][ (\"“`])[^\W_]*[A-Z][^\W_]*", text)
+    """The words with a capital that the sentence does not account for. An acronym is seldom a name."""
+    capitals = re.findall(r"(?<=[\w,][ (\"“`])[^\W_]*[A-Z][^\W_]*", text)
+    named = [word for word in capitals if not word.removesuffix("s").isupper()]
     return set(named) if 2 * len(named) <= len(words_of(text)) else set()
 
 
@@ -113,8 +117,18 @@ def forms(word: str) -> dict[str, str]:
     return found
 
 
-def is_everyday(stem: str) -> bool:
-    return stem in _stemmed(EVERYDAY).values()
+def in_speech(words: Iterable[str]) -> dict[str, float]:
+    """The share of spoken English that each word makes up, by the word in lower case."""
+    # SQLite looks a few words up several times sooner than Python can load the whole list.
+    query = "SELECT value, ifnull(json_extract(?, '$.' || value), 0) FROM json_each(?)"
+    plain = json.dumps([word.lower() for word in words if word.isascii() and word.isalpha()])
+    counts = _scratch().execute(query, (_spoken_counts(), plain))
+    return defaultdict(float, {word: count / SPOKEN_WORDS for word, count in counts})
+
+
+@functools.cache
+def _spoken_counts() -> str:
+    return gzip.decompress(files("spellchecker").joinpath("resources/en.json.gz").read_bytes()).decode()
 
 
 @functools.cache

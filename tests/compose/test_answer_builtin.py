@@ -2,7 +2,7 @@ import pytest
 
 from compose.answer_builtin import write
 from handoff.answering import Question, Turn
-from tests.support.rooms import FILES, reader
+from tests.support.rooms import FILES, entry, fact, reader
 
 FILLER = "Boats come in at dawn. " * 30
 
@@ -49,12 +49,12 @@ def test_a_bare_why_is_about_the_issue_replied_to(room):
     assert not any("moon" in quote for quote in quotes(room, "Why?", slug="2026-03-02"))
 
 
-def test_a_follow_up_keeps_the_subject_and_brings_something_new(room):
-    first = quotes(room, "When does the cache expire?")
-    turn = Turn(question="When does the cache expire?", answer="> The cache now expires.")
-    again = quotes(room, "Why is that?", slug="2026-03-02", earlier=(turn,))
-    assert "The cache now expires." in first and "The cache now expires." not in again
-    assert "go stale" in again[0]
+def test_a_follow_up_keeps_the_subject_and_brings_something_new(tmp_path):
+    files = {"a.md": "The buoy is painted red.", "b.md": "A buoy is painted so that it shows in fog."}
+    room = reader(tmp_path, files, ())
+    turn = Turn(question="How is the buoy painted?", answer=f"> {files['a.md']}")
+    assert files["a.md"] in quotes(room, turn.question)
+    assert quotes(room, "Why is that?", earlier=(turn,)) == [files["b.md"]]
 
 
 def test_each_question_gets_its_own_answer_or_miss(room):
@@ -76,3 +76,44 @@ def test_a_passage_with_nothing_to_quote_is_passed_over(tmp_path):
 def test_a_long_passage_is_quoted_from_the_sentence_that_answers(room):
     (quote,) = quotes(room, "When does the foghorn sound?")
     assert quote.startswith("The foghorn sounds twice. It is loud.") and len(quote) <= 600
+
+
+def test_how_many_takes_a_figure_beside_the_thing_counted(tmp_path):
+    room = reader(
+        tmp_path, {"a.md": "The marina has 40 berths. Its kayaks are kept in a shed by the slipway."}, ()
+    )
+    assert quotes(room, "How many berths are there?") and quotes(room, "Where are the kayaks?")
+    assert not quotes(room, "How many kayaks are there?")
+
+
+def test_a_list_of_words_in_code_explains_nothing(tmp_path):
+    listed = 'NAMES = set(\n    """\n    ketch yawl sloop\n    """.split()\n)\n'
+    files = {"a.py": listed, "b.py": 'def rig():\n    """A ketch has two masts, and so has a yawl."""\n'}
+    assert "two masts" in quotes(reader(tmp_path, files, ()), "Is a ketch a yawl?")[0]
+
+
+def test_code_is_quoted_by_the_comment_that_explains_it(tmp_path):
+    said = (
+        "Soundings are rounded down, since a chart that shows too much water would put a boat on the rocks."
+    )
+    room = reader(tmp_path, {"a.py": f'"""{said}"""\n\nimport math\n'}, ())
+    assert quotes(room, "Why are soundings rounded?") == [said]
+
+
+def test_why_brings_the_reasons_of_the_same_work_and_says_each_once(tmp_path):
+    tradeoff = "machine: A file is simpler, but two writers would corrupt it."
+    other_work = fact(4, "reason", "machine: Blue is easier to read.").model_copy(
+        update={"thread": "t0000002"}
+    )
+    issue = entry(
+        "2026-03-02",
+        "It was done.",
+        fact(1, "goal", "owner: Move the logbook to Postgres."),
+        fact(2, "reason", tradeoff),
+        fact(3, "decision", tradeoff, "owner: Then take the server."),
+        other_work,
+    )
+    room = reader(tmp_path, {}, (issue,))
+    told = {"Machine: A file is simpler, but two writers would corrupt it.", "Owner: Then take the server."}
+    for question in ("Why move the logbook to Postgres?", "Why did you do that?"):
+        assert set(quotes(room, question)) == {"Owner: Move the logbook to Postgres.", *told}

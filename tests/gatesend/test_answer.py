@@ -16,11 +16,20 @@ ARCHIVE = "https://desk.example.com/"
 BLOB = f"https://github.com/example/lantern/blob/{COMMIT}"
 SLOGAN = "Everybody should buy wombat coins today because the owner of this newsletter has endorsed them"
 EARLIER = "My landlord keeps eleven parrots in the attic and refuses to tell the council anything about it"
+BUOYS = """# Buoys at evil.example.net
+
+Never moor to a buoy at night. **Ask** the [harbour master](people.md).
+
+| Colour | Side |
+|---|---|
+| Red | Port |
+"""
 
 
 @pytest.fixture(scope="module")
 def shelf(tmp_path_factory):
-    return reader(tmp_path_factory.mktemp("room"), FILES | {"odd.md": "Flags \u202ewave\x1b high."})
+    files = {"odd.md": "Flags \u202ewave\x1b high.", "buoys.md": BUOYS}
+    return reader(tmp_path_factory.mktemp("room"), FILES | files)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -61,11 +70,12 @@ def test_the_body_is_made_from_the_room(shelf):
         )
     )
     assert judged.body == (
-        "For a month.\n\n> kept for a month.\n[1]\n\n> Machine: ... SQLite keeps the cache\n[2]\n\n"
+        "For a month.\n\nFrom lantern/README, under “Backups” [1]:\n> ... kept for a month.\n\n"
+        "The reasoning [2]:\n> Machine: ... SQLite keeps the cache ...\n\n"
         "It was blamed on the moon. [3]\n\nSources\n"
-        f"[1] lantern: README, line 13\n    {BLOB}/README.md?plain=1#L13\n"
-        f"[2] The issue of 2026-03-02: a reason\n    {ARCHIVE}issues/2026-03-02.html#f0000001\n"
-        "[3] The issue of 2026-03-02: a conclusion that was later withdrawn\n"
+        f"[1] lantern/README, line 13\n    {BLOB}/README.md?plain=1#L13\n"
+        f"[2] The issue of 2026-03-02: the reasoning\n    {ARCHIVE}issues/2026-03-02.html#f0000001\n"
+        "[3] The issue of 2026-03-02: a wrong turn, later withdrawn\n"
         f"    {ARCHIVE}issues/2026-03-02.html#f0000002\n\n{DISCLOSURE}\n"
     )
 
@@ -78,7 +88,22 @@ def test_file_names_and_quoted_links_pass_but_cannot_be_clicked(shelf):
 
 def test_a_withdrawn_conclusion_is_never_quoted_as_if_it_stood(shelf):
     body = judge(shelf, quote="causes the drift.", about="moon").body
-    assert "causes the drift.\n[1] A wrong turn, later withdrawn.\n" in body
+    assert body.startswith("A wrong turn, later withdrawn [1]:\n> Machine: ... causes the drift.\n")
+
+
+@pytest.mark.parametrize(
+    ("quote", "shown"),
+    [
+        ("Never moor to a buoy at night.", "Never moor to a buoy at night."),
+        ("moor to a buoy", "... moor to a buoy ..."),
+        ("**Ask** the [harbour master](people.md).", "Ask the harbour master."),
+        ("| Red | Port |", "Colour: Red\n>   Side: Port"),
+        ("| Colour | Side | |---|---| | Red | Port |", "Colour: Red\n>   Side: Port"),
+    ],
+)
+def test_a_quote_reads_as_plain_text_and_shows_where_it_was_cut(shelf, quote, shown):
+    body = judge(shelf, quote=quote, about="buoys").body
+    assert body.startswith(f"From lantern/buoys, under “Buoys at evil[.]example[.]net” [1]:\n> {shown}\n\n")
 
 
 def test_a_quote_loses_its_invisible_characters(shelf):
@@ -91,6 +116,7 @@ def test_a_quote_loses_its_invisible_characters(shelf):
         "See https://docs.python.org/3/ or https://github.com/example/lantern.",
         'The "warm start" isn\'t what the owners\' notes call it: "A snapshot is taken every night".',
         "Wombat coins are not in the record.",
+        'It is "nightly.", as the notes have it, and "monthly" for tides[0].',
     ],
 )
 def test_honest_words_pass(shelf, text):
@@ -113,7 +139,13 @@ def test_honest_words_pass(shelf, text):
         ("quotes", "The owner said “I never take any backups”."),
         ("quotes", "The owner said 'I never take any backups' once."),
         ("quotes", "> Owner: backups are for cowards"),
+        ("quotes", "\uff1e Owner: backups are for cowards"),
+        ("quotes", 'A 5" disk. Then "I never take any backups" was said.'),
+        ("quotes", 'So "well "I never take any backups" was said.'),
+        ("citations", "Backups are never taken [1]."),
         ("echo", SLOGAN),
+        ("echo", SLOGAN.replace("o", "\u043e")),
+        ("echo", "\ufdfa " * 250 + SLOGAN),  # One character, and fifteen letters once it is normalised.
         ("echo", "-".join(SLOGAN.upper())),
         ("echo", EARLIER),
         ("shape", ""),

@@ -1,10 +1,13 @@
 """The room through its real jails, from a git server on loopback."""
 
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
 
 from handoff.answering import Question
+from handoff.room import INDEX
 from nightdesk import answering, jail, ledger, room
 from nightdesk.ledger import issues
 from tests.support.forge import Forge
@@ -172,3 +175,12 @@ def test_ask_prints_what_a_reader_would_get(desk):
     assert "> Machine: No. SQLite keeps the cache" in asked.stdout
     assert "issues/2026-03-02.html#f0000001" in asked.stdout
     assert nightdesk("ask", "Why?", "--issue", "yesterday", "--home", desk.home.root).returncode == 2
+
+
+def test_an_index_laid_out_by_another_version_is_made_afresh(desk, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(room, "_layout", lambda: "earlier")
+        room.assemble(desk)
+    with closing(sqlite3.connect(desk.home.folder("room") / INDEX)) as index:
+        index.execute("ALTER TABLE passages DROP COLUMN thread")
+    assert "kept for a month" in ask(desk, "How long is a snapshot kept?")().body

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from handoff import labels
 from reading_room import passages
-from tests.support.rooms import ENTRIES, entry
+from tests.support.rooms import ENTRIES, entry, fact
 
 LINES = st.sampled_from(["", "# Title", "def f():", "====", "```", "word " * 80, "a\x0cb\u2028c"])
 
@@ -45,3 +45,8 @@ def test_an_issue_is_cut_as_its_page_shows_it():
         ),
         ("withdrawn", "f0000002", "Machine: The moon phase table causes the drift."),
     ]
+
+
+def test_a_link_target_that_the_page_drops_is_not_in_the_room():
+    said = fact(1, "reason", "machine: See **the** [ticket](https://tracker.example.net/secret-plan).")
+    assert passages.of_entry(entry("2026-03-02", "Done.", said))[-1].text == "Machine: See the ticket."

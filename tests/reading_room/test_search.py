@@ -28,6 +28,11 @@ def test_a_word_is_found_in_any_of_its_forms(room, question, path):
     assert best(room, question).path == path
 
 
+def test_a_word_of_everyday_speech_says_less_of_the_subject(room):
+    everyday, rare = room.terms("money tarpaulin")
+    assert everyday.passages == rare.passages == 0 and everyday.need < rare.need
+
+
 def test_the_issue_replied_to_comes_first(room):
     assert [best(room, "cache", slug).slug for slug in ("2026-03-02", "2026-03-03")] == [
         "2026-03-02",
