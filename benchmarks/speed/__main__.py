@@ -16,7 +16,7 @@ from nightdesk import bytecode, gate
 
 ROWS = (
     *("harvest", "nightly", "archive", "redact", "send", "reply", "idle", "startup"),
-    *("drill", "wire", "ask", "readers", "tokens"),
+    *("wire", "ask", "readers", "tokens", "drill"),
 )
 
 

@@ -5,6 +5,7 @@ import shutil
 import time
 from datetime import datetime, timedelta
 from datetime import time as clock
+from unittest import mock
 
 from benchmarks.speed import days
 from benchmarks.speed.timing import NIGHTDESK, run, seconds
@@ -20,7 +21,7 @@ def office(root, megabytes=0, back_issues=10, **settings):
     made = Office(root, **settings)
     if megabytes:
         _take_real_day(made, megabytes)
-    with made.desk() as desk:
+    with made.desk() as desk, mock.patch("os.fsync", lambda _: None):  # Untimed, and thousands of files.
         with desk.ledger.transaction():
             for back in range(1, back_issues + 1):
                 _add_back_issue(desk, made.day - timedelta(days=back), back)

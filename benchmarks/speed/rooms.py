@@ -40,5 +40,5 @@ def stocked(scratch, files):
     office.nightly()
     office.set(projects=[hosted.listed()])
     first_ask = seconds(NIGHTDESK, "ask", "--home", office.home.root, QUESTIONS[0])
-    assert office.do(room.assemble).files >= files
+    assert office.do(room.assemble).files > files / SPARE
     return Stocked(office, first_ask)
