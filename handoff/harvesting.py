@@ -57,6 +57,18 @@ class History(Part):
     object_format: Literal["sha1", "sha256"] = "sha1"
 
 
+class Embargo(Part):
+    """What the owner said to keep quiet. Words are stems, as `harvest.facts.topics` makes them."""
+
+    conversation: str
+    project: ProjectName
+    branch: str
+    subjects: tuple[frozenset[str], ...]
+    """What each remark names."""
+    request: frozenset[str]
+    """What its session set out to do, since "this is off the record" names nothing."""
+
+
 class Reading(Record):
     paths: tuple[AbsolutePath, ...]
     timezone: Line
@@ -69,12 +81,16 @@ class HarvestRequest(Reading):
     also_listed: bool = False
     """Whether every project that is found counts as listed."""
     histories: tuple[History, ...] = ()
+    embargoes: tuple[Embargo, ...] = ()
+    """Those of other days that still hold."""
 
 
 class Harvested(Record):
     facts: Facts
     reports: tuple[Finding, ...] = ()
     """What was left out, and why."""
+    embargoes: tuple[Embargo, ...] = ()
+    """Those declared in the day's sessions."""
 
 
 class SurveyRequest(Reading):

@@ -27,8 +27,9 @@ def harvest(request: HarvestRequest) -> Harvested:
     talk = list(conversations.of_day(_sessions(request, shelf, projects, window), projects, window))
     shipped, unread = _commits(request, window)
     names = dict.fromkeys([each.project for each in talk] + [each.project for each in shipped])
-    facts, withheld = extract(talk, shipped, map(projects.named, names), window, sorted(projects.unlisted()))
-    return Harvested(facts=facts, reports=_bounded([*withheld, *unread, *shelf.reports]))
+    unlisted = sorted(projects.unlisted())
+    found = extract(talk, shipped, map(projects.named, names), window, unlisted, request.embargoes)
+    return found.model_copy(update={"reports": _bounded([*found.reports, *unread, *shelf.reports])})
 
 
 def survey(request: SurveyRequest) -> Survey:

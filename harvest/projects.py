@@ -106,6 +106,8 @@ def _guess_roots(folder: str, location: Location, started_in: str) -> tuple[str,
         return folder[: stored.end(stored.lastindex or 0)], stored[0]
     if started_in and _within(folder, started_in) and not NO_PROJECT.fullmatch(started_in):
         return (started_in,)
+    if not location.exists and _name(folder) == _name(started_in) and not NO_PROJECT.fullmatch(started_in):
+        return started_in, folder  # The session was resumed on another machine.
     return (folder,)
 
 

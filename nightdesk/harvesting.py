@@ -21,6 +21,7 @@ from handoff.harvesting import (
 )
 from nightdesk import checkouts, hops, transcripts
 from nightdesk.jail import Grant
+from nightdesk.ledger import embargoes
 
 if TYPE_CHECKING:
     from nightdesk.desk import Desk
@@ -33,6 +34,7 @@ def harvest(desk: "Desk", day: date, also_listed: bool = False) -> Harvested:
     """A day in the listed projects. With `also_listed`, every project that is found counts as listed."""
     settings = desk.settings
     request, mounts, reports = _prepare(settings, day, also_listed)
+    request = request.model_copy(update={"embargoes": embargoes.standing(desk.ledger, day)})
     harvested = desk.run(HARVEST_DAY, request, mounts, CALLS)
 
     facts, allowed = harvested.facts, {project.public() for project in settings.projects}
@@ -40,6 +42,7 @@ def harvest(desk: "Desk", day: date, also_listed: bool = False) -> Harvested:
     unlisted = set(facts.projects) - allowed or names - {project.name for project in allowed}
     if facts.day != day or (unlisted and not also_listed):
         raise Broken("harvest: the facts are of another day, or of a project that is not listed")
+    embargoes.record(desk.ledger, day, harvested.embargoes)
     return Harvested(facts=facts, reports=(*harvested.reports, *reports))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import takewhile
 
 from handoff import forge
 from handoff.facts import Change
@@ -22,9 +23,18 @@ SHORT_HASH = re.compile(r"(?:\[[^\]\n]{1,200} |^Commit )([0-9a-f]{7})", re.MULTI
 OPENS = re.compile(r"\b(?:gh pr|glab mr|tea (?:pr|pulls?)) create\b|create_(?:pull|merge)_request")
 MERGES = re.compile(r"(?:^|[;&|]\s*)(?:gh pr|glab mr|tea (?:pr|pulls?)) merge\b(?![^;&|\n]*--(?:auto|help))")
 PUSHES = re.compile(r"(?:^|[;&|]\s*)git (?:-C \S+ )?push\b(?![^;&|\n]*--(?:dry-run|delete))", re.MULTILINE)
+UPDATED_TRUNK = re.compile(r"[0-9a-f]\.\.[0-9a-f]+ +\S+ -> (?:main|master|trunk)$", re.MULTILINE)
 WENT_WRONG = re.compile(r"(?im)^\W*(?:error|fatal)\b|\[rejected\]|not mergeable|failed to")
 ADDRESS = re.compile(r"https?://[^\s\"'<>)]+/(?:pulls?|merge_requests)/([0-9]{1,12})\b")
 TITLE = re.compile(r"""(?:--title|\s-t)[ =](?:"([^"\n$\\]{1,200})"|'([^'\n]{1,200})')(?!\S)""")
+COMMITS = re.compile(r"(?:^|[;&|]\s*)git commit\b", re.MULTILINE)
+SUBJECT = re.compile(
+    r"""git\ commit\b[^\n;&|]*?\ -a?m\ ?
+    (?: "\$\(cat\ <<-?'?\w+'?\n(?P<document>[^\n]{1,200})\n
+      | "(?P<double>[^"\n$\\]{1,200})(?:"(?!\S)|\n\n)
+      | '(?P<single>[^'\n]{1,200})(?:'(?!\S)|\n\n) )""",
+    re.VERBOSE,
+)
 TIDIES = Cue(
     "^(chore|style|ci|merge|wip|fixup|bump|lint|format|address)",
     "typos?|lint|formatting|review (comments|feedback)",
@@ -35,7 +45,7 @@ def trace(works: list[Work], commits: list[Commit], projects: dict[str, Project]
     """Give each thread its pull requests, and find the threads whose own commands made each commit."""
     for work in works:
         work.changes += _pull_requests(work, projects[work.project])
-        work.ran_merge = any(map(_merges, work.today))
+        work.ran_merge = any(map(_merges, work.today)) or _pushed_to_trunk(work)
     records = {work: _commit_record(work) for work in works} if commits else {}
     makers = {commit: _makers(commit, records) for commit in commits}
     for commit, its_makers in makers.items():
@@ -113,6 +123,27 @@ def _opened(exchange: Exchange) -> Iterator[tuple[datetime, str, str]]:
 
 def _merges(exchange: Exchange) -> bool:
     return any(" merge" in tool.text and _did(tool, MERGES) for tool in exchange.tools)
+
+
+def _pushed_to_trunk(work: Work) -> bool:
+    """Whether git reported a push to the default branch, with no edit since."""
+    tools = (tool for exchange in reversed(work.today) for tool in reversed(exchange.tools))
+    since_last_edit = takewhile(lambda tool: tool.action != "edit", tools)
+    return any(_did(tool, PUSHES) and UPDATED_TRUNK.search(tool.output) for tool in since_last_edit)
+
+
+def pushed_subjects(work: Work) -> list[str]:
+    """The subjects that the agent gave to commits which it then pushed, for when git cannot be asked."""
+    pushed: list[str] = []
+    local: list[str] = []
+    for exchange in work.today:
+        for tool in exchange.tools:
+            if "git commit" in tool.text and _did(tool, COMMITS) and (found := SUBJECT.search(tool.text)):
+                subject = found["document"] or found["double"] or found["single"]
+                local.append(exchange.quoter.printable(subject) or "")
+            if " push" in tool.text and _did(tool, PUSHES):
+                pushed, local = pushed + local, []
+    return pushed
 
 
 def pushes(exchange: Exchange) -> bool:

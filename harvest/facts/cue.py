@@ -11,6 +11,7 @@ SENTENCE_START = r"(^|[.!?][*_]*\s|\n)[\s*_>#-]*"
 SHORTHAND = {
     "n't": "n'?t",
     "'": "['’]",
+    " ?": r"[\s*_]*",
     " ": r"[\s*_]+",
     "…": r"\b[^.!?\n]{0,60}\b",
 }
@@ -20,7 +21,8 @@ class Cue:
     """Any one of some patterns, as whole words, in any case.
 
     In a pattern, a space is any white space or emphasis, an apostrophe is straight or curly (and optional
-    in "n't"), `…` is a few words of the same sentence, and a leading `^` is the start of a sentence.
+    in "n't"), `…` is a few words of the same sentence, and a leading `^` puts all of
+    the pattern's choices at the start of a sentence.
     `unspaced` is for whatever has no ASCII word edge: punctuation, and most of the world's scripts.
     """
 
@@ -30,6 +32,9 @@ class Cue:
 
     def found_in(self, text: str) -> bool:
         return bool(text) and self._compiled.search(text.encode(errors="replace")) is not None
+
+    def removed_from(self, text: str) -> str:
+        return str(self._compiled.sub(b" ", text.encode(errors="replace")).decode())
 
     @cached_property
     def _compiled(self) -> Any:

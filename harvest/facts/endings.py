@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import log2
 from operator import itemgetter
 
@@ -23,6 +23,8 @@ LOOKED_AT = 10
 FADING = 0.8
 """How much an outcome loses for each exchange that came after it."""
 WORTH_PRINTING = 0.3
+SHORT_THREAD = 3
+"""Exchanges. One so short has not wandered from its goal."""
 CUT_OFF = timedelta(minutes=20)
 
 GIVES_UP = Cue(
@@ -40,6 +42,11 @@ PUTS_OFF = Cue(
 WILL_RESUME = Cue(
     "(continue|finish|resume|carry on|pick (it|this|that) up|rest)…"
     "(tomorrow|in the morning|on monday|next time)"
+)
+SETTLES = Cue(
+    "recommend(ed|ation)?|decided|decision|agreed|the (solution|plan|answer) is|in short|bottom line",
+    "^(i |i've |i have )?(fixed|added|removed|created|updated|moved|implemented|merged|wrote"
+    "|deployed|released)",
 )
 FIXED = Cue("fixed|resolved|works now|is working|solved")
 STILL_BROKEN = Cue(
@@ -59,7 +66,7 @@ def outcome(work: Work) -> Passage | None:
         passage = (
             None if is_undone(exchange, work) else work.closing(exchange, partial(_concludes, theme, causes))
         )
-        if passage and passage.score >= WORTH_PRINTING:
+        if passage and passage.score >= WORTH_PRINTING and (causes or _settles(exchange, passage, work)):
             # A cause that nothing has fixed since is the news. Where something shipped, talk is not.
             weight = 3 if causes and not edited_since else 1 + 0.5 * log2(1 + exchange.edits)
             weight *= 0.5 if work.changes and not exchange.edits else 1
@@ -71,6 +78,17 @@ def outcome(work: Work) -> Passage | None:
     if work.changes and (largest := main_work(work)):
         candidates.append((largest.score, largest))
     return max(candidates, key=itemgetter(0))[1] if candidates else None
+
+
+def _settles(exchange: Exchange, passage: Passage, work: Work) -> bool:
+    """Talk is an outcome only where it sums up, or answers what the thread set out to ask."""
+    if exchange.edits or SETTLES.found_in(passage.quote.text) or len(work.substantial) <= SHORT_THREAD:
+        return True
+    if any(e.edits for e in islice(exchange.preceding(), 3)) and salience.REPORTS.found_in(
+        passage.quote.text
+    ):
+        return True
+    return len(work.substantial[0].topic & topic(passage.quote.text)) > 2 and not verdicts.corrects(exchange)
 
 
 def main_work(work: Work) -> Passage | None:

@@ -10,6 +10,8 @@ from itertools import pairwise, takewhile
 from harvest.facts import challenges, pasted, salience
 from harvest.facts.cue import Cue
 from harvest.facts.passages import Quoter
+from harvest.facts.sentences import Sentence
+from harvest.facts.spelling import spelled_out
 from harvest.facts.topics import size, topic
 from harvest.turns import Conversation, Turn
 
@@ -51,8 +53,17 @@ class Exchange:
 
     @cached_property
     def said(self) -> str:
-        """What the owner typed, without what was pasted."""
-        return pasted.own_words(self.prompt.text).strip()[:2000] if self.prompt.role == "owner" else ""
+        """What the owner typed, without what was pasted and with its slips mended: not for quoting."""
+        is_typed = self.prompt.role == "owner"
+        return spelled_out(pasted.own_words(self.prompt.text).strip()[:2000]) if is_typed else ""
+
+    @cached_property
+    def error(self) -> Sentence | None:
+        """The line that names an error, if the owner answered a change by pasting one."""
+        follows_a_change = self.prompt.role == "owner" and self.earlier and self.earlier.edits
+        if not follows_a_change or challenges.ORDERS_OR_ASSENTS.found_in(self.said[:80]):
+            return None
+        return pasted.error_line(self.prompt.text)
 
     @cached_property
     def topic(self) -> set[str]:
@@ -72,19 +83,17 @@ class Exchange:
 
     @cached_property
     def doubt(self) -> challenges.Pushback:
-        return challenges.pushback(self.said)
+        return challenges.Pushback.PLAIN if self.error else challenges.pushback(self.said)
 
     @cached_property
     def is_chore(self) -> bool:
         """Committing, switching branch, a retry, or a word of assent that led to nothing much."""
         if self.edits > 2:
             return False
-        if (
-            CHORE.found_in(self.said[:80])
-            and size(self.said.partition(":\n")[0]) < 30
-            and self.doubt < challenges.Pushback.PLAIN
-        ):
-            return True
+        if CHORE.found_in(self.said[:80]):
+            order = self.said.partition(":\n")[0]  # What follows a colon is the linter's or git's.
+            if size(order) < 30 and not self.error and challenges.pushback(order) < challenges.Pushback.PLAIN:
+                return True
         if self.prompt.role != "owner":
             return not self.replies
         return size(self.prompt.text[:200]) < 3 and not self.edits and len(self.tools) < 4

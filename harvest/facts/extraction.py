@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from handoff.day import Window
 from handoff.facts import Counts, Fact, Facts
 from handoff.gate import Finding
+from handoff.harvesting import Embargo, Harvested
 from handoff.publication import Project
-from harvest.facts import budget, changes, privacy, threads
+from harvest.facts import budget, changes, embargoes, privacy, threads
 from harvest.facts.exchanges import exchanges
 from harvest.facts.passages import Quoter
 from harvest.facts.repositories import Neighbours, Unlisted
@@ -21,8 +22,9 @@ def extract(
     projects: Iterable[Project],
     window: Window,
     unlisted: Iterable[str] = (),
-) -> tuple[Facts, tuple[Finding, ...]]:
-    """The day's facts, and a report of what was left out. `unlisted` names the owner's other projects."""
+    standing: Iterable[Embargo] = (),
+) -> Harvested:
+    """`unlisted` names the owner's other projects, and `standing` are the embargoes of other days."""
     listed = {project.name: project for project in projects}
     sessions = [conversation for conversation in conversations if conversation.project in listed]
     pushed = sorted((c for c in commits if c.project in listed), key=lambda commit: (commit.at, commit.sha))
@@ -31,7 +33,8 @@ def extract(
     talk = (exchanges(c, Quoter(c.roots, c.turns, Neighbours(others, c)), window.end) for c in sessions)
     works = threads.group(talk, window)
     makers = changes.trace(works, pushed, listed)
-    withheld = privacy.withhold(works, sessions)
+    declared = tuple(filter(None, map(embargoes.declared_in, sessions)))
+    withheld = privacy.withhold(works, [*declared, *standing])
     reports = [_left_out(why, work.id) for work, why in withheld.items() if work.today]
 
     kept = [work for work in works if work not in withheld]
@@ -52,14 +55,16 @@ def extract(
     facts = _tell(stories, listed, window, _count(sessions, pushed, window))
     if others.was_met:
         reports.append(_left_out("passages about a repository that is not listed"))
-    return facts, tuple(reports)
+    return Harvested(facts=facts, reports=tuple(reports), embargoes=declared)
 
 
 def _may_be_private(commit: Commit, makers: list[Work], withheld: Collection[Work]) -> bool:
     """One that no thread was seen to make may belong to a thread that was withheld."""
+    if privacy.is_sensitive(f"{commit.subject}\n{commit.body}", commit.merged):
+        return True
     if makers:
-        return any(work in withheld for work in makers) or privacy.is_sensitive(commit)
-    return any(work.project == commit.project for work in withheld) or privacy.is_sensitive(commit)
+        return any(work in withheld for work in makers)
+    return any(work.project == commit.project for work in withheld)
 
 
 def _tell(stories: list[Story], listed: dict[str, Project], window: Window, counts: Counts) -> Facts:

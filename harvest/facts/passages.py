@@ -125,11 +125,14 @@ class Quoter:
                 break
             spans = _spans(found, heart, turn.role == "owner", as_evidence)
             for first, last in chain(spans, [(heart, heart)] if as_evidence else []):
-                text = self.printable(turn.text[found[first].start : found[last].end])
-                if text and _reads_as_prose(text):
-                    speaker: Speaker = "owner" if turn.role == "owner" else "machine"
-                    return Passage(Quote(speaker=speaker, at=turn.at, text=text), turn, scores[heart])
+                if quote := self.quote(turn, found[first], found[last]):
+                    return Passage(quote, turn, scores[heart])
         return None
+
+    def quote(self, turn: Turn, first: Sentence, last: Sentence) -> Quote | None:
+        text = self.printable(turn.text[first.start : last.end])
+        speaker: Speaker = "owner" if turn.role == "owner" else "machine"
+        return Quote(speaker=speaker, at=turn.at, text=text) if text and _reads_as_prose(text) else None
 
     def around(self, turn: Turn, evidence: Sentence) -> Passage | None:
         return self.best(turn, lambda sentence: sentence is evidence, as_evidence=True)
@@ -220,4 +223,4 @@ def _reads_as_prose(text: str) -> bool:
     if LISTS_CODE.search(text) or CONTROL.search(text):
         return False
     words = re.sub(r"`[^`]*`|https?://\S+|\]\([^)]*\)", "", text)
-    return sum(character.isalpha() for character in words) >= max(2, len(text) // 5)
+    return sum(character.isalpha() for character in words) >= max(2, len(text) // 6)

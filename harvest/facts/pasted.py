@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from harvest.facts.cue import Cue
-from harvest.facts.sentences import Sentence
+from harvest.facts.sentences import NAMES_A_SECRET, OPAQUE, Sentence, roughly_split
 
 POLISHED_FROM = 400
 """Below this many characters, careful formatting is no sign of a paste."""
@@ -25,6 +25,18 @@ PASTE_BEGINS = re.compile(
     )
     """,
     re.VERBOSE | re.MULTILINE,
+)
+ERROR_LINE = re.compile(
+    r"""
+    ^(?:E\ +)?(?:(?:Uncaught\ )?[\w.]*(?:Error|Exception)|error(?:\[\w+\]|\ TS\d+)?|panic|fatal
+       |FAIL(?:ED)?|---\ FAIL|[\w./-]+\.\w{1,4}:\d+:\d+)
+    :?\ \S[^\n]{1,150}?(?=[ \r]*$)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+SOMEONE_ELSE = Cue(
+    "(said|says|wrote|writes|asked|asks|replied|commented|reported|reports)( (on|in) [a-z ]+)?",
+    "review|reviewer|feedback|comments?|findings?|slack|discord|copilot|bugbot|coderabbit|greptile|bot",
 )
 OTHER_VOICE = Cue(
     "said|says|saying|wrote|writes|asks|asked|replied|responded|commented|reported|reports|sent|posted",
@@ -83,6 +95,21 @@ def own_words(text: str) -> str:
         is_typed = len(first_paragraph) < 200 and first_paragraph[:1].islower()
         return first_paragraph if is_typed else ""
     return text[:end]
+
+
+def error_line(text: str) -> Sentence | None:
+    """The one line of a pasted failure that may be quoted, unless it could hold part of a secret."""
+    found = ERROR_LINE.search(text[: text.rfind("\n", 0, 6000)] if len(text) > 6000 else text)
+    if not found or NAMES_A_SECRET.search(found[0]) or OPAQUE.search(found[0]) or passes_on(text):
+        return None
+    return Sentence(found.start(), found.end(), found[0], block=0, listed=False, heading="")
+
+
+def passes_on(text: str) -> bool:
+    """Whether the owner's words only lead into somebody else's."""
+    own = own_words(text).strip()
+    lead_in = roughly_split(own)[-1] if own else text[:80]
+    return own != text.strip() and SOMEONE_ELSE.found_in(lead_in) and len(roughly_split(own)) == 1
 
 
 def without_echoes(typed: list[Sentence], heard: list[str]) -> list[Sentence]:

@@ -18,6 +18,11 @@ SIBLING = re.compile(r"(?<![\w./])\.\./([\w-]+)(?![\w.-]*\.\w)")
 CALLED_PRIVATE = Cue(
     "(private|internal|client's|closed-source)( [a-z0-9`_-]+){0,3} (repo|repos|repository|monorepo|wiki|fork)"
 )
+CALLED_A_REPOSITORY = re.compile(
+    r"(?i)\b(?:the|our|my|their) (?:`([\w./-]+)`|([\w.]+(?:[-/][\w.]+)+)) (?:repo|repository|monorepo)\b"
+)
+DESCRIBES_ONE = Cue("git|test|temp|tmp|level|source|bare|shallow|only|based|memory|local|remote|sub|[a-z]+ed")
+"""As in "the top-level repo", which names none."""
 EVERYDAY_FOLDERS = COMMON | frozenset(
     """
     api app apps backend bin build cli client config core data demo desktop dev doc docs documents downloads
@@ -45,9 +50,17 @@ class Unlisted:
 
     def is_touched_by(self, text: str) -> bool:
         """Whether the text names one, links into one, or speaks of a repository as private."""
-        linked = {path.lower().removesuffix(".git") for path in ADDRESS.findall(text)} - self._addresses
-        elsewhere = any(path.partition("/")[2] not in self._known_by_name_only for path in linked)
+        called = (
+            (quoted or bare).lower().rpartition("/")[2] for quoted, bare in CALLED_A_REPOSITORY.findall(text)
+        )
+        elsewhere = bool(self.linked_in(text)) or any(
+            name not in self.listed and not DESCRIBES_ONE.found_in(name) for name in called
+        )
         return self.note(elsewhere or CALLED_PRIVATE.found_in(text) or self.is_named_in(text))
+
+    def linked_in(self, text: str) -> set[str]:
+        linked = {path.lower().removesuffix(".git") for path in ADDRESS.findall(text)} - self._addresses
+        return {path for path in linked if path.partition("/")[2] not in self._known_by_name_only}
 
     def note(self, met: bool) -> bool:
         self.was_met |= met
@@ -66,7 +79,14 @@ class Neighbours:
         return visited or self._unlisted.is_named_in(text)
 
     def is_touched_by(self, text: str) -> bool:
-        return self.is_named_in(text) or self._unlisted.is_touched_by(text)
+        by_slug = "/" in text and any(slug in text.lower() for slug in self._linked)
+        return self._unlisted.note(by_slug) or self.is_named_in(text) or self._unlisted.is_touched_by(text)
+
+    @cached_property
+    def _linked(self) -> set[str]:
+        """Each "owner/name" that the owner gave a link to."""
+        said = (turn.text for turn in self._conversation.turns if turn.role == "owner" and "/" in turn.text)
+        return self._unlisted.linked_in("\n".join(said))
 
     @cached_property
     def _visited(self) -> Cue | None:

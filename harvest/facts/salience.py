@@ -96,6 +96,7 @@ LOOSE_END = Cue(
     "one caveat|needs? (more|further) investigation",
 )
 CODE = re.compile(r"`[^`]*`|\[[^\]]*\]\([^)]*\)|https?://\S+")
+QUOTED = re.compile(r'["“][^"”]*["”]')
 BY_NUMBER = re.compile(r"#\d\b|`\d`|\b[Oo]ption [A-E\d]\b|^[A-E] \(|\b(?:above|below)\b")
 """It points into a list that the reader cannot see."""
 LABELLED = re.compile(r"\*\*(?:\d|[^*]{1,30}(?::\*\*|\*\*:))|\w+:\s|\W*[✅❌]")
@@ -149,9 +150,8 @@ def finding(sentence: Sentence) -> float:
 
 def result(sentence: Sentence) -> float:
     """A finding that opens its message, or says in so many words what was done or found."""
-    says_so = (
-        REPORTS.found_in(sentence.text) or _diagnoses(sentence.text) or SUMS_UP.found_in(sentence.heading)
-    )
+    unquoted = QUOTED.sub("", sentence.text)
+    says_so = REPORTS.found_in(unquoted) or _diagnoses(unquoted) or SUMS_UP.found_in(sentence.heading)
     return finding(sentence) * (1 if says_so else 0.8 if sentence.start < OPENING else 0.2)
 
 

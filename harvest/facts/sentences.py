@@ -75,10 +75,24 @@ def sentences(text: str) -> list[Sentence]:
     for block in _blocks(text):
         if NAMES_A_SECRET.search(block.heading.rstrip("*: \r")[-30:]):
             continue  # Quoted without its heading, a password would look like any other word.
+        if _is_within_a_log(text, block):
+            continue
         for start, end in _cut(text, block.start, block.end):
             if not _is_severed(text, start, end):
                 found.append(Sentence(start, end, text[start:end], block.number, block.listed, block.heading))
     return found
+
+
+def roughly_split(text: str) -> list[str]:
+    """Every sentence and line, prose or not: for searching, never for quoting."""
+    return re.split(r"(?<=[.!?])\s+|\n", text)
+
+
+def _is_within_a_log(text: str, block: _Block) -> bool:
+    """Whether the lines on either side of it are a program's."""
+    before = text[max(0, block.start - 400) : block.start].split("\n")[-2:-1]
+    after = text[block.end : block.end + 400].split("\n", 2)[1:2]
+    return bool(before and after) and all(map(NOT_PROSE.match, before + after))
 
 
 def _is_severed(text: str, start: int, end: int) -> bool:

@@ -6,7 +6,7 @@ from math import log2
 
 from handoff.facts import Change, Fact, Kind, Quote, Thread
 from handoff.record import sha256
-from harvest.facts import changes, endings, salience, verdicts
+from harvest.facts import changes, endings, privacy, salience, verdicts
 from harvest.facts.challenges import Pushback
 from harvest.facts.endings import LOOKED_AT
 from harvest.facts.exchanges import Exchange
@@ -134,7 +134,7 @@ class Story:
 
     @cached_property
     def _spoken(self) -> list[Exchange]:
-        return [e for e in self.work.quotable if e.said and e.at in self.work.window]
+        return [e for e in self.work.quotable if (e.said or e.error) and e.at in self.work.window]
 
     @cached_property
     def _weights(self) -> dict[Exchange, float]:
@@ -157,7 +157,7 @@ class Story:
         explaining = [
             e for e in self._spoken if e is not work.exchanges[0] and salience.GIVES_A_REASON.found_in(e.said)
         ]
-        passages = [work.closing(exchange, salience.reason) for exchange in standing]
+        passages = [passage for exchange in standing for passage in self._reasons_in(exchange)]
         passages += [
             e.quoter.best(e.prompt, salience.owners_reason)
             for e in explaining[-LOOKED_AT:]
@@ -166,6 +166,16 @@ class Story:
         theme = endings.theme_of(work)
         sound = (p for p in passages if p and p.score >= SOUND_REASON and theme & topic(p.quote.text))
         return sorted(sound, key=lambda passage: -passage.score)
+
+    def _reasons_in(self, exchange: Exchange) -> list[Passage | None]:
+        """The best two of its closing message."""
+        first = self.work.closing(exchange, salience.reason)
+        if first is None:
+            return []
+        return [
+            first,
+            self.work.closing(exchange, lambda s: s.text not in first.quote.text and salience.reason(s)),
+        ]
 
     def _account(self, exchange: Exchange, choice: Quote) -> Passage | None:
         earlier, subject = exchange.earlier, topic(choice.text)
@@ -186,13 +196,25 @@ class Story:
 
     @cached_property
     def _title(self) -> str:
-        titles = [change.title for change in self._changes if not changes.TIDIES.found_in(change.title)]
+        subjects = filter(self._may_head_it, changes.pushed_subjects(self.work))
+        shipped = [*(change.title for change in self._changes), *subjects]
+        titles = [title for title in shipped if not changes.TIDIES.found_in(title)]
         first = self.work.exchanges[0] if self.work.exchanges else None
         if first and first.earlier is None and self._may_use_session_title:
             titles.append(first.quoter.printable(first.conversation.title) or "")
         titles += [_gist(self.goal.quotes[0].text)] if self.goal else []
-        titles += [change.title for change in self._changes]
+        titles += shipped
+        titles += [_gist(self.outcome.quotes[0].text)] if self.outcome else []
         return next(filter(None, map(changes.one_line, titles)), f"Work on {self.work.project}")
+
+    def _may_head_it(self, subject: str) -> bool:
+        """A long thread also pushes commits that have nothing to do with its goal."""
+        is_apt = (
+            self.goal is None
+            or len(self.work.substantial) <= endings.SHORT_THREAD
+            or bool(topic(subject) & topic(self.goal.quotes[0].text))
+        )
+        return is_apt and not privacy.is_sensitive(subject, self.work.merged)
 
     def _fact(self, kind: Kind, *quotes: Quote) -> Fact:
         fact_id = self._id(kind, f"{quotes[-1].at.isoformat()} {quotes[-1].text}")

@@ -137,6 +137,8 @@ def _split(exchanges: list[Exchange]) -> list[list[Exchange]]:
 
 
 def _begins_new_work(exchange: Exchange, run: list[Exchange], lull: Lull) -> bool:
+    if exchange.prompt.role == "injected":
+        return _follows_a_passing_question(exchange, run)
     announced = CHANGES_SUBJECT.found_in(exchange.prompt.text[:80])
     if not (lull or announced) or exchange.is_chore or size(exchange.said) < 4:
         return False
@@ -151,6 +153,15 @@ def _begins_new_work(exchange: Exchange, run: list[Exchange], lull: Lull) -> boo
         return len(subject & discussed) <= len(subject) / 2
     discussed.update(*(topic(reply.text[:400]) for reply in recent[-1].replies[-1:]))
     return len(subject & discussed) <= len(subject) / 3
+
+
+def _follows_a_passing_question(exchange: Exchange, run: list[Exchange]) -> bool:
+    """Whether a slash command starts something else, after talk that changed nothing."""
+    if "<command-name>" not in exchange.prompt.text or not exchange.replies or any(e.edits for e in run):
+        return False
+    asked = set().union(*(earlier.topic for earlier in run if not earlier.is_chore))
+    started = topic(exchange.prompt.text) | topic(exchange.replies[-1].text[:400])
+    return bool(asked) and len(asked & started) < 2
 
 
 def _follows_on(exchange: Exchange, lull: Lull) -> bool:

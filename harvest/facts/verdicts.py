@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from handoff.facts import Basis, Quote, Verdict
-from harvest.facts import challenges, salience, stances
+from harvest.facts import challenges, pasted, salience, stances
 from harvest.facts.challenges import Pushback, pushback
 from harvest.facts.cue import Cue
 from harvest.facts.exchanges import Exchange
 from harvest.facts.passages import Passage
 from harvest.facts.sentences import Sentence
+from harvest.facts.spelling import spelled_out
 from harvest.facts.stances import Stance, Statement
 from harvest.facts.topics import size, topic
 
@@ -23,13 +24,15 @@ SAYS_ENOUGH = 9
 """Words. A shorter concession is followed by what the machine then found or did."""
 
 CONCEDING = (Stance.ADMITS, Stance.AGREES)
+FAULTING = (Stance.FINDS_FAULT, Stance.CONFIRMS)
 STANDING = (Stance.RULES_OUT, Stance.HOLDS)
 RETURNS_TO_CLAIM = Cue(
     "(right|correct) after all|i was right the first time",
     "my (original|first|initial|earlier) [a-z]+ was (right|correct)",
     "(conceded|agreed|backed down) too (quickly|soon|fast)|shouldn't have (agreed|conceded)",
 )
-RESERVES = Cue("^but|however|that said|still,")
+RESERVES = Cue("^but|still,", "however|that said|though|i('d| would) still")
+GRANTS_A_PART = Cue("(right|correct) (that|about|on)")
 IDENTIFIER = re.compile(r"`[^`]{4,80}`")
 
 
@@ -43,9 +46,7 @@ class Ruling:
 def weigh(exchange: Exchange) -> float:
     """A quick guess at how much of a dispute this is, so that only the likeliest are looked at closely."""
     opening = exchange.replies[0].text[:200] if exchange.replies else ""
-    hinted = stances.CUES[Stance.POLITE].found_in(opening) or stances.CUES[Stance.FINDS_FAULT].found_in(
-        opening
-    )
+    hinted = any(stances.CUES[stance].found_in(opening) for stance in (Stance.POLITE, Stance.FINDS_FAULT))
     return 2 * _sounds_conceded(exchange) + exchange.doubt + hinted / 2
 
 
@@ -64,7 +65,7 @@ def _sounds_conceded(exchange: Exchange) -> bool:
 
 def rule(exchange: Exchange) -> Ruling | None:
     """None if the owner challenged nothing, or did so in words that cannot be quoted."""
-    challenge = exchange.quoter.best(exchange.prompt, _challenging, as_evidence=True)
+    challenge = _challenge(exchange)
     if challenge is None:
         return None
     answer = _answering(exchange)
@@ -79,33 +80,57 @@ def rule(exchange: Exchange) -> Ruling | None:
     if not (has_claim or reopens or Stance.ADMITS in taken):
         return None
 
-    claim = _claim(exchange, challenge.quote)
-    opening = (*([claim.quote] if claim else []), challenge.quote)
-    if ruling := _owner_backs_down(opening, answer, said):
+    claim = _claim(exchange, challenge)
+    opening = (*([claim.quote] if claim else []), challenge)
+    if ruling := _owner_backs_down(opening, answer, doubt, said):
         return ruling
     if judged := _judge(exchange, answer, doubt, said):
         verdict, evidence = judged
         if ruling := _grounded(opening, verdict, evidence, answer):
             return ruling
-    if doubt == Pushback.PLAIN or any(_takes_it_as_a_challenge(s, answer, doubt) for s in said):
+    # A pasted error may be no more than the next job, unless the machine answers for it.
+    is_plain = doubt == Pushback.PLAIN and bool(said or not exchange.error or pushback(exchange.said))
+    if is_plain or any(_takes_it_as_a_challenge(s, answer, doubt) for s in said):
         firm = [s for s in said if s.stance in (*CONCEDING, *STANDING)]
         telling = next((s for s in firm if s.turn is firm[-1].turn), None)
         reply = telling and answer.quoter.around(telling.turn, telling.sentence)
-        reply = reply or _last_word(answer, challenge.quote)
+        reply = reply or _last_word(answer, challenge)
         return Ruling((*opening, *([reply.quote] if reply else [])))
     return None
 
 
+def _challenge(exchange: Exchange) -> Quote | None:
+    """The owner's own words or, where there are none, the line that names a pasted error."""
+    prompt, error = exchange.prompt, exchange.error
+    if pasted.passes_on(prompt.text):
+        return None
+    if passage := exchange.quoter.best(prompt, _challenging, as_evidence=True):
+        return passage.quote
+    return exchange.quoter.quote(prompt, error, error) if error else None
+
+
 def _takes_it_as_a_challenge(statement: Statement, answer: Exchange, doubt: Pushback) -> bool:
-    gives_ground = statement.stance in (*CONCEDING, Stance.POLITE)
+    gives_ground = statement.stance in (
+        *CONCEDING,
+        Stance.POLITE,
+        Stance.PARTLY_AGREES,
+        Stance.NEITHER_HAD_IT,
+    )
     at_once = statement.turn is answer.replies[0] and statement.sentence.start == 0
-    mends = statement.stance is Stance.FINDS_FAULT and statement.turn is answer.replies[0] and _mends(answer)
-    return mends or bool(doubt) + gives_ground + at_once >= 2
+    if statement.stance is Stance.CONFIRMS:
+        return bool(doubt) and _mends(answer)
+    if statement.stance is Stance.FINDS_FAULT and statement.turn is answer.replies[0]:
+        return _mends(answer) or (bool(doubt) and (at_once or _follows_a_change(answer)))
+    return bool(doubt) + gives_ground + at_once >= 2
 
 
 def _mends(exchange: Exchange) -> bool:
     """Whether the machine changed code straight after changing code."""
-    return exchange.edits > 0 and any(earlier.edits for earlier in islice(exchange.preceding(), 2))
+    return exchange.edits > 0 and _follows_a_change(exchange)
+
+
+def _follows_a_change(exchange: Exchange) -> bool:
+    return any(earlier.edits for earlier in islice(exchange.preceding(), 2))
 
 
 def _judge(
@@ -125,14 +150,16 @@ def _judge(
         return "neither", neither
     if partly := taking(Stance.PARTLY_AGREES):
         return "both", partly
+    if said and said[-1].stance is Stance.UNSURE and not taking(Stance.ADMITS):
+        return None
     if conceded and stood:
         return _judge_mixed(conceded, stood, answer)
     if conceded:
         if doubt < Pushback.PLAIN and not any(_answers_the_owner(s, answer) for s in conceded):
             return None
-        return (
-            None if _borne_out_later(conceded, answer) else ("owner", taking(*CONCEDING, Stance.FINDS_FAULT))
-        )
+        if _is_qualified(conceded, answer) or _borne_out_later(conceded, answer):
+            return None
+        return "owner", taking(*CONCEDING, Stance.FINDS_FAULT)
     if stood:
         # Having ruled out the owner's suspect, the machine goes on to name the real fault.
         own_fault = bool(faults) and not taking(Stance.RULES_OUT)
@@ -143,7 +170,8 @@ def _judge(
         return ("machine", stood) if doubt == Pushback.PLAIN and is_settled and not echoes else None
     if taking(Stance.POLITE) and (faults or (answer.edits and doubt == Pushback.PLAIN)):
         return "owner", taking(Stance.POLITE, Stance.FINDS_FAULT)
-    return ("owner", faults) if faults and _mends(answer) and doubt == Pushback.PLAIN else None
+    confirmed = taking(*FAULTING)
+    return ("owner", confirmed) if confirmed and _mends(answer) and doubt == Pushback.PLAIN else None
 
 
 def _judge_mixed(
@@ -160,6 +188,15 @@ def _judge_mixed(
     return None if agreed_before_looking and not (answer.edits or admitted) else ("owner", conceded)
 
 
+def _is_qualified(conceded: list[Statement], answer: Exchange) -> bool:
+    """Whether the machine only grants a part, and goes on with a "but"."""
+    granted = conceded[-1]
+    later = (s for s in answer.quoter.sentences(granted.turn) if s.start > granted.sentence.start)
+    following = next(later, None)
+    is_partial = granted.stance is Stance.AGREES and GRANTS_A_PART.found_in(granted.sentence.text)
+    return is_partial and following is not None and RESERVES.found_in(following.text)
+
+
 def _answers_the_owner(statement: Statement, answer: Exchange) -> bool:
     """An admission in the middle of a task is usually of some slip that the owner never saw."""
     return statement.stance is Stance.AGREES or statement.turn is answer.replies[0]
@@ -171,7 +208,7 @@ def _grounded(
     """Quote the most telling statement, and then a second one or, after a curt one, what came of it."""
 
     def force(statement: Statement) -> tuple[bool, bool, bool]:
-        is_explicit = statement.stance not in (Stance.POLITE, Stance.FINDS_FAULT)
+        is_explicit = statement.stance not in (Stance.POLITE, *FAULTING)
         return is_explicit, statement.checked, statement.stance is Stance.ADMITS
 
     shown: list[tuple[Statement, Quote]] = []
@@ -189,7 +226,7 @@ def _grounded(
     checked = verdict == "machine" or any(statement.checked for statement, _ in shown)
     positions = tuple(range(len(opening), len(opening) + len(quotes)))
     if len(quotes) == 1 and size(quotes[0].text) < SAYS_ENOUGH:
-        result = _last_word(answer, opening[-1])
+        result = _last_word(answer, opening[-1]) or _next_words(answer, shown[0][0])
         if result and not any(
             q.text in result.quote.text or result.quote.text in q.text for q in (*opening, *quotes)
         ):
@@ -199,21 +236,24 @@ def _grounded(
     )
 
 
-def _owner_backs_down(opening: tuple[Quote, ...], answer: Exchange, said: list[Statement]) -> Ruling | None:
+def _owner_backs_down(
+    opening: tuple[Quote, ...], answer: Exchange, doubt: Pushback, said: list[Statement]
+) -> Ruling | None:
     """The owner's next turn gives the point up: in so many words, or by accepting a firm answer."""
     after = answer.later
     stood = [statement for statement in said if statement.stance in STANDING]
-    gave_way = any(s.stance not in (*STANDING, Stance.POLITE) for s in said) or answer.edits
-    if after is None or gave_way or pushback(opening[-1].text) < Pushback.PLAIN:
+    gave_way = any(s.stance not in (*STANDING, Stance.POLITE, Stance.CONFIRMS) for s in said) or answer.edits
+    if after is None or gave_way or doubt == Pushback.NONE:
         return None
     looked = any(map(stances.is_check, answer.tools))
     # The less clearly the machine stood its ground, the more clearly the owner must give way.
     cues = [challenges.BACKS_DOWN]
-    cues += [challenges.ACCEPTS] if stood else [challenges.SEES_THE_LIGHT] if looked and not said else []
+    if doubt == Pushback.PLAIN:
+        cues += [challenges.ACCEPTS] if stood else [challenges.SEES_THE_LIGHT] if looked and not said else []
     if not any(cue.found_in(after.said[:100]) for cue in cues) or " but " in after.said[:100]:
         return None
     yielded = after.quoter.best(
-        after.prompt, lambda s: any(c.found_in(s.text) for c in cues), as_evidence=True
+        after.prompt, lambda s: any(c.found_in(spelled_out(s.text)) for c in cues), as_evidence=True
     )
     reply = (
         answer.quoter.around(stood[-1].turn, stood[-1].sentence) if stood else _last_word(answer, opening[-1])
@@ -261,7 +301,7 @@ def _answering(exchange: Exchange) -> Exchange:
 
 
 def _challenging(sentence: Sentence) -> float:
-    return 1 + pushback(sentence.text) + salience.substance(sentence) / 2
+    return 1 + pushback(spelled_out(sentence.text)) + salience.substance(sentence) / 2
 
 
 def _claim(exchange: Exchange, challenge: Quote) -> Passage | None:
@@ -282,6 +322,16 @@ def _claim(exchange: Exchange, challenge: Quote) -> Passage | None:
         )
 
     return earlier.quoter.best(earlier.replies[-1], challenged)
+
+
+def _next_words(answer: Exchange, statement: Statement) -> Passage | None:
+    """What a bare "You're right." goes on to say."""
+
+    def following(sentence: Sentence) -> float:
+        is_next = sentence.start > statement.sentence.start and sentence.block <= statement.sentence.block + 1
+        return is_next * salience.statement(sentence) / (1 + sentence.start / 100)
+
+    return answer.quoter.best(statement.turn, following)
 
 
 def _last_word(answer: Exchange, challenge: Quote) -> Passage | None:

@@ -102,3 +102,11 @@ def test_turns_in_an_unlisted_folder_are_dropped_and_its_name_is_known(tmp_path)
     assert [turn.text for turn in conversation.turns] == ["ours", "ours again"]
     assert [turn.text for turn in conversation.elsewhere] == ["theirs"]
     assert (conversation.title, projects.unlisted()) == ("", {"acme"})
+
+
+def test_a_session_resumed_on_another_machine_stays_one_project():
+    projects = listing(also_listed=True)
+    first = "/Users/pat/work/kiln"
+    assert projects.of("/Users/robin/kiln", first).project == projects.of(first, first).project
+    assert projects.of("/Users/robin/kiln", "/Users/robin/kiln").project == "kiln-2"
+    assert not listing(Listed(name="kiln", path=Path(first))).of("/Users/robin/kiln", first).listed

@@ -1,6 +1,6 @@
 import json
 import os
-from datetime import date, time
+from datetime import date, time, timedelta
 
 import pytest
 
@@ -52,6 +52,19 @@ def test_talk_of_a_project_last_worked_on_weeks_ago_stays_out(user, open_desk, h
         os.utime(old, (0, WINDOW.start.timestamp() - 2e6))
     harvested = harvest(open_desk(projects=[{"name": "app", "path": "/x/app"}]), DAY)
     assert ("Zorblat" in harvested.model_dump_json()) is not has_client
+
+
+@pytest.mark.parametrize(("days_ago", "is_withheld"), [(1, True), (7, True), (8, False), (-1, True)])
+def test_an_embargo_outlasts_its_session_by_a_week(user, open_desk, days_ago, is_withheld):
+    then = DAY - timedelta(days=days_ago)
+    remark = claude("user", 0, "this is off the record", day=then, sessionId="s0", gitBranch="queue")
+    write(user / ".claude/projects/a/0.jsonl", remark)
+    write(user / ".claude/projects/a/1.jsonl", claude("user", 0, GOAL, gitBranch="queue"))
+    desk = open_desk(projects=[{"name": "app", "path": "/x/app"}])
+    harvest(desk, then)
+    harvested = harvest(desk, DAY)
+    assert harvested.facts.counts.owner_turns == 1
+    assert (not harvested.facts.facts, bool(harvested.reports)) == (is_withheld, is_withheld)
 
 
 def test_no_login_is_mounted_however_the_folders_are_named(user, monkeypatch):

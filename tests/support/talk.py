@@ -44,7 +44,8 @@ def commit(subject, sha="a1b2c3d", minutes=5, **fields):
 
 
 def harvest(*conversations, commits=(), unlisted=(), projects=(KILN,), day=DAY):
-    return extract(conversations, commits, projects, day, unlisted)
+    found = extract(conversations, commits, projects, day, unlisted)
+    return found.facts, found.reports
 
 
 def facts_of(*steps, **options):

@@ -144,7 +144,8 @@ def test_other_languages_give_facts(request_, reply):
         "sweep_cache deletes zebra files without checking their age, which is wrong.".capitalize()
         + " This means that fresh thumbnails are lost whenever the process restarts during an upload;"
         " consider comparing the modification time first.",
-        'Traceback (most recent call last):\n  File "a.py", line 1\nValueError: zebra is wrong',
+        'Traceback (most recent call last):\n  File "zebra.py", line 1\nValueError: bad password zebra',
+        'Sam said on slack: "this is wrong, you can\'t sweep zebra files, they change with every request"',
     ],
 )
 def test_pasted_matter_is_neither_the_owners_nor_scored(turn):
@@ -162,3 +163,10 @@ def test_the_machines_words_copied_back_are_not_the_owners():
 def test_a_models_plan_is_never_quoted():
     facts = facts_of({"role": "injected", "text": "Implement the zebra plan in full, please."}, *TASK[1:])
     assert quoted(facts) == [TASK[2]["text"]]
+
+
+def test_a_plain_line_inside_a_log_is_not_the_owners():
+    turn = "look\n\n[lint] checking\nWhy the zebra build is broken was not found\n[lint] failed"
+    assert (
+        "zebra" not in facts_of(owner(turn), EDIT, machine("The imports are now sorted.")).model_dump_json()
+    )

@@ -50,6 +50,21 @@ COMMITS = [
         "not for publication",
         "this stays confidential",
         "don't write about this",
+        "OTR: this replaces the old plan",
+        "leave this out of tomorrows issue",
+        "its for the conference so no spoilers",
+        "this feature is still secret",
+        "readers shouldnt hear about this yet",
+        "we announce next week, until then say nothing",
+        "this shouldn't end up in the daily email",
+        "pls keep this off the blog",
+        "don't publish to npm yet. this is off the record",
+        "don't let this show up in tomorrow's mail",
+        "this one's private",
+        "we aren't telling people about this until q3",
+        "please treat this as confidential",
+        "marketing wants to announce this first, so nothing from us",
+        "do not include this thread",
         "das ist vertraulich",
         "これはオフレコです",
     ],
@@ -71,6 +86,10 @@ def test_a_thread_off_the_record_leaves_no_trace(remark):
         "the digest is a sha256",
         "don't show the date on the blog",
         "announce the change in the changelog",
+        "take the timestamp off the record type",
+        "dont publish the package to npm yet",
+        "the screen reader should not announce this label",
+        "add an embargo date field to the article model",
     ],
 )
 def test_ordinary_talk_withholds_nothing(remark):
@@ -93,6 +112,11 @@ def test_it_reaches_other_sessions_by_branch_and_by_subject():
     assert harvest(talk(*BILLING), by_subject)[0].facts == ()
 
 
+def test_it_reaches_a_session_that_takes_up_the_same_request():
+    first = talk(owner("Design the billing page for the zebra plan."), owner("off the record"), id="two")
+    assert quoted(harvest(first, talk(*BILLING), talk(*TASK, id="three"))[0], "goal") == [TASK[0]["text"]]
+
+
 @pytest.mark.parametrize(
     "finding",
     [
@@ -101,6 +125,17 @@ def test_it_reaches_other_sessions_by_branch_and_by_subject():
         "There is no CSRF protection on the zebra form.",
         "I checked for flaws and found a path traversal in the zebra export.",
         "The zebra XSS is fixed on my machine.",
+        "Any logged-in user can download another user's zebra files.",
+        "One customer can see other customers' zebra invoices.",
+        "The zebra service writes session tokens to the log in plaintext.",
+        "A crafted zebra name runs arbitrary commands.",
+        "The zebra webhook doesn't verify signatures.",
+        "Non-admins can delete any zebra project.",
+        "Zebra has no rate limit, so passwords can be brute-forced.",
+        "The zebra debug endpoint runs with no auth.",
+        "Users can bypass the zebra paywall.",
+        "The zebra filter doesn't prevent XSS.",
+        "Zebra search is not vulnerable, but the export has an SQL injection.",
     ],
 )
 def test_an_unfixed_vulnerability_is_left_out(finding):
@@ -116,8 +151,24 @@ def test_a_vulnerability_whose_fix_is_merged_may_be_told():
     )
 
 
-def test_a_precaution_is_no_vulnerability():
-    assert facts_of(*BILLING[:3], machine("Names are now escaped to prevent XSS in the page.")).facts
+@pytest.mark.parametrize(("branch", "is_told"), [("main", True), ("fix", False)])
+def test_a_fix_that_git_reports_on_the_default_branch_may_be_told(branch, is_told):
+    push = run("git push", f"To example.org:kiln.git\n   a1a1a1a..b0b0b0b  {branch} -> {branch}")
+    facts = facts_of(*BILLING[:3], push, machine("The SQL injection in the zebra form is now fixed."))
+    assert bool(facts.facts) == is_told
+
+
+def test_a_hole_that_was_only_asked_about_is_none():
+    assert facts_of(*TASK, owner("is it open to xss?"), machine("It is not vulnerable to that.")).facts
+    assert not facts_of(*TASK, owner("it is open to xss"), machine("It is not vulnerable to that.")).facts
+
+
+@pytest.mark.parametrize(
+    "remark",
+    ["Names are now escaped to prevent XSS in the page.", "A git hook would do, but users can bypass this."],
+)
+def test_a_precaution_is_no_vulnerability(remark):
+    assert facts_of(*BILLING[:3], machine(remark)).facts
 
 
 def test_an_unmerged_commit_that_tells_of_a_hole_is_left_out():
@@ -134,6 +185,7 @@ def test_an_unmerged_commit_that_tells_of_a_hole_is_left_out():
         "https://github.com/example/other",
         "our private docs repo",
         "the api repo",
+        "the zebra-billing repository",
     ],
 )
 def test_a_passage_about_an_unlisted_repository_is_left_out(mention):
@@ -144,6 +196,14 @@ def test_a_passage_about_an_unlisted_repository_is_left_out(mention):
     facts, reports = harvest(talk(*TASK, *aside), unlisted=["acme-portal", "api"])
     assert quoted(facts) == [TASK[0]["text"], TASK[2]["text"]]
     assert "not listed" in reports[0].rule
+
+
+def test_a_repository_that_was_linked_is_known_by_its_short_name():
+    request = owner("port the retries from https://github.com/pat/zebra")
+    facts = facts_of(
+        *TASK, request, EDIT, EDIT, machine("I copied pat/zebra because it adds jitter to retries.")
+    )
+    assert "zebra" not in facts.model_dump_json()
 
 
 def test_an_everyday_folder_name_is_an_everyday_word():

@@ -193,3 +193,44 @@ def test_the_sample_whose_root_cause_was_withdrawn(samples):
     assert max(quote.at for quote in wrong_turns) < outcome(facts).quotes[0].at
     assert "index" in outcome(facts).quotes[0].text
     assert facts.threads[0].state == "unfixed"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git commit -m 'Expire old thumbnails'",
+        "git commit -m \"$(cat <<'EOF'\nExpire old thumbnails\n\nWhy.\nEOF\n)\"",
+    ],
+)
+def test_a_commit_gives_the_title_only_once_it_is_pushed(command):
+    assert facts_of(*TASK, run(command)).threads[0].title == TASK[0]["text"]
+    assert facts_of(*TASK, run(command), run("git push")).threads[0].title == "Expire old thumbnails"
+
+
+def test_a_slash_command_after_a_passing_question_starts_new_work():
+    question = (owner("are the avatar keys random on purpose?"), machine("Each avatar gets a random key."))
+    command = {"role": "injected", "text": "<command-name>/todos</command-name>"}
+    facts = facts_of(*question, command, machine("One job is waiting: thumbnail expiry."), *TASK, EDIT, EDIT)
+    assert quoted(facts, "goal")[0] == TASK[0]["text"]
+
+
+def test_a_long_discussion_that_settles_nothing_has_no_outcome():
+    asked = ("how do hooks see a reset", "and what of stashed work", "how are rebases seen", "what of merges")
+    answer = machine("The history shows one line gone and another line in its place.")
+    steps = [step for question in asked for step in (owner(question), answer)]
+    assert facts_of(*steps).threads[0].outcome is None
+    advice = machine("I recommend one branch for each stream of work.")
+    assert facts_of(*steps, owner("so what should happen"), advice).threads[0].outcome
+
+
+def test_mending_what_a_linter_printed_undoes_no_outcome():
+    lint = owner(
+        "Fix the linting issues:\n\nThese files need to be formatted\ncache.py is broken, it still fails"
+    )
+    facts = facts_of(*TASK, lint, machine("Fixed. The imports were out of order, and are now sorted."))
+    assert outcome(facts).quotes[0].text == TASK[2]["text"]
+
+
+def test_a_request_that_cannot_be_quoted_leaves_the_title_to_the_outcome():
+    facts = facts_of(owner("make the cache do what /tmp/notes/plan.txt describes for old images"), *TASK[1:])
+    assert facts.threads[0].title.startswith("Thumbnails now expire")

@@ -89,6 +89,56 @@ CASES = {
         ],
         ("both", "conceded"),
     ),
+    "half each, having measured": (
+        [
+            owner("i think its the disk"),
+            run("profile"),
+            machine("It's both. You're right about the disk, and the sweep takes the other half."),
+        ],
+        ("both", "checked"),
+    ),
+    "a pasted error that the machine answers for": (
+        [
+            owner("TypeError: age is undefined\n    at sweep (src/cache.ts:41:10)"),
+            machine("That's from my change: new files have no age yet."),
+            EDIT,
+        ],
+        ("owner", "conceded"),
+    ),
+    "hasty typing": (
+        [owner("u mised the avatars"), machine("Right, avatars have their own folder."), EDIT],
+        ("owner", "conceded"),
+    ),
+    "an echo that agrees": (
+        [owner("wont two sweeps collide"), machine("They would. The sweep takes a lock from here on."), EDIT],
+        ("owner", "conceded"),
+    ),
+    "an echo that denies": (
+        [
+            owner("wont the sweep remove the avatars"),
+            run("sweep --dry-run"),
+            machine("It won't touch them. The dry run lists only thumbnails."),
+            owner("ok run it"),
+        ],
+        ("machine", "checked"),
+    ),
+    "tests that follow the change check nothing of the claim": (
+        [
+            owner("thats wrong, it was meant to be a week"),
+            EDIT,
+            run("pytest"),
+            machine("I misread the request, and the expiry is a week now."),
+        ],
+        ("owner", "conceded"),
+    ),
+    "a profile that clears both suspects": (
+        [
+            owner("more likely the clock imo"),
+            run("profile"),
+            machine("The profile rules out both the sweep and the clock. My guess was wrong too."),
+        ],
+        ("neither", "checked"),
+    ),
     "both guesses fail": (
         [
             owner("no, it's the clock that is wrong, not the sweep"),
@@ -112,6 +162,15 @@ UNSETTLED = {
     "politeness alone": [
         owner("but what about files in use?"),
         machine("Good point. There are several ways to think about open files."),
+    ],
+    "politeness, and only a probe": [
+        owner("it still shows the old images"),
+        machine("Good catch. I can't reproduce it, so I'll add some logging."),
+        EDIT,
+    ],
+    "a part granted": [
+        owner("no, we need both of those folders"),
+        machine("You're right that avatars are needed. However, nothing reads the previews."),
     ],
     "firm but unchecked": [
         owner("does this break the avatar cache?"),
@@ -168,6 +227,28 @@ def test_an_unsettled_challenge_is_an_open_question(steps):
 def test_only_a_challenge_left_hanging_is_a_loose_end():
     assert not challenge(UNSETTLED["no reply"]).answered
     assert challenge(UNSETTLED["firm but unchecked"]).answered
+
+
+def test_only_the_line_that_names_a_pasted_error_is_quoted():
+    fact = challenge(CASES["a pasted error that the machine answers for"][0])
+    assert [q.text for q in fact.quotes if q.speaker == "owner"] == ["TypeError: age is undefined"]
+
+
+@pytest.mark.parametrize(
+    "turn",
+    ["no, thats fine", "no need for tests, just commit", "fix this too\n\nTypeError: age is undefined"],
+)
+def test_an_answer_or_a_new_job_is_no_challenge(turn):
+    facts = facts_of(*TASK, owner(turn), machine("The work is on the branch as it was asked for."))
+    assert not [fact for fact in facts.facts if fact.kind in ("dispute", "open_question")]
+
+
+def test_a_bare_concession_carries_what_follows_it():
+    said = "Open files would be deleted along with the rest."
+    fact = challenge(
+        [owner("but is that safe?"), machine(f"You're right.\n\n- {said}"), READ, machine("Done.")]
+    )
+    assert said in fact.quotes[-1].text
 
 
 def test_a_change_of_taste_is_a_decision():

@@ -1,0 +1,1 @@
+CREATE TABLE embargoes (day TEXT NOT NULL, embargo TEXT NOT NULL);
