@@ -67,9 +67,7 @@ def kill(desk: Desk, slug: str) -> str:
         if row["state"] != "withdrawing" and not issues.move(ledger, slug, "withdrawing"):
             issues.move(ledger, slug, "killed")
             if row["state"] in ("proposing", "proposed"):
-                return (
-                    f"{slug} is killed here. In the site repository, close its pull request or branch."
-                )
+                return f"{slug} is killed here. In the site repository, close its pull request or branch."
             return f"{slug} is killed. It was never published, and never will be."
     return f"{slug} is killed, and is being withdrawn from the site. {telling.beyond_recall(desk, slug)}"
 

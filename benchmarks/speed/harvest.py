@@ -20,22 +20,20 @@ LIMIT_MEGABYTES = 200
 
 def lines(folder):
     peer = (tool("peers/bin/python"), "-c", PARSE)
-    small, large, old, week = (folder / name for name in ("small", "large", "old", "week"))
+    small, large, old = (folder / name for name in ("small", "large", "old"))
     days.write(small, 15)
     assert json.loads(run(*HARVEST, small))["facts"]
     ours, theirs = medians(timed(*HARVEST, small), timed(*peer, small))
     yield Line("Harvest a 15 MB day", ours, PEER, theirs)
 
     days.write(large, 500)
-    write_history(old, count=9, age=timedelta(days=30))
-    write_history(week, count=6, age=timedelta(days=3))
-    alone, theirs, after_old, after_week = medians(
-        timed(*HARVEST, large), timed(*peer, large), timed(*HARVEST, large, old), timed(*HARVEST, large, week)
+    write_history(old, count=9, age=timedelta(days=3))
+    alone, theirs, after_old = medians(
+        timed(*HARVEST, large), timed(*peer, large), timed(*HARVEST, large, old)
     )
     yield Line("Harvest a 500 MB day", alone, PEER, theirs, at_most=1 / 2)
     yield Line("Its memory", peak_megabytes(*HARVEST, large), "the limit", LIMIT_MEGABYTES, 1, "MB")
-    yield Line("That day, with nine such days from a month ago", after_old, "the day alone", alone, 1.2)
-    yield Line("That day, with six such days from the same week", after_week, "the day alone", alone, 1.2)
+    yield Line("That day, within ten times the history", after_old, "the day alone", alone, 1.2)
 
 
 def write_history(folder, count, age):

@@ -1,10 +1,12 @@
 """Proves each part in turn, and goes on after one that fails. It publishes no issue and sends no mail."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import TypeVar
 
+from handoff.authority import PROCESSES
 from handoff.errors import Misconfigured, Stop
 from nightdesk.desk import Desk
 from nightdesk.home import Home
@@ -61,4 +63,6 @@ def _tried(
 
 
 def _failure(error: Exception) -> Result:
-    return Result("FAIL", str(error), type(error) if isinstance(error, Stop) else Misconfigured)
+    processes = "|".join(each.name for each in PROCESSES)
+    text = re.sub(rf"^({processes}): ", "", str(error))  # The line already names the part.
+    return Result("FAIL", text, type(error) if isinstance(error, Stop) else Misconfigured)

@@ -80,7 +80,7 @@ def archive(desk: Desk) -> Iterator[Result]:
             raise Misconfigured(f"{published[-1]} is published, and is not at {url}: check it and your host")
         yield Result("ok", f"{published[-1]} is live at {url}")
     elif folder is None:
-        live.live_hash(desk, NO_SUCH_DAY)
+        _look(desk, "")
         yield Result("ok", f"{url} answers. No issue is mailed before it is seen there.")
     elif _is_served(desk, folder):
         yield Result("ok", f"what is put in {short(folder)} appears at {url}")
@@ -104,8 +104,13 @@ def receiving(desk: Desk) -> Iterator[Result]:
         yield unheard if settings.smtp else Result("off", "no mail is read")
         return
     yield from _shared_login(desk)
-    found = mailbox.check(desk)
-    yield Result("ok", f"it opens read-only, with {found.messages} messages")
+    try:
+        found = mailbox.check(desk)
+    except Later as error:
+        raise Later(f"{error}: check the network, imap.host, imap.port and imap.tls") from None
+    yield Result(
+        "ok", f"it opens read-only, and holds {found.messages} message" + "s" * (found.messages != 1)
+    )
     if found.proven:
         yield Result(
             "ok", f"Authentication-Results prove the senders of {found.proven} of the last {found.sampled}"
@@ -115,6 +120,12 @@ def receiving(desk: Desk) -> Iterator[Result]:
             "FAIL",
             f'no sender is proven. If "{found.suggestion}" is your provider\'s, put authserv_id = '
             f'"{found.suggestion}" under [mail].',
+        )
+    elif not (found.sampled or settings.mail.authserv_id):
+        yield Result(
+            "FAIL",
+            "no sender can be proven until mail.authserv_id is set. Write to the desk from another provider, "
+            "and run this again to be told its value.",
         )
     elif found.sampled:
         yield Result(
@@ -189,9 +200,15 @@ def _is_served(desk: Desk, folder: Path) -> bool:
     page = folder / f"doctor-{mark[:12]}.html"
     try:
         site_folder.write(page, f'<meta content="{ENTRY_MARK}{mark}">'.encode())
-        sighting = desk.run(VISIT, Visit(url=url + page.name, slug=NO_SUCH_DAY))
+        return _look(desk, page.name) == mark
     finally:
         page.unlink(missing_ok=True)
+
+
+def _look(desk: Desk, page: str) -> str | None:
+    """The mark that a page of the archive carries, if any."""
+    url = desk.settings.publication.url
+    sighting = desk.run(VISIT, Visit(url=url + page, slug=NO_SUCH_DAY))
     if not sighting.answered:
         raise Later(f"{url}: {sighting.reason}. Check publication.url, and that its server is up.")
-    return sighting.sha256 == mark
+    return sighting.sha256

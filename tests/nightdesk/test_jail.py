@@ -76,7 +76,7 @@ def test_compose_finds_no_parent_environment_or_host_path(inside, monkeypatch):
 def test_only_tmp_is_writable_and_it_is_bounded(inside):
     writable, size = inside(
         "import os\n"
-        "folders = ['/', '/dev', '/dev/shm', '/app', '/app/code/compose', '/app/libraries', '/usr/lib', '/tmp']\n"
+        "folders = '/ /dev /dev/shm /app /app/code/compose /app/libraries /usr/lib /tmp'.split()\n"
         "result = [f for f in folders if os.access(f, os.W_OK)], os.statvfs('/tmp').f_blocks"
     )
     assert writable == ["/tmp"]

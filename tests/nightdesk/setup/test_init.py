@@ -117,7 +117,7 @@ def test_questions_do_the_same_and_a_wrong_answer_is_asked_again(busy_user, monk
         "Your time zone": ["Berlin", "Europe/Berlin"],
         "Which may": ["9", "1"],
         "What is lantern": 'It says "hello".',
-        "Is https://example.com/me/lantern public": "y",
+        "Is https://example.com/me/lantern.git public": "y",
         "A git remote": "git@github.com:Me/log.git",
         "Send through": "Fastmail",
         "The desk's own": ["desk", "desk@example.com"],
@@ -129,7 +129,7 @@ def test_questions_do_the_same_and_a_wrong_answer_is_asked_again(busy_user, monk
     converse(monkeypatch, answers, secrets=["for sending", "for reading", ""])
     chosen = init()
     assert chosen.day.timezone == "Europe/Berlin"
-    assert chosen.projects[0].repository == "https://example.com/me/lantern"
+    assert chosen.projects[0].repository == "https://example.com/me/lantern.git"
     assert chosen.projects[0].description == 'It says "hello".'
     assert chosen.publication.url == "https://me.github.io/log/"
     assert (chosen.review.minutes, chosen.review.delays) == (90, "publishing")
