@@ -9,8 +9,8 @@ from handoff.gate import JUDGE_FILES, MAX_FILE_BYTES, Files, Hit
 from handoff.record import MIB
 from nightdesk.hops import Hop
 
-BATCH_BYTES = 32 * MIB
-BATCH_FILES = 5000
+BATCH_BYTES = 64 * MIB
+BATCH_FILES = 10_000
 
 Contents = bytes | str
 """A file's bytes, or why there are none."""

@@ -65,8 +65,8 @@ class Denylist:
             for key in keys | _turned(keys) | _surname_first(term.text):
                 by_key[key].append(term)
         self._terms = list(by_key.values())
-        # A full table is three times as quick, but its size grows with the list.
-        kind = Implementation.DFA if len(saved) < MIB // 6 else None
+        # A full table searches three times as fast, but a long list's takes longer to build than it saves.
+        kind = Implementation.DFA if len(by_key) < 4000 else Implementation.ContiguousNFA
         self._automaton = BytesAhoCorasick(by_key, implementation=kind)
         self._screen = Screen([pattern.pattern.decode() for pattern in self.patterns.values()], utf8=True)
 

@@ -1,5 +1,7 @@
 """What the owner has said to keep quiet, and which work that covers."""
 
+from collections.abc import Collection
+
 from handoff.harvesting import Embargo
 from harvest.facts.cue import Cue
 from harvest.facts.sentences import roughly_split
@@ -132,16 +134,21 @@ EMBARGO_WORDS = topic(
 )
 
 
-def covers(embargo: Embargo, work: Work) -> bool:
-    if any(exchange.conversation.id == embargo.conversation for exchange in work.exchanges):
-        return True
-    if any(subject and len(subject & work.topic) >= min(len(subject), 2) for subject in embargo.subjects):
-        return True
-    if work.project != embargo.project:
-        return False
+def cover(declared: Collection[Embargo], work: Work) -> bool:
+    sessions, branches = work.sessions, work.branches
     opening = next((exchange.topic for exchange in work.exchanges if len(exchange.topic) > 1), set())
-    same_request = len(embargo.request & opening) >= max(2, min(len(embargo.request), len(opening)) / 2)
-    return same_request or embargo.branch in work.branches
+
+    def covers(embargo: Embargo) -> bool:
+        if embargo.conversation in sessions:
+            return True
+        if any(subject and len(subject & work.topic) >= min(len(subject), 2) for subject in embargo.subjects):
+            return True
+        if work.project != embargo.project:
+            return False
+        same_request = len(embargo.request & opening) >= max(2, min(len(embargo.request), len(opening)) / 2)
+        return same_request or embargo.branch in branches
+
+    return any(map(covers, declared))
 
 
 def declared_in(conversation: Conversation) -> Embargo | None:

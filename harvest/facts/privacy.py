@@ -13,12 +13,11 @@ def withhold(works: list[Work], declared: Collection[Embargo]) -> dict[Work, str
     reasons: dict[Work, str] = {}
     exposed: set[str] = set()
     for work in works:
-        sessions = {exchange.conversation.id for exchange in work.exchanges}
         # What follows in the same session may speak of the hole without naming it.
-        if sessions & exposed or vulnerabilities.is_open_in(work):
-            exposed |= sessions
+        if work.sessions & exposed or vulnerabilities.is_open_in(work):
+            exposed |= work.sessions
             reasons[work] = "a thread is about a vulnerability that may be unfixed"
-        if any(embargoes.covers(embargo, work) for embargo in declared):
+        if declared and embargoes.cover(declared, work):
             reasons[work] = "a thread is off the record, or not to be announced yet"
     return reasons
 

@@ -204,7 +204,7 @@ class Story:
             titles.append(first.quoter.printable(first.conversation.title) or "")
         titles += [_gist(self.goal.quotes[0].text)] if self.goal else []
         titles += shipped
-        titles += [_gist(self.outcome.quotes[0].text)] if self.outcome else []
+        titles += [_gist(self.outcome.quotes[0].text)] if not any(titles) and self.outcome else []
         return next(filter(None, map(changes.one_line, titles)), f"Work on {self.work.project}")
 
     def _may_head_it(self, subject: str) -> bool:

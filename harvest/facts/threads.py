@@ -91,6 +91,10 @@ class Work:
     def topic(self) -> set[str]:
         return set().union(*(exchange.topic for exchange in self.exchanges))
 
+    @cached_property
+    def sessions(self) -> set[str]:
+        return {exchange.conversation.id for exchange in self.exchanges}
+
     @property
     def branches(self) -> set[str]:
         return {exchange.conversation.branch for exchange in self.exchanges} - TRUNKS
