@@ -161,8 +161,9 @@ def state(work: Work) -> EndState:
         return "continuing"
     if _is_unfixed(work):
         return "unfixed"
-    was_stopped = any(step.role == "interrupt" for step in last.steps[-1:])
-    return "continuing" if was_stopped or not any(e.replies for e in work.today[-2:]) else "finished"
+    ending = [e for e in work.today if e.said or e.replies][-2:]  # Not `/exit`, and the like.
+    was_stopped = bool(ending) and any(step.role == "interrupt" for step in ending[-1].steps[-1:])
+    return "continuing" if was_stopped or not any(e.replies for e in ending) else "finished"
 
 
 def _is_unfixed(work: Work) -> bool:

@@ -13,6 +13,7 @@ from harvest.facts.passages import Quoter
 from harvest.facts.sentences import Sentence
 from harvest.facts.spelling import spelled_out
 from harvest.facts.topics import size, topic
+from harvest.readers.aider import LINTER
 from harvest.turns import Conversation, Turn
 
 CHORE = Cue(
@@ -95,7 +96,7 @@ class Exchange:
             if size(order) < 30 and not self.error and challenges.pushback(order) < challenges.Pushback.PLAIN:
                 return True
         if self.prompt.role != "owner":
-            return not self.replies
+            return not self.replies or self.prompt.text.startswith(LINTER)
         return size(self.prompt.text[:200]) < 3 and not self.edits and len(self.tools) < 4
 
     @cached_property

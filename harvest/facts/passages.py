@@ -66,6 +66,7 @@ RUNS_ON = re.compile(
 LEANS_ON_EARLIER = re.compile(
     r"(?i)\W*(?:(?:and|but|so|also|then)\W+)?(?:it|its|they|their|them|these|those|that|which|both|the same"
     r"|because|otherwise|instead|however|therefore"
+    r"|(?:trade-?off|pros?|cons?|downside|upside)(?=\**:)"
     r"|this(?! (?:pr|branch|commit|repo|project|change|release|session)\b))\b"
 )
 

@@ -20,7 +20,8 @@ INPUTS = ".aider.input.history"
 INPUT = re.compile(r"^# (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)[.\d]*\n((?:\+.*\n?)+)", re.MULTILINE)
 PROMPT_COMMAND = re.compile(r"/(?:ask|code|architect)\s+")
 RUN_COMMAND = re.compile(r"!|/(?:run|test)\s+")
-INJECTED = ("/", "<blank>", "# Fix any errors below")
+LINTER = "# Fix any errors below"
+INJECTED = ("/", "<blank>", LINTER)
 COMMIT = re.compile(r"Commit ([0-9a-f]{7,40}) (.*)")
 LONGEST_SESSION = timedelta(days=7)
 
@@ -84,13 +85,14 @@ def _marked(body: str) -> Iterator[tuple[str, str]]:
 
 
 def _effects(session: Session, at: datetime, text: str) -> None:
+    # A whole reply is followed by its cost. After that, Ctrl-C only clears the prompt or quits.
+    if text.startswith("^C") and session.turns and session.turns[-1].role in ("owner", "machine"):
+        session.say("interrupt", at)
     for line in text.split("\n"):
         if line.startswith("Applied edit to "):
             session.use("edit", at, line.removeprefix("Applied edit to "))
         elif commit := COMMIT.fullmatch(line):
             finish(session.use("shell", at, "git commit"), f"[HEAD {commit[1]}] {commit[2]}", failed=False)
-        elif line.startswith("^C"):
-            session.say("interrupt", at)
 
 
 def _inputs(transcript: Transcript) -> dict[str, deque[datetime]]:

@@ -223,14 +223,32 @@ def test_a_long_discussion_that_settles_nothing_has_no_outcome():
     assert facts_of(*steps, owner("so what should happen"), advice).threads[0].outcome
 
 
-def test_mending_what_a_linter_printed_undoes_no_outcome():
-    lint = owner(
-        "Fix the linting issues:\n\nThese files need to be formatted\ncache.py is broken, it still fails"
-    )
-    facts = facts_of(*TASK, lint, machine("Fixed. The imports were out of order, and are now sorted."))
+@pytest.mark.parametrize(
+    "lint",
+    [
+        owner(
+            "Fix the linting issues:\n\nThese files need to be formatted\ncache.py is broken, it still fails"
+        ),
+        {"role": "injected", "text": "# Fix any errors below, if possible."},
+    ],
+)
+def test_mending_what_a_linter_printed_is_no_outcome(lint):
+    facts = facts_of(*TASK, lint, EDIT, machine("The thumbnail cache now has its old imports sorted."))
     assert outcome(facts).quotes[0].text == TASK[2]["text"]
 
 
 def test_a_request_that_cannot_be_quoted_leaves_the_title_to_the_outcome():
     facts = facts_of(owner("make the cache do what /tmp/notes/plan.txt describes for old images"), *TASK[1:])
     assert facts.threads[0].title.startswith("Thumbnails now expire")
+
+
+def test_commands_typed_on_the_way_out_leave_the_work_finished():
+    leaving = [{"role": "injected", "text": text} for text in ("/diff", "/exit")]
+    assert facts_of(*TASK, *leaving).threads[0].state == "finished"
+
+
+def test_a_tradeoff_is_not_quoted_without_its_option():
+    listed = machine(
+        "Two ways:\n\n- A sweep.\n- Tradeoff: simpler for thumbnails, but it costs a slow startup."
+    )
+    assert quoted(facts_of(TASK[0], listed, owner("ok build the sweep"), *TASK[1:]), "reason") == []

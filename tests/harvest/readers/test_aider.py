@@ -53,3 +53,9 @@ def test_times_are_local_and_come_from_the_input_history_where_it_has_them(tmp_p
     found = [turn for turn in turns(tmp_path, zone="Europe/Berlin") if turn.role == "owner"]
     assert [f"{turn.at:%d %H:%M}" for turn in found] == ["10 22:50", "11 04:00"]
     assert found[0].folder == str(tmp_path)
+
+
+@pytest.mark.parametrize(("before", "interrupts"), [("", 1), ("> Tokens: 2k sent, 9 received.  \n", 0)])
+def test_quitting_interrupts_nothing(tmp_path, before, interrupts):
+    (tmp_path / "history").write_text(f"{HISTORY}\nGoing on.\n\n{before}>  \n> ^C again to exit  \n")
+    assert [turn.role for turn in turns(tmp_path)].count("interrupt") == interrupts
