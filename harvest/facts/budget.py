@@ -15,6 +15,8 @@ MOST_STORIES = 4
 MOST_THREADS = 24
 GIVE_UP_AFTER = 5
 """Facts of a project that did not fit."""
+USUAL_FACT = 200
+"""Tokens. With less room than this, looking for one that still fits is not worth the time."""
 
 
 def tokens(part: Part) -> int:
@@ -30,7 +32,7 @@ def choose(stories: list[Story], room: int) -> dict[Story, list[Fact]]:
     used, misfits = dict.fromkeys(projects, 0), dict.fromkeys(projects, 0)
     chosen: dict[Story, list[Fact]] = {}
     taken: set[str] = set()
-    while offers:
+    while offers and room >= USUAL_FACT:
         project = min(offers, key=used.__getitem__)
         offer = next(offers[project], None)
         if offer is None or misfits[project] == GIVE_UP_AFTER:
