@@ -97,8 +97,11 @@ LOOSE_END = Cue(
 )
 CODE = re.compile(r"`[^`]*`|\[[^\]]*\]\([^)]*\)|https?://\S+")
 QUOTED = re.compile(r'["“][^"”]*["”]')
-BY_NUMBER = re.compile(r"#\d\b|`\d`|\b[Oo]ption [A-E\d]\b|^[A-E] \(|\b(?:above|below)\b")
-"""It points into a list that the reader cannot see."""
+POINTS_AWAY = re.compile(
+    r"#\d\b|`\d`|\b[Oo]ption [A-E\d]\b|^[A-E] \(|\b(?:above|below)\b"
+    r"|\b(?:support|confirm|explain|prove)s? (?:this|that)\b(?! \w)"
+)
+"""At a list or a theory that the reader cannot see."""
 LABELLED = re.compile(r"\*\*(?:\d|[^*]{1,30}(?::\*\*|\*\*:))|\w+:\s|\W*[✅❌]")
 
 
@@ -167,7 +170,7 @@ def cause(sentence: Sentence) -> float:
 def reason(sentence: Sentence) -> float:
     text = sentence.text
     weight = EXPLAINS.found_in(text) + 1.5 * WEIGHS.found_in(text) + 0.5 * CONTRASTS.found_in(text)
-    if not weight or HOUSEKEEPING.found_in(text) or BY_NUMBER.search(text):
+    if not weight or HOUSEKEEPING.found_in(text) or POINTS_AWAY.search(text):
         return 0
     return weight * statement(sentence)
 

@@ -247,8 +247,12 @@ def test_commands_typed_on_the_way_out_leave_the_work_finished():
     assert facts_of(*TASK, *leaving).threads[0].state == "finished"
 
 
-def test_a_tradeoff_is_not_quoted_without_its_option():
-    listed = machine(
-        "Two ways:\n\n- A sweep.\n- Tradeoff: simpler for thumbnails, but it costs a slow startup."
-    )
-    assert quoted(facts_of(TASK[0], listed, owner("ok build the sweep"), *TASK[1:]), "reason") == []
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Two ways:\n\n- A sweep.\n- Tradeoff: simpler for thumbnails, but it costs a slow startup.",
+        "The age of the thumbnails supports this, because the old ones are never read again.",
+    ],
+)
+def test_a_reason_is_not_quoted_without_what_it_is_a_reason_for(reply):
+    assert quoted(facts_of(TASK[0], machine(reply), owner("ok build the sweep"), *TASK[1:]), "reason") == []
