@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
 
@@ -28,18 +29,20 @@ WORDS: dict[Standing, str] = {
     " trialed churning churned pastdue unpaid upcoming yes y true 1",
 }
 STANDING_OF = {word: standing for standing, words in WORDS.items() for word in words.split()}
-YES, NO = {"true", "yes", "y", "x", "1", "t"}, {"false", "no", "n", "0", "f"}
+# A spreadsheet writes TRUE and FALSE in its own language.
+YES = {"true", "yes", "y", "x", "1", "t", "✓", "✔", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
+NO = {"false", "no", "n", "0", "f", "falsch", "faux", "falso", "onwaar"}
 NOTHING = {"", "null", "none", "na", "nan"}
 
 # Column names, as `_key` spells them.
 EMAIL = re.compile(r"(subscriber|contact|primary)?e?mail(address|adresse)?")
 STATUS = re.compile(r"(subscriber|subscription|member|email|emailmarketing|list)?status|subscribertype")
-MAYBE_STATUS = re.compile(r"type|state")
+MAYBE_STATUS = re.compile(r"type|state|subscription")
 LEFT = re.compile(
     r"unsub(scribed?|scription)?(time|date|at|on)?|emaildisabled|opt(ed)?out|donot(e?mail|contact)"
 )
 BOUNCED = re.compile(r"cleantime|cleaned|bounced|undeliverabilitydate")
-STAYS = re.compile(r"subscribed|opt(ed)?in|subscribedtoemails|acceptsemailmarketing")
+STAYS = re.compile(r"subscribed|active|newsletter|opt(ed)?in|subscribedtoemails|acceptsemailmarketing")
 
 
 @dataclass(frozen=True)
@@ -59,19 +62,18 @@ class Contents:
 def read(path: Path, all_left: bool = False) -> Contents:
     """Someone who is in the file twice has the graver standing. Any doubtful line refuses the whole file."""
     rows = _rows(path)
-    first = next((at for at, (_, cells) in enumerate(rows) if _address_columns(cells)), None)
-    named = [at for at, (_, cells) in enumerate(rows[:first]) if any(EMAIL.fullmatch(_key(c)) for c in cells)]
-    if first is None and not named:
-        raise Misconfigured(f"{path}: there is no email address in it")
-    top = named[-1] if named else (first or 0) - 1
-    header = [_key(cell) for cell in rows[top][1]] if top >= 0 else []
+    top = _header_row(path, rows)
+    titles, body = rows[top][1] if top >= 0 else [], rows[top + 1 :]
+    header = list(map(_key, titles))
+    in_use = {at for _, cells in body for at, cell in enumerate(cells) if cell}
     column = next((at for at, name in enumerate(header) if EMAIL.fullmatch(name)), None)
     by_name = "unsubscribed" if all_left else _standing_of_file(path)
 
     found: dict[str, Reader] = {}
     passed_over = []
-    for line, cells in rows[top + 1 :]:
-        values = dict(zip(header, map(_key, cells), strict=False))
+    for line, cells in body:
+        values = [pair for at, pair in enumerate(zip_longest(titles, cells, fillvalue="")) if at in in_use]
+        vetted = any(_key(title) == "vetted" and _key(cell) in YES for title, cell in values)
         held = [cell for cell in (cells if column is None else cells[column : column + 1]) if "@" in cell]
         try:
             if column is not None and not held and _address_columns(cells):
@@ -80,7 +82,7 @@ def read(path: Path, all_left: bool = False) -> Contents:
             for address in map(_address, held):
                 earlier = [found[address].standing] if address in found else []
                 standing = min(standings + earlier, key=GRAVEST_FIRST.index)
-                found[address] = Reader(address, standing, values.get("vetted") in YES)
+                found[address] = Reader(address, standing, vetted)
         except ValueError as error:
             if "@" in "".join(cells):
                 raise Misconfigured(f"{path}, line {line}: {error}. Nothing was imported.") from None
@@ -131,6 +133,26 @@ def _rows(path: Path) -> list[Row]:
     return split(max(SEPARATORS, key=fit), text, strict=True)
 
 
+def _header_row(path: Path, rows: Sequence[Row]) -> int:
+    """The last row above the addresses to name an email column, else the one just above them, or -1."""
+    first = next((at for at, (_, cells) in enumerate(rows) if _address_columns(cells)), None)
+    named = [
+        at
+        for at, (_, cells) in enumerate(rows)
+        if "@" not in "".join(cells) and any(EMAIL.fullmatch(_key(cell)) for cell in cells)
+    ]
+    if above := [at for at in named if first is None or at < first]:
+        return above[-1]
+    if first is None:
+        raise Misconfigured(f"{path}: there is no email address in it")
+    if named:
+        raise Misconfigured(
+            f"{path}, line {rows[first][0]}: this address is above the header on line {rows[named[0]][0]}; "
+            "delete one of the two lines. Nothing was imported."
+        )
+    return first - 1
+
+
 def _address_columns(cells: Sequence[str]) -> list[int]:
     return [at for at, cell in enumerate(cells) if "@" in cell and normal(_bare(cell))]
 
@@ -149,24 +171,40 @@ def _address(cell: str) -> str:
     raise ValueError(f"{cell[:80]!r} is not an email address{hint}")
 
 
-def _standings(values: dict[str, str]) -> Iterable[Standing]:
-    for name, value in values.items():
+def _standings(values: Iterable[tuple[str, str]]) -> Iterable[Standing]:
+    for title, cell in values:
+        name, value = _key(title), _key(cell)
         if value in NOTHING:
-            continue
-        if STATUS.fullmatch(name):
+            if STAYS.fullmatch(name):  # Others have a tick there.
+                yield "unconfirmed"
+        elif STATUS.fullmatch(name):
             if value not in STANDING_OF:
                 raise ValueError(
-                    f"the status {value!r} is not known; change it to subscribed or unsubscribed"
+                    f"the status {cell[:80]!r} is not known; change it to subscribed or unsubscribed"
                 )
             yield STANDING_OF[value]
         elif MAYBE_STATUS.fullmatch(name):
             yield from _loose_words([value])
-        elif LEFT.fullmatch(name) and value not in NO:
-            yield "unsubscribed"
-        elif BOUNCED.fullmatch(name) and value not in NO:
-            yield "suppressed"
-        elif STAYS.fullmatch(name) and value in NO:
-            yield "unsubscribed"
+        elif LEFT.fullmatch(name):
+            yield _yes_or_no(title, cell, "unsubscribed", "subscribed")
+        elif BOUNCED.fullmatch(name):
+            yield _yes_or_no(title, cell, "suppressed", "subscribed")
+        elif STAYS.fullmatch(name):
+            yield _yes_or_no(title, cell, "subscribed", "unsubscribed")
+
+
+def _yes_or_no(title: str, cell: str, if_yes: Standing, if_no: Standing) -> Standing:
+    """A date means yes, and a status speaks for itself."""
+    value = _key(cell)
+    if value in NO or not value.strip("0"):
+        return if_no
+    if value in YES or re.search(r"\d", value):
+        return if_yes
+    if value in STANDING_OF:
+        return STANDING_OF[value]
+    raise ValueError(
+        f"{cell[:80]!r} under {title!r} is neither yes nor no; change it to one, or rename that column"
+    )
 
 
 def _loose_words(cells: Iterable[str]) -> list[Standing]:
@@ -181,4 +219,5 @@ def _standing_of_file(path: Path) -> Standing:
 
 
 def _key(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell).casefold()
+    """Letters and digits alone. A cell of only marks, such as a tick, keeps them, unless they are dashes."""
+    return re.sub(r"[\W_]", "", cell).casefold() or cell.strip("-–—\ufe0f")

@@ -22,6 +22,16 @@ FILES = {
     "Bob <bob@example.net>\tOpted out\r",
     "no header": "ann@example.net\nbob@example.net,unsubscribed\n",
     "another language": "Nombre,Correo,Estado\nAnn,ann@example.net,\nBob,bob@example.net,unsubscribed\n",
+    "German Excel": "email;email_disabled\nann@example.net;FALSCH\nbob@example.net;WAHR\n",
+    "French Excel": "email;subscribed\nann@example.net;VRAI\nbob@example.net;FAUX\n",
+    "checkboxes": "email,Active\nann@example.net,TRUE\nbob@example.net,FALSE\n",
+    "ticks": "email,Unsubscribed\nann@example.net,-\nbob@example.net,✓\n",
+    "numbers": "email,opted out\nann@example.net,0.0\nbob@example.net,1.0\n",
+    "words for who stays": "email,Subscribed\nann@example.net,3 May\nbob@example.net,unsubscribed\n",
+    "words for who left": "email,Unsubscribed\nann@example.net,subscribed\nbob@example.net,opted out\n",
+    "a subscription": "email,Subscription\nann@example.net,weekly\nbob@example.net,unsubscribed\n",
+    "a column twice": "email,status,status\nann@example.net,,active\nbob@example.net,unsubscribed,\n",
+    "an unused column": "email,active,status\nann@example.net,,\nbob@example.net,,unsubscribed\n",
     "twice": "email,status,state\nbob@example.net,unsubscribed,NY\n"
     "ann@example.net,,CA\nBob@example.net,active,NY\n",
 }
@@ -35,6 +45,11 @@ def standings(tmp_path, data, name="list.csv"):
 @pytest.mark.parametrize("kind", FILES)
 def test_whoever_left_there_stays_off(tmp_path, kind):
     assert standings(tmp_path, FILES[kind]) == ONE_LEFT
+
+
+def test_whoever_has_no_tick_is_left_out(tmp_path):
+    found = standings(tmp_path, "email,Newsletter\nann@example.net,x\nbob@example.net,\ncy@example.net\n")
+    assert list(found.values()) == ["subscribed", "unconfirmed", "unconfirmed"]
 
 
 def test_a_name_in_a_windows_code_page_does_no_harm(tmp_path):
@@ -57,6 +72,9 @@ def test_a_file_of_those_who_left_says_so_in_its_name(tmp_path):
         ('email,name\nann@example.net,"Ann\nbob@example.net,Bob\n', "not closed"),
         ("email\nann@example.net\n".encode("utf-16"), "Save it as CSV UTF-8"),
         ("email\nzoë@example.net\n".encode("cp1252"), "CSV UTF-8"),
+        ("email,Opted in\nann@example.net,no longer\n", "line 2: 'no longer' under 'Opted in' is neither"),
+        ("email;unsubscribed\nann@example.net;EPÄTOSI\n", "line 2: 'EPÄTOSI' under 'unsubscribed'"),
+        ("Owner,me@example.org\nemail,status\nbob@example.net,no\n", "line 1: .* above the header"),
         ("just words\n", "no email address"),
     ],
 )
