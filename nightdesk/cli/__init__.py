@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import io
 import os
 import pkgutil
 import sqlite3
@@ -79,6 +80,9 @@ def main() -> None:
     # As in a jail, start without a search for garbage or for pydantic's plugins.
     gc.set_threshold(200_000)
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Flushed by the line, a closed pipe is met inside the command, where typer ends quietly.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, line_buffering=True)
     named = [word for word in sys.argv[1:2] if word in COMMANDS]
     try:
         build(named or list(COMMANDS))(prog_name="nightdesk")

@@ -1,0 +1,23 @@
+import os
+import subprocess
+
+from tests.support.homes import NIGHTDESK, make_home, nightdesk
+
+
+def test_output_is_utf_8_in_any_locale(tmp_path):
+    home = make_home(tmp_path / "home")
+    nightdesk("readers", "add", "zoë@example.net", "--home", home.root)
+    plain = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    exported = nightdesk("readers", "export", "--home", home.root, env=plain, encoding="utf-8")
+    assert "zoë@example.net,subscribed" in exported.stdout
+
+
+def test_a_pipe_that_closes_early_is_no_error_to_print(tmp_path):
+    home = make_home(tmp_path / "home")
+    reading, writing = os.pipe()
+    os.close(reading)
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    command = [NIGHTDESK, "status", "--home", home.root]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, env=buffered)
+    os.close(writing)
+    assert (done.stderr, done.returncode) == (b"", 1)
