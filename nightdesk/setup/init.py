@@ -131,6 +131,8 @@ def _say_what_is_next(home: Home, chosen: Settings, missing: Sequence[str]) -> N
         show(f"Still to add: {short(home.secret(name))}, with mode 600, or a command as credentials.{name}.")
     if chosen.deploy.remote:
         show(f"Have your host serve the {chosen.deploy.branch} branch, which the first issue creates.")
+    if chosen.imap and chosen.publication.address:
+        show(f"Send {chosen.publication.address} a message from another provider: doctor needs one to read.")
     if ntfy := chosen.ntfy:
         show(
             paragraph(
@@ -139,6 +141,8 @@ def _say_what_is_next(home: Home, chosen: Settings, missing: Sequence[str]) -> N
             )
         )
     steps = {"doctor": "proves each part, and says how to fix what fails"}
+    if chosen.reads_mail:
+        steps["drill"] = "attacks a throwaway copy; no answer is sent until it has passed"
     if chosen.sends_mail:
         steps["readers add ADDRESS"] = "adds a reader; --vetted answers their questions too"
     steps |= {

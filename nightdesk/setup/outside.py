@@ -209,6 +209,10 @@ def _look(desk: Desk, page: str) -> str | None:
     """The mark that a page of the archive carries, if any."""
     url = desk.settings.publication.url
     sighting = desk.run(VISIT, Visit(url=url + page, slug=NO_SUCH_DAY))
+    if not sighting.answered and "certificate" in sighting.reason:
+        raise Misconfigured(
+            f"{url}: {sighting.reason}. Check publication.url, or name a private authority as ca_file."
+        )
     if not sighting.answered:
         raise Later(f"{url}: {sighting.reason}. Check publication.url, and that its server is up.")
     return sighting.sha256

@@ -6,7 +6,7 @@ import pytest
 from handoff.errors import Misconfigured
 from nightdesk import jail
 from nightdesk.setup import doctor, inside, outside
-from tests.support import dovecot, incoming
+from tests.support import dovecot, incoming, tls
 from tests.support.forge import Forge
 from tests.support.homes import make_home, nightdesk
 from tests.support.model import ScriptedModel
@@ -127,6 +127,13 @@ def test_a_folder_that_is_taken_or_not_served_fails(open_desk, tmp_path):
         assert "holds another site" in found(outside.deployment, desk)
         assert "does not appear at" in found(outside.archive, desk)
     assert [path.name for path in (tmp_path / "www").iterdir()] == ["index.html"]
+
+
+def test_an_archive_under_a_private_authority_is_told_of_ca_file(open_desk, tmp_path):
+    with WebServer(tmp_path, tls=tls.server_context()) as web:
+        desk = open_desk(publication={"url": web.url}, deploy={"command": ["true"]})
+        with pytest.raises(Misconfigured, match="name a private authority as ca_file"):
+            found(outside.archive, desk)
 
 
 def test_a_deploy_command_is_looked_for_and_never_run(open_desk, tmp_path):

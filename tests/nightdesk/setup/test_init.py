@@ -138,6 +138,7 @@ def test_questions_do_the_same_and_a_wrong_answer_is_asked_again(busy_user, monk
     assert busy_user.secret("mailbox").read_text() == "for reading\n"
     assert stat.S_IMODE(busy_user.secret("smtp").stat().st_mode) == 0o600
     said = capsys.readouterr().out
+    assert "nightdesk drill" in said and "Send desk@example.com a message" in said
     assert "did you mean Europe/Berlin?" in said and "secrets/ntfy" in said
     assert not any(word in said + busy_user.settings.read_text() for word in ("swordfish", "for sending"))
 
