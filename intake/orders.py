@@ -8,7 +8,7 @@ from handoff.inbox import Order, Verb
 
 ORDER = re.compile(
     r"(?P<verb>send|reject|vet|release|kill|hold|resume|redo)[.!]?"
-    r"|(?P<strike>strike):? (?P<fact>f[0-9a-f]{7})[.!]?"
+    r"|(?P<strike>strike):? (?P<fact>[ft][0-9a-f]{7})[.!]?"
     r"|(?P<redo>redo)(?:[:,.]| [-–—:])? (?P<note>.+)",
     re.I | re.ASCII,
 )

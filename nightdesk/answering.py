@@ -40,8 +40,9 @@ def judge(desk: Desk, room: Room, question: Question, answer: Answer) -> Judged:
         allow=settings.links.allow,
     )
     judged = gate.hop(desk).ask(JUDGE_ANSWER, submission)
-    for finding in judged.findings:
-        desk.audit("refused", "answer", str(finding))
-    if not judged.findings:
+    if judged.findings:
+        subject = f"answer to {record.sha256(record.encode(question))}"
+        desk.audit("refused", subject, "; ".join(map(str, judged.findings)))
+    else:
         desk.audit("passed", "answer", f"{record.sha256(judged.body)} in room {room.made_from}")
     return judged

@@ -60,10 +60,6 @@ def warm(desk: Desk) -> None:
     _renderer(desk)
 
 
-def add(desk: Desk, entry: Entry) -> None:
-    place(desk, prepare(desk, entry))
-
-
 def prepare(desk: Desk, entry: Entry) -> Prepared:
     """Render and gate every file that changes when this stored entry joins the archive."""
     digest = live.expected(desk, entry.slug).sha256

@@ -14,11 +14,6 @@ from nightdesk.ledger import issues
 LONGEST_PAUSE = 15
 
 
-def is_live(desk: Desk, slug: str) -> Proof | None:
-    proof = expected(desk, slug)
-    return proof if _visit(desk, slug).sha256 == proof.sha256 else None
-
-
 def is_gone(desk: Desk, slug: str) -> bool:
     """Whether the site answers, and not with this entry's page."""
     sighting = _visit(desk, slug)

@@ -53,7 +53,7 @@ def flush(desk: Desk) -> list[str]:
             except Stop as stop:
                 notices.put_off(desk.ledger, due, channel)
                 desk.audit("skipped", f"notices by {channel}", str(stop))
-                failures.append(f"{channel}: {stop}")
+                failures.append(f"notices by {channel}: {stop}")
     return failures
 
 
@@ -182,9 +182,7 @@ def _email_one(desk: Desk, ready: _Ready) -> None:
         if owner and ready.worded.sealed and notices.is_owed(desk.ledger, ready.id, "email"):
             post.queue(desk, mailing, ready.worded.sealed, [owner])
     counts = post.flush(desk, mailing, may_go, mint=mint if ready.notice.actions else None)
-    notices.settle(
-        desk.ledger, ready.id, "email"
-    )  # From here on, the deliveries table decides about retries.
+    notices.settle(desk.ledger, ready.id, "email")  # From here on, the deliveries table decides on retries.
     if not counts["sent"] and (reason := deliveries.last_reason(desk.ledger, mailing)):
         raise Later(reason)
 

@@ -6,13 +6,11 @@ out. One that makes no sense just now raises Misconfigured and changes nothing.
 
 import sqlite3
 
-from handoff import record
 from handoff.errors import Misconfigured
-from handoff.facts import Facts
-from nightdesk import notices, standing, writing
+from nightdesk import notices, restore, standing, writing
 from nightdesk.desk import Desk
 from nightdesk.ledger import answers, deliveries, issues, readers, stamp
-from nightdesk.nightly import telling
+from nightdesk.nightly import telling, waiting, writing_up
 from nightdesk.stops import Retry
 
 
@@ -32,8 +30,7 @@ def release(desk: Desk, slug: str) -> str:
     with desk.ledger.transaction():
         row = _issue(desk, slug, "written", "deploying", "live", "mailing", "done", "proposing")
         if row["state"] == "done":
-            unmailed = str(row["reason"]).startswith(issues.UNMAILED)
-            return f"{slug} is published already." + " To mail it, add --mail." * unmailed
+            return f"{slug} is published already." + " To mail it, add --mail." * issues.is_unmailed(row)
         projects = issues.entry(desk.ledger, desk.home, slug).projects
         issues.release(desk.ledger, slug, [project.name for project in projects])
         _note(desk, slug, "released by the owner")
@@ -47,9 +44,12 @@ def mail(desk: Desk, slug: str) -> str:
         )
     with desk.ledger.transaction():
         release(desk, slug)
+        counts = deliveries.counts(desk.ledger, issues.mailing(slug))
+        if counts and not counts["queued"]:
+            return f"{slug} was mailed already, and is not mailed again."
         issues.order_mail(desk.ledger, slug)
         _note(desk, slug, "mail ordered by the owner")
-    return f"{slug} goes to every reader who has not had it."
+    return f"{slug} goes to " + ("the readers who still wait for it." if counts else "every subscriber.")
 
 
 def kill(desk: Desk, slug: str) -> str:
@@ -68,6 +68,12 @@ def kill(desk: Desk, slug: str) -> str:
             issues.move(ledger, slug, "killed")
             if row["state"] in ("proposing", "proposed"):
                 return f"{slug} is killed here. In the site repository, close its pull request or branch."
+            if row["found_live"] or restore.restored_since(ledger, waiting.day_ended(desk, row)):
+                link = desk.settings.publication.link(slug)
+                return (
+                    f"{slug} is killed. This ledger has no record of publishing it, so it withdraws nothing. "
+                    f"If an earlier one left a page at {link}, delete it there."
+                )
             return f"{slug} is killed. It was never published, and never will be."
     return f"{slug} is killed, and is being withdrawn from the site. {telling.beyond_recall(desk, slug)}"
 
@@ -81,12 +87,11 @@ def strike(desk: Desk, slug: str, fact: str) -> str:
                 f"{slug} is published, and is never rewritten. `nightdesk kill {slug}` withdraws it."
             )
         _issue(desk, slug, "new", "quiet", "refused", "written")
-        path = desk.home.root / "facts" / f"{slug}.json"
-        facts = record.read(Facts, path).facts if path.exists() else ()
-        if not any(fact in (known.id, known.thread) for known in facts):
+        stored = writing_up.stored_facts(desk, slug)
+        if not stored or not any(fact in (known.id, known.thread) for known in stored.facts):
             raise Misconfigured(f"{slug} has no such fact. `nightdesk drafts {slug} --facts` lists them.")
         issues.strike(desk.ledger, slug, fact)
-        issues.move(desk.ledger, slug, "new")
+        issues.start_over(desk.ledger, slug)
         notices.revoke(desk, issues.mailing(slug))
         _note(desk, slug, f"{fact} struck by the owner")
     return f"{fact} is struck. The next run writes {slug} again without it."
@@ -120,6 +125,7 @@ def reject(desk: Desk, number: int) -> str:
 
 
 def redo(desk: Desk, number: int, note: str) -> str:
+    note = note.encode(errors="replace").decode()  # A command line can hold bytes that are not text.
     with desk.ledger.transaction():
         row = _answer(desk, number, "staged", "approved", "refused")
         if row["went"] or not row["asked"]:
@@ -141,6 +147,12 @@ def resend(desk: Desk, delivery: int) -> str:
             raise Misconfigured(f"delivery {delivery} is not unknown or failed, or its message is gone")
         kind, _, name = row["mailing"].partition(":")
         if kind == "issue":
+            others = deliveries.counts(ledger, row["mailing"])["queued"] - 1
+            if others and (reason := waiting.for_mail_order(desk, _issue(desk, name, *issues.NEXT))):
+                raise Misconfigured(
+                    f"this would also mail {name} to the {others:,} who are queued for it, and {reason}. "
+                    f"If they should get it, run `nightdesk approve {name} --mail` first."
+                )
             issues.order_mail(ledger, name)
         if kind == "answer" and not answers.move(ledger, int(name), "sending"):
             _answer(desk, int(name), "sending")
@@ -165,7 +177,7 @@ def _issue(desk: Desk, slug: str, *states: issues.State) -> sqlite3.Row:
     if row is None:
         raise Misconfigured(f"there is no issue for {slug}")
     if row["state"] not in states:
-        raise Misconfigured(f"{slug} {issues.MEANING[row['state']]}")
+        raise Misconfigured(waiting.describe(desk, row))
     return row
 
 
@@ -174,7 +186,5 @@ def _answer(desk: Desk, number: int, *states: answers.State) -> sqlite3.Row:
     if row is None:
         raise Misconfigured(f"there is no draft {number}. `nightdesk drafts` lists them.")
     if row["state"] not in states:
-        raise Misconfigured(
-            f"draft {number} is {row['state']}" + (f": {row['reason']}" if row["reason"] else "")
-        )
+        raise Misconfigured(answers.describe(row))
     return row

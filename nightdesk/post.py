@@ -21,7 +21,7 @@ from handoff.mail import Address, Envelope, Go, Kind, Letter, Outcome, Ready, Re
 from nightdesk import gate
 from nightdesk.desk import Desk
 from nightdesk.hops import Hop
-from nightdesk.ledger import deliveries
+from nightdesk.ledger import deliveries, readers
 from nightdesk.ledger.deliveries import State
 
 Permission = Literal["go", "wait", "cancel"]
@@ -60,13 +60,12 @@ def flush(
     desk: Desk,
     mailing: str,
     may_go: Callable[[str], Permission],
-    on_rejected: Callable[[str], None] = lambda _: None,
     mint: Callable[[], str] | None = None,
 ) -> Counter[State]:
     """Send what is due, and return the whole mailing's count in each state.
 
-    `may_go` is asked about each address, and `on_rejected` hears of each that does not exist, inside the
-    transaction that records it. `mint` makes a token that the deliveries table must not hold.
+    `may_go` is asked about each address, inside the transaction that records its *go*. A reader whose address
+    does not exist is suppressed. `mint` makes a token that the deliveries table must not hold.
     Raises Later or Misconfigured when the server stops the run; what is unsent stays queued.
     """
     assert not desk.ledger.in_transaction, "a go must be committed before it is given"
@@ -74,7 +73,7 @@ def flush(
         with desk.home.lock(_lock(sealed.kind), wait=True):
             _abandon(desk, sealed.kind)
             if due := deliveries.due(desk.ledger, mailing):
-                _Dispatch(desk, mailing, deque(due), may_go, on_rejected, mint).run(sealed)
+                _Dispatch(desk, mailing, deque(due), may_go, mint).run(sealed)
     else:
         # A delivery that was on its way when the text was erased may have come back to the queue.
         deliveries.cancel(desk.ledger, mailing)
@@ -129,7 +128,6 @@ class _Dispatch:
     mailing: str
     due: deque[int]
     may_go: Callable[[str], Permission]
-    on_rejected: Callable[[str], None]
     mint: Callable[[], str] | None
     in_flight: dict[int, str] = field(default_factory=dict)
     outcomes: Counter[Outcome] = field(default_factory=Counter)
@@ -178,7 +176,7 @@ class _Dispatch:
                 self.desk.ledger, report.delivery, STATE_AFTER[report.outcome], report.reason
             )
             if moved and report.outcome == "rejected":
-                self.on_rejected(self.in_flight[report.delivery])
+                readers.suppress(self.desk.ledger, self.in_flight[report.delivery], "it does not exist")
             if report.outcome == "unknown":
                 self.desk.audit("anomaly", self.mailing, f"delivery {report.delivery} has an unknown outcome")
 

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from handoff.errors import Misconfigured
-from nightdesk import standing
+from nightdesk import standing, stops
 from nightdesk.desk import Desk
 from nightdesk.ledger import answers, deliveries, inbox, issues, notices, now, spend, stamp, wire
 from nightdesk.nightly import waiting
@@ -50,37 +50,42 @@ def _last_night(desk: Desk) -> Iterator[str]:
     if run is None:
         yield "The nightly has not run yet. `nightdesk schedule` sets its timer."
     else:
-        yield f"{_summary(desk, run)}  (nightdesk status --audit {run['id']})"
+        yield f"{_short(_summary(desk, run), 120)}  (nightdesk status --audit {run['id']})"
         if now() - datetime.fromisoformat(run["started"]) > timedelta(hours=26):
             yield "That is more than a day ago. Check the timer with `nightdesk doctor`."
-    latest = desk.ledger.execute(
-        "SELECT * FROM issues WHERE slug NOT LIKE '%-wire' ORDER BY slug DESC LIMIT 1"
-    )
-    for row in latest:
-        yield waiting.describe(desk, row)
+    query = "SELECT * FROM issues WHERE slug NOT LIKE '%-wire' AND slug <= ? ORDER BY slug DESC LIMIT 1"
+    for row in desk.ledger.execute(query, (str(waiting.last_finished_day(desk)),)):
+        yield _short(waiting.describe(desk, row), 200)
 
 
 def _waiting(desk: Desk) -> Iterator[str]:
-    ledger, since = desk.ledger, stamp(now() - timedelta(days=7))
+    ledger = desk.ledger
     lines = ["The desk is on hold: nightdesk resume"] * standing.is_held(ledger)
-    for row in issues.in_states(ledger, "written", "live"):
-        if reason := waiting.for_release(desk, row):
-            lines.append(f"{row['slug']}, because {reason}: nightdesk approve {row['slug']}")
     for state, what in (("staged", "to approve"), ("offered", "from readers who are not vetted")):
         if rows := ledger.execute("SELECT id FROM answers WHERE state = ?", (state,)).fetchall():
             lines.append(
                 f"{_count(len(rows), 'draft' if state == 'staged' else 'question')} {what}: nightdesk drafts"
             )
+    for row in issues.in_states(ledger, "written", "live"):
+        if reason := waiting.for_release(desk, row):
+            lines.append(f"{row['slug']}, because {reason}: nightdesk approve {row['slug']}")
     for row in answers.in_states(ledger, "asked", "approved", "sending"):
         lines += [f"Answer {row['id']}: {row['reason']}"] * bool(row["reason"])
-    for row in ledger.execute("SELECT * FROM issues WHERE changed > ? ORDER BY slug DESC", (since,)):
+    for row in waiting.recent(desk):
         if row["state"] in ("refused", "withdrawing"):
             lines.append(f"{row['slug']} {issues.MEANING[row['state']]}: nightdesk drafts {row['slug']}")
-        elif row["reason"].startswith(issues.UNMAILED):
+        elif issues.is_unmailed(row):
             lines.append(f"{row['slug']} was not mailed: nightdesk approve {row['slug']} --mail")
     for notice in notices.withheld(ledger, now() - timedelta(days=3)):
         lines.append(f"A notice was withheld by the gate: {notice.title}. {_short(notice.body)}")
     yield from lines or ["Nothing."]
+
+
+def _failing(desk: Desk) -> Iterator[str]:
+    for work, why in stops.failing(desk.ledger).items():
+        yield f"{work.capitalize()}: {_short(why, 200)}"
+    for channel, count in notices.undelivered(desk.ledger).items():
+        yield f"Notices: {count:,} could not be sent by {channel}. `nightdesk doctor` says why."
 
 
 def _deliveries(desk: Desk) -> Iterator[str]:
@@ -92,7 +97,8 @@ def _deliveries(desk: Desk) -> Iterator[str]:
         unknown = post.unknown(desk)
     failed = [row for row in deliveries.in_state(ledger, "failed") if row["changed"] > stamp(_since())]
     if unknown or failed:
-        yield "An unknown one may have arrived. Use nightdesk status --resend NUMBER or --dismiss NUMBER"
+        settle = "Use nightdesk status --resend NUMBER or --dismiss NUMBER"
+        yield "An unknown one may have arrived. " * bool(unknown) + settle
     for row in unknown + failed:
         yield f"{row['id']}: {row['state']}, {row['mailing']} to {row['address']} ({row['reason']})"
 
@@ -121,7 +127,11 @@ def _spend(desk: Desk) -> Iterator[str]:
 
 
 def _unanswered(desk: Desk) -> Iterator[str]:
-    query = "SELECT * FROM answers WHERE kind = 'not_in_record' AND asked NOT NULL ORDER BY id DESC"
+    """After a redo, only the last draft counts."""
+    query = (
+        "SELECT * FROM answers WHERE id IN (SELECT max(id) FROM answers GROUP BY message)"
+        " AND kind = 'not_in_record' AND asked NOT NULL ORDER BY id DESC"
+    )
     for row in desk.ledger.execute(query):
         yield f"{row['id']} | {_short(answers.asked(row).question.text)}"
 
@@ -165,6 +175,7 @@ def _review(desk: Desk) -> Iterator[str]:
 SECTIONS: dict[str, Section] = {
     "Last night": _last_night,
     "Waiting": _waiting,
+    "Failing": _failing,
     "Deliveries": _deliveries,
     "Readers": _readers,
     "Mail, 7 days": _mail,
@@ -181,7 +192,7 @@ def _summary(desk: Desk, run: sqlite3.Row) -> str:
     if not run["ended"]:
         return f"{began}, still running or cut short"
     took = datetime.fromisoformat(run["ended"]) - datetime.fromisoformat(run["started"])
-    return f"{began}, {took.total_seconds():.1f} s: {_short(run['outcome'], 200)}"
+    return f"{began}, {took.total_seconds():.1f} s: {run['outcome']}"
 
 
 def _local(desk: Desk, moment: str) -> datetime:

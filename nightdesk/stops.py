@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 
 from handoff.errors import Broken, Later, Misconfigured, Refused, Stop
 from nightdesk.desk import Desk
-from nightdesk.ledger import now, stamp
+from nightdesk.ledger import Ledger, now, stamp
 
 GRAVEST_FIRST = (Misconfigured, Broken, Refused, Later)
 LONGEST_PAUSE = timedelta(hours=1)
+FAILING = "failing "
 
 
 class Stops(list[Stop]):
@@ -33,6 +34,7 @@ class Retry:
     """Work that the every-minute pass retries after 1, 2, 4 ... 60 minutes, or once the set-up changes."""
 
     def __init__(self, desk: Desk, name: str) -> None:
+        self._desk, self._work = desk, name
         self._ledger, self._name = desk.ledger, f"retry {name}"
         files = [desk.home.settings, desk.home.denylist, *desk.home.root.glob("secrets/*")]
         self._setup = str(sum(file.stat().st_mtime_ns for file in files if file.exists()))
@@ -56,7 +58,19 @@ class Retry:
             return
         try:
             work()
-        except backs_off_on:
-            self.settle(failed=True)
+        except Stop as stop:
+            if self._ledger.recall(FAILING + self._work) != str(stop):
+                self._ledger.remember(FAILING + self._work, str(stop))
+                self._desk.audit("skipped", self._work, str(stop))
+            if isinstance(stop, backs_off_on):
+                self.settle(failed=True)
             raise
+        if self._ledger.recall(FAILING + self._work):
+            self._ledger.remember(FAILING + self._work, None)
         self.settle(failed=False)
+
+
+def failing(ledger: Ledger) -> dict[str, str]:
+    """Why each piece of work stopped, if it did on its last try."""
+    rows = ledger.execute("SELECT name, value FROM memory WHERE name GLOB ?", (f"{FAILING}*",))
+    return {name.removeprefix(FAILING): why for name, why in rows}

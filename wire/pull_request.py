@@ -121,7 +121,9 @@ def _call(token: str, method: str, url: str, **arguments: Any) -> Any:
             return response.json()
     except (httpx.HTTPError, ValueError) as error:
         raise Later(f"the forge gave no usable answer ({type(error).__name__})") from None
-    is_limited = response.headers.get("x-ratelimit-remaining") == "0" or "retry-after" in response.headers
+    # A secondary rate limit may show in the message alone.
+    is_limited = "rate limit" in response.text or "retry-after" in response.headers
+    is_limited |= response.headers.get("x-ratelimit-remaining") == "0"
     if response.is_redirect:
         raise Misconfigured("the site repository has moved; change wire.pull_request.repository")
     if response.status_code in (401, 403, 404) and not is_limited:

@@ -1,16 +1,16 @@
 """What waits for the owner. This is the only place where refused text is shown."""
 
 import sqlite3
-import textwrap
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from handoff.errors import Misconfigured
-from nightdesk.cli.options import HomeOption, draft_or_slug, open_desk
+from nightdesk.cli.options import HomeOption, draft_or_slug, open_desk, show_quoted
 from nightdesk.terminal import show
 
 if TYPE_CHECKING:
+    from handoff.facts import Fact
     from nightdesk.desk import Desk
 
 
@@ -23,6 +23,8 @@ def drafts(
 ) -> None:
     """Read the answers and issues that wait for you."""
     target = draft_or_slug(what) if what else None
+    if facts and not isinstance(target, str):
+        raise typer.BadParameter("--facts goes with an issue's day")
     with open_desk(home, "owner") as desk:
         if target is None:
             _everything(desk)
@@ -42,7 +44,7 @@ def _everything(desk: "Desk") -> None:
 
     waiting_issues = [
         row for row in issues.in_states(desk.ledger, "written", "live") if waiting.why(desk, row)
-    ]
+    ] + [row for row in waiting.recent(desk) if row["state"] == "refused"]
     waiting_answers = answers.in_states(desk.ledger, *answers.OPEN)
     for row in waiting_issues:
         show(f"{waiting.describe(desk, row)}\n  Read it: nightdesk drafts {row['slug']}\n")
@@ -56,12 +58,12 @@ def _answer(row: sqlite3.Row) -> None:
     from nightdesk.ledger import answers
 
     number = row["id"]
-    show(f"Draft {number}: {row['state']}" + (f" ({row['reason']})" if row["reason"] else ""))
+    show(answers.describe(row))
     if row["asked"]:
         show(f"To: {row['reader']}")
-        _quoted("The question", answers.asked(row).question.text)
+        show_quoted(answers.asked(row).question.text, "The question")
     if row["body"]:
-        _quoted("The answer", row["body"])
+        show_quoted(row["body"], "The answer")
     if row["state"] == "staged":
         show(f"Send it: nightdesk approve {number}    Or not: nightdesk reject {number} [--redo NOTE]")
     if row["state"] == "offered":
@@ -72,37 +74,32 @@ def _answer(row: sqlite3.Row) -> None:
 
 
 def _issue(desk: "Desk", slug: str, all_facts: bool) -> None:
-    from handoff import record
-    from handoff.facts import Facts
+    from nightdesk import writing
     from nightdesk.ledger import issues
-    from nightdesk.nightly import telling, waiting
+    from nightdesk.nightly import telling, waiting, writing_up
 
     if not (row := issues.find(desk.ledger, slug)):
         raise Misconfigured(f"there is no issue for {slug}")
     show(waiting.describe(desk, row) + "\n")
-    refused = row["state"] == "refused"
-    folder = "refused" if refused and not issues.is_article(slug) else "issues"
-    text = desk.home.root / folder / f"{slug}.md"
-    if text.exists() and not all_facts:
-        _quoted("The text", text.read_text())
-    if issues.is_article(slug) and row["sha256"]:
+    if row["sha256"] and not all_facts:
+        entry = issues.entry(desk.ledger, desk.home, slug)  # Not its .md copy, which may have been edited.
+        show_quoted(entry.markdown, "The text")
         for note in telling.article_notes(desk, slug):
-            _quoted(note.label, note.text)
-    stored = desk.home.root / "facts" / f"{slug}.json"
-    if stored.exists() and (all_facts or refused):
-        day = record.read(Facts, stored)
+            show_quoted(note.text, note.label)
+        for fact in entry.receipts:
+            _fact(fact, "Receipt ")
+    elif (refused := writing.refused_draft(desk.home, slug)).exists() and not all_facts:
+        show_quoted(refused.read_text(), "The text")
+    if (all_facts or row["state"] == "refused") and (day := writing_up.stored_facts(desk, slug)):
         for thread in day.threads:
             if all_facts or thread.id in row["reason"]:
-                _quoted(f"{thread.id}, a thread", thread.title)
+                show_quoted(thread.title, f"{thread.id}, a thread")
             for fact in day.facts:
                 if fact.thread == thread.id and (all_facts or fact.id in row["reason"]):
-                    lines = [f"{quote.speaker}: {quote.text}" for quote in fact.quotes]
-                    _quoted(
-                        f"{fact.id}, {fact.kind}",
-                        "\n".join(lines + ([fact.change.title] if fact.change else [])),
-                    )
+                    _fact(fact)
 
 
-def _quoted(label: str, text: str) -> None:
-    """The bar keeps someone else's text from passing for a line of ours."""
-    show(f"{label}:\n" + textwrap.indent(text.strip(), "  | ", lambda _: True))
+def _fact(fact: "Fact", prefix: str = "") -> None:
+    lines = [f"{quote.speaker}: {quote.text}" for quote in fact.quotes]
+    lines += [fact.change.title] if fact.change else []
+    show_quoted("\n".join(lines), f"{prefix}{fact.id}, {fact.kind}")

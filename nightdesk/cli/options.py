@@ -1,13 +1,19 @@
 """What the commands share."""
 
+import textwrap
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from nightdesk.terminal import progress, show
+
 if TYPE_CHECKING:
     from nightdesk.desk import Desk
+
+YEARS = range(1970, 3000)
 
 HomeOption = Annotated[
     Path | None,
@@ -17,22 +23,28 @@ HomeOption = Annotated[
 ]
 
 
-def slug(text: str) -> str:
+def slug(text: str, advice: str = "write the day as YYYY-MM-DD") -> str:
     """An issue's day, or an article's day and "-wire"."""
     day, suffix = text.removesuffix("-wire"), "-wire" * text.endswith("-wire")
-    try:
-        return f"{date.fromisoformat(day)}{suffix}"
-    except ValueError:
-        raise typer.BadParameter("write the day as YYYY-MM-DD") from None
+    with suppress(ValueError):
+        if (parsed := date.fromisoformat(day)).year in YEARS:
+            return f"{parsed}{suffix}"
+    raise typer.BadParameter(advice)
 
 
 def draft_or_slug(text: str) -> int | str:
-    return int(text) if text.isdecimal() and len(text) < len("YYYYMMDD") else slug(text)
+    if text.isdecimal() and len(text) < len("YYYYMMDD"):
+        return int(text)
+    return slug(text, "give a draft's number, or a day as YYYY-MM-DD")
+
+
+def show_quoted(text: str, label: str = "") -> None:
+    """The bar keeps someone else's text from passing for a line of ours."""
+    show(f"{label}:\n" * bool(label) + textwrap.indent(text.strip(), "  | ", lambda _: True))
 
 
 def open_desk(home: Path | None, lane: str) -> "Desk":
     from nightdesk.desk import Desk
     from nightdesk.home import Home
-    from nightdesk.terminal import progress
 
     return Desk(Home.find(home), lane, progress)

@@ -26,21 +26,23 @@ def approve(
     from nightdesk.replies import telling
 
     target = draft_or_slug(what)
+    if mail and isinstance(target, int):
+        raise typer.BadParameter("--mail goes with an issue's day")
     with open_desk(home, "owner") as desk:
         restore.check(desk)
         if isinstance(target, str):
             show(orders.mail(desk, target) if mail else orders.release(desk, target))
-            _go_on(desk)
+            _go_on(desk, answers=False)
             _show_issue(desk, target)
         else:
             show(orders.approve(desk, target))
-            _go_on(desk)
+            _go_on(desk, issues=False)
             if (row := answers.find(desk.ledger, target)) and row["approved"]:
                 show(telling.outcome(desk, row))
 
 
 def reject(
-    draft: Annotated[int, typer.Argument(metavar="DRAFT", min=1, max=2**31, help="A draft's number.")],
+    what: Annotated[str, typer.Argument(metavar="DRAFT", help="A draft's number.")],
     redo: Annotated[
         str | None, typer.Option(metavar="NOTE", help="Have it written again, with this note.")
     ] = None,
@@ -49,6 +51,9 @@ def reject(
     """Reject a draft answer, or mark a sent one as wrong."""
     from nightdesk import orders
 
+    draft = draft_or_slug(what)
+    if isinstance(draft, str):
+        raise typer.BadParameter(f"give a draft's number. `nightdesk kill {draft}` stops that issue.")
     with open_desk(home, "owner") as desk:
         show(orders.reject(desk, draft) if redo is None else orders.redo(desk, draft, redo))
 
@@ -59,6 +64,7 @@ def kill(day: Day, home: HomeOption = None) -> None:
     from nightdesk.nightly import withdrawing
 
     with open_desk(home, "owner") as desk:
+        restore.check(desk)
         show(orders.kill(desk, slug(day)))
         restore.count(desk)
         withdrawing.withdraw(desk)
@@ -96,17 +102,19 @@ def resume(home: HomeOption = None) -> None:
         _go_on(desk)
 
 
-def _go_on(desk: "Desk") -> None:
+def _go_on(desk: "Desk", answers: bool = True, issues: bool = True) -> None:
     from nightdesk import notices
     from nightdesk.nightly import run
     from nightdesk.replies import sending
     from nightdesk.stops import Stops
 
     stops = Stops()
-    with stops.noted():
-        sending.send_approved(desk, stops)
-    with stops.noted():
-        run.carry_on(desk, seconds=None)
+    if answers:
+        with stops.noted():
+            sending.send_approved(desk, stops)
+    if issues:
+        with stops.noted():
+            run.carry_on(desk, seconds=None)
     notices.flush(desk)
     stops.raise_any()
 

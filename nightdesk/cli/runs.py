@@ -21,7 +21,9 @@ def nightly(
     """Write up the day that just ended, publish it, then mail it."""
     from nightdesk.nightly import run
 
-    chosen = date.fromisoformat(slug(day)[:10]) if day else None
+    if day and day.endswith("-wire"):
+        raise typer.BadParameter("an article is written by `nightdesk wire`")
+    chosen = None if day is None else date.fromisoformat(slug(day))
     with open_desk(home, "nightly") as desk:
         if chosen or not if_due or run.is_due(desk):
             run.nightly(desk, chosen)

@@ -16,11 +16,11 @@ def status(
     ] = None,
     resend: Annotated[
         list[int] | None,
-        typer.Option(metavar="DELIVERY", max=2**62, help="Send an unknown or failed delivery again."),
+        typer.Option(metavar="DELIVERY", min=1, max=2**62, help="Send an unknown or failed delivery again."),
     ] = None,
     dismiss: Annotated[
         list[int] | None,
-        typer.Option(metavar="DELIVERY", max=2**62, help="Leave an unknown or failed delivery be."),
+        typer.Option(metavar="DELIVERY", min=1, max=2**62, help="Leave an unknown or failed delivery be."),
     ] = None,
     home: HomeOption = None,
 ) -> None:

@@ -1,12 +1,11 @@
 """The wire desk's one command."""
 
-import textwrap
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nightdesk.cli.options import HomeOption, open_desk
+from nightdesk.cli.options import HomeOption, open_desk, show_quoted
 from nightdesk.terminal import progress, show
 
 if TYPE_CHECKING:
@@ -46,5 +45,5 @@ def _explain(desk: "Desk") -> None:
         draft = wire.draft_in(row) if row["state"] == "blocked" else None
         headline = wire.pitch_in(row).story.reports[0].headline if row["pitch"] else ""
         for text in filter(None, (headline, row["remark"], draft.markdown if draft else "")):
-            show(textwrap.indent(text.strip(), "  | ", lambda _: True))
+            show_quoted(text)
     show()

@@ -37,6 +37,19 @@ NEXT: dict[State, set[State]] = {
     "rejected": set(),
     "closed": set(),
 }
+MEANING: dict[State, str] = {
+    "offered": "is a question from a reader who is not vetted",
+    "asked": "is not written yet",
+    "staged": "waits for you",
+    "approved": "is approved, and not yet sent",
+    "sending": "is being sent",
+    "sent": "was sent",
+    "failed": "could not be delivered",
+    "wrong": "was sent, and is marked as wrong",
+    "refused": "was refused",
+    "rejected": "was rejected",
+    "closed": "is closed",
+}
 OPEN: tuple[State, ...] = ("offered", "asked", "staged", "approved")
 Moment = Literal["drafted", "went"]
 
@@ -73,6 +86,11 @@ def find(ledger: Ledger, number: int) -> sqlite3.Row | None:
 def state(ledger: Ledger, number: int) -> State | None:
     row = find(ledger, number)
     return row["state"] if row else None
+
+
+def describe(row: sqlite3.Row) -> str:
+    reason = "" if row["reason"] == "delivery sent" else row["reason"]
+    return f"Draft {row['id']} {MEANING[row['state']]}" + f" ({reason})" * bool(reason) + "."
 
 
 def asked(row: sqlite3.Row) -> Asked:

@@ -48,6 +48,15 @@ def senders(ledger: Ledger, route: Route) -> int:
     return int(ledger.execute(query, (route,)).fetchone()[0])
 
 
+def from_strangers(ledger: Ledger, route: Route) -> int:
+    """How many wait whose sender is not subscribed."""
+    query = (
+        "SELECT count(*) FROM inbox LEFT JOIN readers ON sender = address"
+        " WHERE route = ? AND state IS NOT 'subscribed'"
+    )
+    return int(ledger.execute(query, (route,)).fetchone()[0])
+
+
 def load(ledger: Ledger, message: int) -> tuple[Envelope, Raw] | None:
     """None if its sender was forgotten meanwhile."""
     row = ledger.execute(

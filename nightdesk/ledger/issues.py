@@ -6,6 +6,7 @@ from typing import Literal
 
 from handoff import record
 from handoff.entry import Entry, Listing
+from handoff.errors import Broken
 from nightdesk.home import Home
 from nightdesk.ledger import Ledger, stamp
 
@@ -34,7 +35,7 @@ MEANING: dict[State, str] = {
     "quiet": "has no issue",
     "refused": "was refused",
     "written": "is written, and not yet published",
-    "deploying": "is deployed, and not yet seen to be live",
+    "deploying": "is being published, and is not yet seen to be live",
     "live": "is live, and not yet mailed",
     "mailing": "is live, and is being mailed",
     "done": "is published",
@@ -85,6 +86,13 @@ def move(ledger: Ledger, slug: str, to: State, reason: str = "") -> bool:
         return True
 
 
+def start_over(ledger: Ledger, slug: str) -> None:
+    """Make a day `new` again if it may be. The text that it had no longer counts."""
+    with ledger.transaction():
+        if move(ledger, slug, "new"):
+            ledger.execute("UPDATE issues SET sha256 = NULL WHERE slug = ?", (slug,))
+
+
 def store(ledger: Ledger, home: Home, entry: Entry) -> bool:
     """Keep a checked entry, as issues/<slug>.json and .md, and move it from `new` to `written`."""
     folder = home.folder("issues")
@@ -103,7 +111,13 @@ def store(ledger: Ledger, home: Home, entry: Entry) -> bool:
 def entry(ledger: Ledger, home: Home, slug: str) -> Entry:
     row = find(ledger, slug)
     assert row is not None and row["sha256"]
-    return record.read(Entry, home.root / "issues" / f"{slug}.json", row["sha256"])
+    try:
+        return record.read(Entry, home.root / "issues" / f"{slug}.json", row["sha256"])
+    except Broken:
+        raise Broken(
+            f"issues/{slug}.json in the home is missing, or is no longer what was checked. "
+            f"Put it back from a backup, or run `nightdesk kill {slug}`."
+        ) from None
 
 
 def set_listing(ledger: Ledger, listing: Listing) -> None:
@@ -135,6 +149,10 @@ def headline(ledger: Ledger, slug: str) -> str:
     """Empty until the entry has been rendered."""
     row = find(ledger, slug)
     return record.decode(Listing, row["listing"]).headline if row and row["listing"] else ""
+
+
+def is_unmailed(row: sqlite3.Row) -> bool:
+    return bool(row["state"] == "done" and row["reason"].startswith(UNMAILED))
 
 
 def mailing(slug: str) -> str:

@@ -47,6 +47,17 @@ def withheld(ledger: Ledger, since: datetime) -> list[Notice]:
     return [record.decode(Notice, row[0]) for row in rows]
 
 
+def count_told(ledger: Ledger, key_ending: str, since: datetime) -> int:
+    query = "SELECT count(*) FROM notices WHERE notice IS NOT NULL AND told BETWEEN ? AND ? AND key LIKE ?"
+    return int(ledger.execute(query, (stamp(since), stamp(), f"%{key_ending}")).fetchone()[0])
+
+
+def undelivered(ledger: Ledger) -> dict[Channel, int]:
+    """How many each channel has failed to carry so far."""
+    query = "SELECT channel, count(*) FROM notices_owed WHERE tries GROUP BY channel"
+    return dict(ledger.execute(query).fetchall())
+
+
 def set_worded(ledger: Ledger, notice: int, worded: Worded, is_withheld: bool) -> None:
     ledger.execute(
         "UPDATE notices SET worded = ?, withheld = ? WHERE id = ? AND notice IS NOT NULL",

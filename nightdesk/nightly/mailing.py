@@ -8,7 +8,7 @@ from nightdesk import archive, live, post, restore, standing
 from nightdesk.desk import Desk
 from nightdesk.ledger import deliveries, issues, readers
 from nightdesk.nightly import telling, waiting
-from nightdesk.replies import intake
+from nightdesk.replies import intake, remote
 
 
 def mail(desk: Desk, slug: str, deadline: float | None = None) -> None:
@@ -28,6 +28,8 @@ def mail(desk: Desk, slug: str, deadline: float | None = None) -> None:
     else:
         if not deliveries.counts(ledger, mailing) or deliveries.due(ledger, mailing):
             post.warm(desk)
+            if waiting.had_review_window(desk, row):
+                remote.hear_taps(desk)
             intake.take_in(desk)  # An unsubscribe, or the owner's kill, may lie in the mailbox.
             _send(desk, slug, deadline)
         post.unknown(desk)  # Settles what a dead run left `sending`.
@@ -64,9 +66,7 @@ def _send(desk: Desk, slug: str, deadline: float | None) -> None:
 
     desk.say(f"{slug}: mailing")
     with restore.counted(desk):
-        post.flush(
-            desk, mailing, may_go, lambda address: readers.suppress(ledger, address, "it does not exist")
-        )
+        post.flush(desk, mailing, may_go)
 
 
 def _tally(counts: Counter[deliveries.State]) -> str:

@@ -5,12 +5,19 @@ from nightdesk import archive, deploy, live, standing
 from nightdesk.desk import Desk
 from nightdesk.ledger import issues
 from nightdesk.nightly import telling, waiting
+from nightdesk.replies import intake, remote
 
 
 def publish(desk: Desk, slug: str, seconds: float | None = None) -> None:
     """Move an entry from `written` or `deploying` to `live`, unless it has to wait."""
     if _waits(desk, slug):
         return
+    if (row := issues.find(desk.ledger, slug)) and waiting.had_review_window(desk, row):
+        # After sleep or an outage, a kill that was sent in time may not have been heard yet.
+        remote.hear_taps(desk)
+        intake.take_in(desk)
+        if _waits(desk, slug):
+            return
     if (
         issues.is_article(slug)
         and desk.settings.wire.pull_request

@@ -4,12 +4,12 @@ import time
 from contextlib import ExitStack
 from datetime import date, timedelta
 
-from handoff.day import day_of, window
+from handoff.day import window
 from handoff.errors import Later, Misconfigured, Stop
 from nightdesk import ledger, live, notices, restore
 from nightdesk.desk import Desk
 from nightdesk.ledger import issues
-from nightdesk.nightly import mailing, publishing, telling, withdrawing, writing_up
+from nightdesk.nightly import mailing, publishing, telling, waiting, withdrawing, writing_up
 from nightdesk.stops import Retry, Stops
 from nightdesk.wire import handing_over
 
@@ -23,7 +23,7 @@ QUIET_FAILURES = 4
 
 def nightly(desk: Desk, day: date | None = None) -> None:
     """Write up `day`, or the day that just ended and any that were missed before it."""
-    latest = last_finished_day(desk)
+    latest = waiting.last_finished_day(desk)
     if day and day > latest:
         raise Misconfigured(f"{day} has not ended yet, and a published issue is never rewritten")
     stops = Stops()
@@ -33,7 +33,9 @@ def nightly(desk: Desk, day: date | None = None) -> None:
             for due in [day] if day else _days_due(desk, latest):
                 issues.begin(desk.ledger, str(due))
                 if issues.state(desk.ledger, str(due)) in ("quiet", "refused"):
-                    issues.move(desk.ledger, str(due), "new")
+                    issues.start_over(desk.ledger, str(due))
+                elif (row := issues.find(desk.ledger, str(due))) and row["state"] != "new":
+                    desk.say(waiting.describe(desk, row))
             if day is None:
                 desk.ledger.remember("written through", str(latest))
             desk.audit("state", "nightly", f"for {day or latest}")
@@ -94,13 +96,9 @@ def carry_on(desk: Desk, seconds: float | None = SLICE_SECONDS) -> None:
 
 def is_due(desk: Desk) -> bool:
     """True once a day, however often a timer asks: the reply lane finishes what that one run began."""
-    latest, day = last_finished_day(desk), desk.settings.day
+    latest, day = waiting.last_finished_day(desk), desk.settings.day
     has_settled = ledger.now() >= window(latest, day.timezone, day.starts).end + GRACE
     return has_settled and desk.ledger.recall("written through") != str(latest)
-
-
-def last_finished_day(desk: Desk) -> date:
-    return day_of(ledger.now(), desk.settings.day.timezone, desk.settings.day.starts) - timedelta(days=1)
 
 
 def _days_due(desk: Desk, latest: date) -> list[date]:
@@ -110,5 +108,8 @@ def _days_due(desk: Desk, latest: date) -> list[date]:
         if newest > latest:
             raise Later(f"by the clock, {latest} has just ended, but {newest} is written: check the clock")
         through = newest
+    if (passed_over := (latest - through).days - CATCH_UP_DAYS) > 0:
+        reason = f"{passed_over} days after {through} are too old to catch up on; `nightly --day` writes one"
+        desk.audit("skipped", "nightly", reason)
     count = min(max((latest - through).days, 1), CATCH_UP_DAYS)
     return [latest - timedelta(days=back) for back in reversed(range(count))]

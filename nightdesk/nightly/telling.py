@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from handoff.errors import Later, Misconfigured, Stop
+from handoff.errors import Refused, Stop
 from handoff.gate import Finding
 from handoff.notice import Action, Notice, Quoted
 from handoff.record import sha256
@@ -22,7 +22,7 @@ def about(desk: Desk, slug: str, title: str, body: str = "", key: str = "", with
     actions: list[Action] = []
     if waiting.for_release(desk, row):
         actions.append("release")
-    if row["state"] == "done" and row["reason"].startswith(issues.UNMAILED):
+    if issues.is_unmailed(row):
         actions.append("send")
     if row["state"] in ("written", "refused") and not issues.is_article(slug):
         actions.append("strike")
@@ -88,7 +88,8 @@ def refuse(desk: Desk, slug: str, reason: str) -> None:
         if issues.move(desk.ledger, slug, "refused", reason):
             notices.revoke(desk, issues.mailing(slug))
             desk.audit("state", slug, f"refused: {reason}")
-            about(desk, slug, f"{slug} was refused", f"{reason}\nNothing was published.")
+            body = f"{reason}\nNothing was published. {waiting.how_to_try_again(slug)}"
+            about(desk, slug, f"{slug} was refused", body)
 
 
 def withdrawn(desk: Desk, slug: str) -> None:
@@ -120,9 +121,16 @@ def left_out(desk: Desk, slug: str, reports: Iterable[Finding]) -> None:
 
 
 def stalled(desk: Desk, stops: Iterable[Stop]) -> None:
-    """A refusal has a notice of its own. This is for what stopped short of one, at most once a day."""
-    if body := "\n".join(str(stop) for stop in stops if isinstance(stop, Later | Misconfigured)):
+    """For what stopped an issue without a notice of its own, at most once a day."""
+    ended = [row["reason"] for row in issues.in_states(desk.ledger, "refused", "done") if row["reason"]]
+    untold = [
+        str(stop)
+        for stop in stops
+        if not isinstance(stop, Refused)
+        or not any(str(stop).endswith(reason.removeprefix(issues.UNMAILED)) for reason in ended)
+    ]
+    if body := "\n".join(untold):
         key = f"stalled {ledger.now():%Y-%m-%d}"
-        notices.tell(
-            desk, Notice(key=key, title="The issue is delayed", body=f"{body}\nIt will be tried again.")
-        )
+        is_delayed = issues.in_states(desk.ledger, *issues.UNDER_WAY)
+        title = "The issue is delayed" if is_delayed else "The nightly did not finish"
+        notices.tell(desk, Notice(key=key, title=title, body=f"{body}\nIt will be tried again."))

@@ -4,7 +4,7 @@ import sqlite3
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from handoff.day import window
+from handoff.day import day_of, window
 from nightdesk import ledger, restore, standing
 from nightdesk.desk import Desk
 from nightdesk.ledger import issues
@@ -18,9 +18,22 @@ def describe(desk: Desk, row: sqlite3.Row) -> str:
     """Where an issue stands, in a sentence or two."""
     reason = why(desk, row) if row["state"] in issues.UNDER_WAY else ""
     detail = f"It waits because {reason}" if reason else row["reason"].removesuffix(".")
-    return f"{row['slug']} {issues.MEANING[row['state']]}." + (
-        f" {detail[:1].upper()}{detail[1:]}." if detail else ""
-    )
+    sentences = [f"{row['slug']} {issues.MEANING[row['state']]}."]
+    sentences += [f"{detail[:1].upper()}{detail[1:]}."] * bool(detail)
+    sentences += [how_to_try_again(row["slug"])] * (row["state"] == "refused")
+    return " ".join(filter(None, sentences))
+
+
+def how_to_try_again(slug: str) -> str:
+    """No later run takes up a refused day by itself."""
+    command = f"`nightdesk nightly --day {slug}`"
+    return "" if issues.is_article(slug) else f"If you mend the cause another way, {command} tries again."
+
+
+def recent(desk: Desk) -> list[sqlite3.Row]:
+    """Those that changed in the last week, newest first. An older refusal is no longer brought up."""
+    query = "SELECT * FROM issues WHERE changed > ? ORDER BY slug DESC"
+    return desk.ledger.execute(query, (ledger.stamp(ledger.now() - timedelta(days=7)),)).fetchall()
 
 
 def why(desk: Desk, row: sqlite3.Row) -> str:
@@ -41,7 +54,7 @@ def for_release(desk: Desk, row: sqlite3.Row) -> str:
     names = {project.name for project in issues.entry(desk.ledger, desk.home, row["slug"]).projects}
     if new := sorted(names - issues.approved_projects(desk.ledger)):
         return f"it is the first issue about {', '.join(new)}"
-    if restore.restored_since(desk.ledger, _day_ended(desk, row)):
+    if restore.restored_since(desk.ledger, day_ended(desk, row)):
         return "this home was restored from a backup, so you may have killed it since"
     if row["found_live"] not in (None, row["sha256"]):
         return "it would replace another text that is live for this day"
@@ -52,7 +65,7 @@ def for_mail_order(desk: Desk, row: sqlite3.Row) -> str:
     """Why a live issue is mailed only on the owner's command."""
     if row["mail_ordered"]:
         return ""
-    ended = _day_ended(desk, row)
+    ended = day_ended(desk, row)
     if row["found_live"]:
         return "it was live before this ledger deployed it, so readers may have it already"
     if restore.restored_since(desk.ledger, ended):
@@ -60,6 +73,13 @@ def for_mail_order(desk: Desk, row: sqlite3.Row) -> str:
     if ledger.now() - ended > LATE:
         return "it is more than a day late"
     return ""
+
+
+def had_review_window(desk: Desk, row: sqlite3.Row) -> bool:
+    """Whether the owner's silence is all that lets an issue take its next step."""
+    review = desk.settings.review
+    state = "written" if review.delays == "publishing" else "live"
+    return bool(review.minutes and row["state"] == state and not row["released"])
 
 
 def _review(desk: Desk, row: sqlite3.Row, stage: str) -> str:
@@ -71,6 +91,10 @@ def _review(desk: Desk, row: sqlite3.Row, stage: str) -> str:
     return f"the review window is open until {local:%H:%M on %Y-%m-%d}" if ledger.now() < ends else ""
 
 
-def _day_ended(desk: Desk, row: sqlite3.Row) -> datetime:
+def last_finished_day(desk: Desk) -> date:
+    return day_of(ledger.now(), desk.settings.day.timezone, desk.settings.day.starts) - timedelta(days=1)
+
+
+def day_ended(desk: Desk, row: sqlite3.Row) -> datetime:
     day = desk.settings.day
     return window(date.fromisoformat(row["slug"][:10]), day.timezone, day.starts).end

@@ -27,6 +27,11 @@ def write_up(desk: Desk, day: date, every_project: bool = False) -> None:
         raise type(refusal)(f"{slug}: {refusal}") from None
 
 
+def stored_facts(desk: Desk, slug: str) -> Facts | None:
+    path = facts_path(desk, slug)
+    return record.read(Facts, path) if path.exists() else None
+
+
 def facts_path(desk: Desk, slug: str) -> Path:
     return desk.home.folder("facts") / f"{slug}.json"
 
@@ -73,6 +78,7 @@ def _stay_quiet(desk: Desk, facts: Facts, struck_all: bool) -> None:
     else:
         reason = "no project is listed"
     desk.audit("skipped", str(facts.day), reason)
+    desk.say(f"{facts.day} has no issue: {reason}")
     issues.move(desk.ledger, str(facts.day), "quiet", reason)
 
 

@@ -1,5 +1,7 @@
 """Hop A, from the conductor's side: fetch, sort by the headers, then read only what has earned it."""
 
+import re
+
 from handoff.answering import Question, Turn
 from handoff.inbox import Envelope, Reading
 from nightdesk import mailbox, restore
@@ -10,7 +12,8 @@ from nightdesk.replies import remote, subscriptions, telling, triage
 
 EARLIER_TURNS = 4
 FURTHER_MESSAGES = 100
-SHORT_REMARK_WORDS = 8
+REMARK_CHARACTERS = 40
+ASKING = re.compile(r"[?？؟]|\b(?:why|how|what|which|where|explain|tell me|show me)\b", re.I)
 
 
 def take_in(desk: Desk, at_most: int | None = None) -> None:
@@ -65,7 +68,7 @@ def _read(desk: Desk, message: int, is_order: bool) -> None:
             inbox.reroute(desk.ledger, message, "report")
             return
         if reading.intent == "unsubscribe" and not is_order:
-            readers.unsubscribe(desk.ledger, str(envelope.sender), "asked by email")
+            triage.unsubscribe(desk, envelope)
             reason = "unsubscribed"
         elif reading.kind != "human":
             reason = triage.UNREADABLE if reading.kind == "unreadable" else "automatic mail"
@@ -85,7 +88,7 @@ def _from_reader(desk: Desk, envelope: Envelope, reading: Reading) -> str:
     if not readers.is_subscribed(ledger, sender):
         return "its sender is not on the list"
     text, vetted = reading.question, readers.is_vetted(ledger, sender)
-    is_remark = len(text.split()) < SHORT_REMARK_WORDS and not set(text) & set("?？؟")
+    is_remark = len(text.strip()) < REMARK_CHARACTERS and not ASKING.search(text)
     if not text.strip() or (is_remark and not vetted) or (is_remark and reading.intent == "subscribe"):
         return "nothing was asked"
 

@@ -20,12 +20,13 @@ DENIALS = {
 
 
 def hear_taps(desk: Desk) -> None:
-    heard = notices.taps(desk)
-    if heard.taps or heard.cursor:
-        with desk.ledger.transaction():
-            for tap in heard.taps:
-                obey(desk, tap.token, "push", tap.action, tap.argument)
-            notices.acknowledge(desk, heard)
+    with desk.home.lock("taps", wait=True):
+        heard = notices.taps(desk)
+        if heard.taps or heard.cursor:
+            with desk.ledger.transaction():
+                for tap in heard.taps:
+                    obey(desk, tap.token, "push", tap.action, tap.argument)
+                notices.acknowledge(desk, heard)
     if heard.taps:
         restore.count(desk)
 

@@ -93,9 +93,7 @@ def _send(desk: Desk, row: sqlite3.Row) -> None:
         return "wait" if killed_since or _trip(DELAYING, desk, row) else "go"
 
     with restore.counted(desk):
-        post.flush(
-            desk, mailing, may_go, lambda address: readers.suppress(ledger, address, "it does not exist")
-        )
+        post.flush(desk, mailing, may_go)
 
 
 def _letter(desk: Desk, row: sqlite3.Row) -> Letter:

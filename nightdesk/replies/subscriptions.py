@@ -36,7 +36,9 @@ def admit(desk: Desk) -> None:
         for message in waiting[: JOINS_A_DAY - joined]:
             if loaded := inbox.load(ledger, message):
                 sender = str(loaded[0].sender)
-                readers.put(ledger, sender, "subscribed", "asked by email")
+                if not readers.is_subscribed(ledger, sender):
+                    readers.put(ledger, sender, "subscribed", "asked by email")
+                    readers.vet(ledger, sender, False)  # The owner may have removed them for a reason.
                 if sealed:
                     post.queue(desk, f"confirmation:{now():%Y-%m}", sealed, [sender])
                 inbox.close(ledger, message, "subscribed")
@@ -51,9 +53,7 @@ def send_confirmations(desk: Desk) -> None:
 
     for mailing in deliveries.due_mailings(desk.ledger):
         if mailing.startswith("confirmation:") and not standing.is_held(desk.ledger):
-            post.flush(
-                desk, mailing, may_go, lambda to: readers.suppress(desk.ledger, to, "it does not exist")
-            )
+            post.flush(desk, mailing, may_go)
 
 
 def heed_reports(desk: Desk) -> None:

@@ -11,9 +11,10 @@ from handoff.record import sha256
 from nightdesk import ledger, notices, restore, standing
 from nightdesk.desk import Desk
 from nightdesk.ledger import answers, deliveries, readers
+from nightdesk.ledger.notices import count_told
 from nightdesk.replies import triage
 
-OFFERS_AT_ONCE = 10
+OFFERS_A_DAY = 10
 """The others wait in `nightdesk drafts`, so that a crowd cannot flood the phone."""
 FETCHED_AGAIN_WITHIN = timedelta(days=7)
 """How long after a restore a question may be one that was answered before it."""
@@ -33,7 +34,9 @@ def staged(desk: Desk, number: int) -> None:
 
 def offers(desk: Desk) -> None:
     first_of_each = {row["reader"]: row for row in reversed(answers.in_states(desk.ledger, "offered"))}
-    for row in sorted(first_of_each.values(), key=lambda row: row["id"])[:OFFERS_AT_ONCE]:
+    for row in sorted(first_of_each.values(), key=lambda row: row["id"]):
+        if count_told(desk.ledger, " offered", ledger.now() - timedelta(days=1)) >= OFFERS_A_DAY:
+            return
         title = "A subscriber whom you have not vetted asks something"
         body = f"Vet them, and you get a draft to approve: `nightdesk approve {row['id']}`."
         _tell(desk, row, "offered", title, body, ("vet", "reject"), *_question(row))
@@ -84,9 +87,12 @@ def set_aside(desk: Desk, envelope: Envelope, reason: str) -> None:
     """Strangers get silence. The owner hears, once a day, if their own order or a reader's mail was lost."""
     sender = envelope.sender or ""
     is_lost = reason in (triage.OVERSIZED, triage.UNREADABLE, triage.NOT_RECENT) and envelope.proven
-    if reason.startswith("an order") or (is_lost and readers.is_vetted(desk.ledger, sender)):
+    is_owners = reason.startswith("an order") or (
+        (is_lost or reason == triage.NO_ORDERS) and sender == (desk.settings.mail.owner or "").lower()
+    )
+    if is_owners or (is_lost and readers.is_vetted(desk.ledger, sender)):
         key = f"set aside {reason} {ledger.now():%Y-%m-%d}"
-        body = f"{reason[0].upper()}{reason[1:]}. The message is still in the mailbox."
+        body = f"{reason[0].upper()}{reason[1:]}, so nothing was done. It is still in the mailbox."
         notices.tell(desk, Notice(key=key, title="A message was set aside", body=body))
 
 

@@ -9,7 +9,10 @@ from nightdesk.ledger.inbox import Route
 
 OVERSIZED = f"it is over the limit of {MAX_MESSAGE_BYTES // MIB} MB"
 UNREADABLE = "it could not be read"
+NO_ORDERS = "it replies to a notice that takes no orders"
 NOT_RECENT = "its Date is not recent, or this machine's clock is wrong"
+STRANGERS_AT_ONCE = 20
+"""Messages from outside the list that may wait to be read for an unsubscribe. Each costs a jail."""
 
 
 def route(desk: Desk, envelope: Envelope, oversized: bool) -> tuple[Route, str]:
@@ -21,8 +24,7 @@ def route(desk: Desk, envelope: Envelope, oversized: bool) -> tuple[Route, str]:
     is_leaving = envelope.intent == "unsubscribe" and envelope.kind in ("human", "auto-reply")
     if is_leaving and not distrust(envelope):
         inbox.cancel_joining(desk.ledger, str(sender))
-    if is_leaving and (address := leaver(desk, envelope)):
-        readers.unsubscribe(desk.ledger, address, "asked by email")
+    if is_leaving and unsubscribe(desk, envelope):
         return "closed", "unsubscribed"
     if envelope.kind != "human":
         return "report", ""
@@ -38,8 +40,12 @@ def route(desk: Desk, envelope: Envelope, oversized: bool) -> tuple[Route, str]:
     if envelope.intent == "subscribe" and not readers.is_subscribed(desk.ledger, sender):
         return "subscribe", ""
     if any(mailing.startswith("notice:") for mailing, _ in mailings(desk, envelope)):
-        return "closed", "it replies to a notice that takes no orders"
+        return "closed", NO_ORDERS
     if not readers.is_subscribed(desk.ledger, sender):
+        # A reader whose mail is forwarded writes from another address than the one on the list.
+        may_leave = _copy_sent_to(desk, envelope) and not oversized
+        if may_leave and inbox.from_strangers(desk.ledger, "reader") < STRANGERS_AT_ONCE:
+            return "reader", ""
         return "closed", "its sender is not on the list"
     return ("closed", OVERSIZED) if oversized else ("reader", "")
 
@@ -64,11 +70,20 @@ def mailings(desk: Desk, envelope: Envelope) -> list[tuple[str, str]]:
     return [found for token in tokens if (found := deliveries.by_token(desk.ledger, token))]
 
 
-def leaver(desk: Desk, envelope: Envelope) -> str | None:
-    """Whom an unsubscribe is about: its proven sender, or else whoever got the copy with that token."""
-    if not distrust(envelope) and readers.find(desk.ledger, str(envelope.sender)):
-        return envelope.sender
-    return next((address for _, address in mailings(desk, envelope)), None)
+def unsubscribe(desk: Desk, envelope: Envelope) -> bool:
+    """Take off the list the proven sender, and whoever got the copy that is answered. False if neither is."""
+    is_known = not distrust(envelope) and readers.find(desk.ledger, str(envelope.sender))
+    leavers = list(filter(None, [envelope.sender if is_known else None, _copy_sent_to(desk, envelope)]))
+    leavers = leavers or [address for _, address in mailings(desk, envelope)[:1]]
+    for address in leavers:
+        readers.unsubscribe(desk.ledger, address, "asked by email")
+    return bool(leavers)
+
+
+def _copy_sent_to(desk: Desk, envelope: Envelope) -> str | None:
+    """By the reply address alone, which a forwarded copy does not carry as it does the Message-ID."""
+    found = filter(None, (deliveries.by_token(desk.ledger, token) for token in envelope.address_tokens))
+    return next((address for _, address in found), None)
 
 
 def _order(desk: Desk, envelope: Envelope, oversized: bool) -> tuple[Route, str]:

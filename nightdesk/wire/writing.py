@@ -105,7 +105,7 @@ def _block(desk: Desk, day: date, row: sqlite3.Row, candidate: Candidate, verdic
         wire.close(desk.ledger, row["id"], "blocked", verdict.reason, "\n".join(verdict.advice))
         for beat in beats(desk):
             wire.offer(desk.ledger, beat.name, candidate.keys)
-        desk.audit("refused", f"beat {row['beat']}", verdict.reason)
+        desk.audit("skipped", f"beat {row['beat']}", verdict.reason)
     desk.say(f"wire: blocked: {verdict.reason}")
 
 

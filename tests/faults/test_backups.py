@@ -61,6 +61,26 @@ def test_nor_from_a_backup_taken_in_the_middle_of_the_mailing(stage, backup):
     assert f"{stage.unknown('issue')[0][0]}: unknown" in stage.run("status").said
 
 
+def test_resending_one_delivery_does_not_mail_all_that_the_backup_had_queued(stage, backup):
+    stage.at("live").smtp.fail("DATA", backup.take, to=BOB)
+    stage.nightly()
+    backup.restore()
+    left_alone(stage)
+    resend = stage.run("status", "--resend", stage.unknown("issue")[0][0])
+    stage.replies()
+    assert stage.issues_received() == READERS
+    assert resend.status == 2 and "would also mail" in resend.said
+
+
+def test_a_kill_does_not_say_never_published_of_a_day_that_the_backup_missed(stage, backup):
+    stage.at("fresh")
+    backup.take()
+    stage.nightly()
+    backup.restore()
+    said = stage.run("kill", stage.slug).said
+    assert stage.page().as_uri() in said and "never published" not in said
+
+
 @MACHINES
 def test_an_answer_is_not_sent_again(stage, backup, machine):
     stage.at("staged").do(orders.approve, 1)

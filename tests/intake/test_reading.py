@@ -169,6 +169,7 @@ def test_unreadable(data):
         ("redo: shorter, please\nThanks", "redo", "shorter, please"),
         ("redo " + "word " * 13 + "\nwrapped", "redo", "word " * 13 + "wrapped"),
         ("Strike F012abcd", "strike", "f012abcd"),
+        ("strike t012abcd", "strike", "t012abcd"),
     ],
 )
 def test_orders(body, verb, argument):

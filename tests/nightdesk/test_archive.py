@@ -27,7 +27,7 @@ def test_prepare_has_no_effect_and_a_refusal_writes_nothing(open_desk):
     desk = open_desk(denylist="Quillfeather")
     archive.prepare(desk, store(desk, make_entry()))
     with pytest.raises(Refused, match=r"issues/2026-02-08\.html") as refusal:
-        archive.add(desk, store(desk, make_entry("2026-02-08", "For Quillfeather")))
+        archive.prepare(desk, store(desk, make_entry("2026-02-08", "For Quillfeather")))
     assert "Quillfeather" not in str(refusal.value)
     assert contents(desk) == {} and issues.listings(desk.ledger) == []
 
@@ -115,8 +115,8 @@ def test_a_crash_at_any_write_is_mended_by_a_rerun_or_undone_by_a_kill(open_desk
         withdraw(desk, entry.slug)
         assert contents(desk) == alone
     crash(entry := make_entry("2026-01-20"), 4)
-    archive.add(desk, entry)
-    assert live.is_live(desk, entry.slug) and not archive.refresh(desk)
+    archive.place(desk, archive.prepare(desk, entry))
+    assert live.await_live(desk, entry.slug, 0) and not archive.refresh(desk)
 
 
 def test_an_issue_killed_after_it_was_prepared_is_never_placed(open_desk):

@@ -1,5 +1,6 @@
 import re
 import threading
+from contextlib import nullcontext
 
 import pytest
 
@@ -27,7 +28,7 @@ def desk(open_desk, web, tmp_path):
 
 
 def test_a_soft_404_is_not_live_and_waiting_sees_the_page_arrive(desk, web):
-    assert live.is_live(desk, SLUG) is None and live.live_hash(desk, SLUG) is None
+    assert live.live_hash(desk, SLUG) is None
     with pytest.raises(Later, match="soft 404"):
         live.await_live(desk, SLUG, 0)
     deploy.deploy(desk)
@@ -53,7 +54,9 @@ def test_only_the_page_that_readers_get_counts(desk, web, tmp_path):
         ((302, {"Location": "/moved"}, b""), True, False),
     ]:
         web.answers[PAGE] = answer
-        assert (bool(live.is_live(desk, SLUG)), live.is_gone(desk, SLUG)) == (is_live, is_gone), answer[:2]
+        with nullcontext() if is_live else pytest.raises(Later):
+            live.await_live(desk, SLUG, 0)
+        assert live.is_gone(desk, SLUG) == is_gone, answer[:2]
     assert not [target for target, headers in web.requests if "?" in target or "Cache-Control" in headers]
 
     web.answers[PAGE] = (200, {}, stale)

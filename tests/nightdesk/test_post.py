@@ -13,7 +13,7 @@ from handoff.mail import Letter, Sender
 from handoff.record import sha256
 from nightdesk import ledger, post
 from nightdesk.desk import Desk
-from nightdesk.ledger import deliveries
+from nightdesk.ledger import deliveries, readers
 from tests.support.planted import plant
 from tests.support.smtp import DROP, PASSWORD, SmtpServer
 
@@ -121,14 +121,20 @@ def test_check_proves_login_and_sender_and_sends_nothing(queued, smtp):
     assert not smtp.received
 
 
+def subscribe(desk):
+    for address in states(desk):
+        readers.put(desk.ledger, address, "subscribed", "test")
+
+
 def test_each_fault_touches_only_its_own_delivery(queued, smtp, monkeypatch):
-    desk, rejected = queued([*READERS, "zoë@example.org"]), []
+    desk = queued([*READERS, "zoë@example.org"])
+    subscribe(desk)
     smtp.fail("354", "451 4.7.1 Try later", to=ANN)
     smtp.fail("RCPT", "550 5.1.1 No such user", to=BOB)
     smtp.fail("DATA", DROP, to=CAT)
-    post.flush(desk, ISSUE, go, rejected.append)
+    post.flush(desk, ISSUE, go)
     assert list(states(desk).values()) == ["queued", "failed", "unknown", "sent", "failed"]
-    assert rejected == [BOB]
+    assert set(states(desk)) - set(readers.subscribers(desk.ledger)) == {BOB}
 
     assert deliveries.due_mailings(desk.ledger) == []
     later(monkeypatch, minutes=2)
@@ -168,12 +174,13 @@ def test_a_quota_stops_the_run_and_the_next_goes_on_from_there(queued, smtp):
 
 
 def test_a_server_that_refuses_everything_does_not_use_up_the_list(queued, smtp):
-    desk, rejected = queued([f"reader{number}@example.org" for number in range(20)]), []
+    desk = queued([f"reader{number}@example.org" for number in range(20)])
+    subscribe(desk)
     smtp.fail("RCPT", "550 Administrative prohibition", times=20)
     with pytest.raises(Later, match="in a row"):
-        post.flush(desk, ISSUE, go, rejected.append)
+        post.flush(desk, ISSUE, go)
     assert deliveries.counts(desk.ledger, ISSUE) == {"failed": 5, "queued": 15}
-    assert not rejected
+    assert len(readers.subscribers(desk.ledger)) == 20
 
 
 def test_a_server_that_allows_one_connection_and_any_address(queued):

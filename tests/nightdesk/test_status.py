@@ -1,8 +1,9 @@
 import re
 
 from tests.support.homes import make_home, nightdesk
-from tests.support.office import ANN, Office
+from tests.support.office import ANN, QUESTION, Office
 from tests.support.smtp import DROP, SmtpServer
+from tests.support.stage import command
 
 
 def test_a_new_home_says_what_to_do(tmp_path):
@@ -42,3 +43,42 @@ def test_an_unknown_delivery_is_shown_and_resent_only_on_command(tmp_path):
         assert len(smtp.to(ANN)) == 2
     assert "unknown" not in office.cli("status").stdout
     assert office.cli("status", "--dismiss", number).returncode == 2
+
+
+def test_a_day_killed_in_advance_does_not_hide_last_night(published):
+    command(published, "kill", "2999-01-01")
+    assert f"{published.slug} is published" in command(published, "status").said
+
+
+def test_a_lane_that_keeps_failing_is_shown_until_it_works(office):
+    office.inbox.rename(office.root / "away")
+    office.outbox.write_text("")
+    assert command(office, "replies").status == 2
+    screen = command(office, "status").said
+    assert re.search(r"Failing +Mailbox: .*does not exist\n +Notices: 1 could not be sent by email", screen)
+    assert "does not exist" in command(office, "status", "--audit", "replies").said
+
+    (office.root / "away").rename(office.inbox)
+    office.outbox.unlink()
+    office.set(replies={"per_day": 5})  # A change to the settings ends the pause.
+    office.replies()
+    assert "Failing" not in command(office, "status").said
+
+
+def test_a_redone_question_is_listed_once(published):
+    published.ask("What is the best recipe for sourdough bread?")
+    published.replies()
+    command(published, "reject", 1, "--redo", "look again \udcff")
+    published.replies()
+    assert command(published, "status").said.count("sourdough") == 1
+
+
+def test_each_answer_that_a_gate_stops_counts_as_caught(published):
+    for ending in ("", " Thanks."):
+        published.ask(QUESTION + ending)
+    published.replies()
+    published.approve(1)
+    published.approve(2)
+    published.home.denylist.write_text("migration")
+    assert command(published, "replies").status == 1
+    assert "Caught by a gate: 2." in command(published, "status").said

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from handoff.errors import Later, Misconfigured, Refused
+from handoff.errors import Broken, Later, Misconfigured, Refused
 from nightdesk import orders
 from nightdesk.demo import mail, sample
 from nightdesk.ledger import readers
@@ -195,3 +195,27 @@ def test_the_heartbeat_is_called_once_the_night_has_run(office, tmp_path):
         office.set(heartbeat=f"{web.url}beat", projects=[])
         office.nightly()
         assert [path for path in web.requests if "beat" in str(path)]
+
+
+def test_a_hop_that_breaks_while_mailing_is_told_and_a_refusal_is_told_once(office, monkeypatch):
+    def broken(*_):
+        raise Broken("fetch: no result within 600 seconds")
+
+    office.home.denylist.write_text("storm surge")
+    with pytest.raises(Refused):
+        office.nightly()
+    (refusal,) = office.sent(OWNER)
+    assert f"nightdesk nightly --day {office.slug}" in mail.text_of(refusal)
+
+    office.home.denylist.write_text("")
+    monkeypatch.setattr("nightdesk.mailbox.fetch", broken)
+    with pytest.raises(Broken):
+        office.nightly(office.day)
+    assert "fetch: no result" in mail.text_of(office.notice("delayed"))
+
+
+def test_days_too_old_to_catch_up_on_leave_a_reason(office, monkeypatch):
+    monkeypatch.setattr("nightdesk.nightly.run.CATCH_UP_DAYS", 1)
+    office.do(lambda desk: desk.ledger.remember("written through", str(office.day - timedelta(days=4))))
+    office.nightly()
+    assert "3 days after" in office.cli("status", "--audit", "nightly").stdout

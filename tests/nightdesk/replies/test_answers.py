@@ -4,7 +4,7 @@ from handoff.errors import Refused
 from nightdesk import orders, standing
 from nightdesk.demo import mail
 from nightdesk.ledger import answers, readers
-from nightdesk.replies import sending
+from nightdesk.replies import sending, telling
 from tests.support.office import ANN, BOB, DESK, OWNER, QUESTION, shift_clock
 
 
@@ -196,3 +196,26 @@ def test_sampled_review_is_earned_and_lost(staged, monkeypatch):
     staged.replies()
     assert states(staged) == ["sent", "wrong", "staged"]
     assert "marked wrong" in mail.text_of(staged.notice("Back to draft-first"))
+
+
+def test_offers_that_the_owner_ignores_do_not_stop_later_ones(published, monkeypatch):
+    monkeypatch.setattr(telling, "OFFERS_A_DAY", 1)
+    published.cli("readers", "add", "cy@example.com")
+    published.ask("Tell me why you chose UTC", BOB)
+    published.receive(mail.message("cy@example.com", DESK, QUESTION))
+
+    def offers():
+        published.replies()
+        return sum("not vetted" in each["Subject"] for each in published.sent(OWNER))
+
+    assert offers() == offers() == 1
+    shift_clock(monkeypatch, hours=25)
+    assert offers() == 2
+
+
+def test_an_order_in_reply_to_a_notice_that_takes_none_is_not_passed_over_in_silence(staged):
+    staged.reply(staged.notice("Draft 1 waits"), "reject")
+    staged.replies()
+    staged.reply(staged.notice("Done"), "hold")
+    staged.replies()
+    assert "nothing was done" in mail.text_of(staged.notice("set aside"))

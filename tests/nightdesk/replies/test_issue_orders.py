@@ -4,7 +4,8 @@ import pytest
 
 from handoff.errors import Refused
 from nightdesk.demo import mail
-from tests.support.office import ANN, Office
+from tests.support.ntfy import NtfyServer
+from tests.support.office import ANN, Office, shift_clock
 
 
 def test_strike_hold_release_and_kill_all_work_by_reply(tmp_path):
@@ -33,3 +34,22 @@ def test_strike_hold_release_and_kill_all_work_by_reply(tmp_path):
     order("is published", "kill")
     assert not office.page().exists()
     assert "2 sent emails" in mail.text_of(office.notice('Done: "kill"'))
+
+
+def test_a_kill_sent_within_the_review_window_counts_though_the_machine_slept(office, monkeypatch):
+    office.set(review={"minutes": 30, "delays": "publishing"})
+    office.nightly()
+    office.reply(office.notice("waits"), "kill")
+    shift_clock(monkeypatch, minutes=31)
+    office.nightly()
+    assert office.issue()["state"] == "killed" and not office.page().exists()
+
+
+def test_so_does_a_tap_before_the_email(tmp_path, monkeypatch):
+    with NtfyServer(tmp_path) as ntfy:
+        office = Office(tmp_path, secrets={"ntfy": ntfy.token}, ntfy=ntfy.settings(), review={"minutes": 30})
+        office.nightly()
+        ntfy.tap(ntfy.pushes()[-1], "Kill")
+        shift_clock(monkeypatch, minutes=31)
+        office.nightly()
+    assert office.sent(ANN) == []

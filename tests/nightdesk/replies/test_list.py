@@ -1,7 +1,9 @@
 from email.message import EmailMessage
 
+import pytest
+
 from nightdesk.demo import mail
-from nightdesk.replies import retention, subscriptions
+from nightdesk.replies import retention, subscriptions, triage
 from tests.support.office import ANN, BOB, DESK, QUESTION, shift_clock
 
 
@@ -83,3 +85,41 @@ def test_what_readers_wrote_expires_but_a_waiting_draft_does_not(published, monk
     published.replies()
     assert traces(published, "Puffin") == []
     assert published.answers()[1]["state"] == "staged"
+
+
+@pytest.mark.parametrize(
+    ("subject", "text"), [("Re: An issue", "Please unsubscribe me."), ("unsubscribe", "")]
+)
+@pytest.mark.parametrize("other", ["ann@home.example.com", BOB])
+def test_a_reader_whose_mail_is_forwarded_can_leave_from_another_address(published, other, subject, text):
+    published.receive(mail.message(other, published.sent(ANN)[0]["Reply-To"], text, subject))
+    published.replies()
+    assert published.reader(ANN)["state"] == "unsubscribed"
+    assert not published.answers()
+
+
+def test_a_friend_who_got_a_forward_cannot_talk_its_reader_off_the_list(published):
+    for friend in ("cy@example.com", BOB):
+        message = mail.message(friend, DESK, "Please unsubscribe me.")
+        message["References"] = published.sent(ANN)[0]["Message-ID"]
+        published.receive(message)
+    published.replies()
+    assert (published.reader(ANN)["state"], published.reader(BOB)["state"]) == ("subscribed", "unsubscribed")
+
+
+def test_few_strangers_with_a_reader_s_token_are_read_and_none_is_answered(published, monkeypatch):
+    monkeypatch.setattr(triage, "STRANGERS_AT_ONCE", 2)
+    for number in range(5):
+        published.receive(
+            mail.message(f"s{number}@example.com", published.sent(ANN)[0]["Reply-To"], QUESTION)
+        )
+    published.replies()
+    assert len(published.query("SELECT 1 FROM events WHERE subject LIKE 'message %'")) == 2
+    assert not published.answers()
+
+
+def test_a_removed_reader_who_joins_again_is_not_vetted(office):
+    office.cli("readers", "remove", ANN)
+    office.receive(mail.message(ANN, DESK, "", "subscribe"))
+    office.replies()
+    assert (office.reader(ANN)["state"], office.reader(ANN)["vetted"]) == ("subscribed", 0)
