@@ -1,4 +1,4 @@
-"""Telling the owner, by email and by push, and hearing the answer.
+"""Telling the owner, by email and by push. `hearing` has the way back.
 
 A token is made only as its notice leaves, so the ledger never holds one in clear.
 """
@@ -10,16 +10,12 @@ from datetime import timedelta
 from handoff import push, record
 from handoff.errors import Later, Misconfigured, Stop
 from handoff.notice import APPROVING, WORD, WORD_WITHHELD, Action, Notice, Unworded, Worded
-from handoff.push import Ntfy, Tap, Taps
+from handoff.push import Ntfy, Tap
 from nightdesk import gate, ledger, post
 from nightdesk.desk import Desk
 from nightdesk.hops import Hop
 from nightdesk.ledger import deliveries, notices, tokens
 from nightdesk.ledger.notices import Channel
-from nightdesk.ledger.tokens import Denial, Redeemed
-
-LATE_TAPS = timedelta(days=7)
-"""For so long after the last button has expired, a tap on it is still heard, and can be told so."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,7 @@ def flush(desk: Desk) -> list[str]:
     failures = []
     with desk.home.lock("notices", wait=True):
         notices.expire(
-            desk.ledger, ledger.now() - max(timedelta(days=desk.settings.mail.keep_days), _life(desk))
+            desk.ledger, ledger.now() - max(timedelta(days=desk.settings.mail.keep_days), token_life(desk))
         )
         notices.owe_queued_mail(desk.ledger)
         for channel, deliver in _channels(desk).items():
@@ -55,17 +51,6 @@ def flush(desk: Desk) -> list[str]:
                 desk.audit("skipped", f"notices by {channel}", str(stop))
                 failures.append(f"notices by {channel}: {stop}")
     return failures
-
-
-def redeem(desk: Desk, token: str, action: str, channel: Channel) -> Redeemed | Denial:
-    """Spend a token that came back on `channel`. Call it in the transaction that carries the action out."""
-    return tokens.redeem(desk.ledger, token, action, channel, _life(desk))
-
-
-def subject_of(desk: Desk, token: str, channel: Channel) -> str | None:
-    """What a token is about, whether or not it can still be redeemed."""
-    row = tokens.find(desk.ledger, token, channel)
-    return row["subject"] if row else None
 
 
 def revoke(desk: Desk, subject: str) -> None:
@@ -81,25 +66,6 @@ def revoke_all(desk: Desk) -> None:
 def forget(desk: Desk, subject: str) -> None:
     """Revoke, and erase the text of every notice about `subject`."""
     notices.forget(desk.ledger, subject)
-
-
-def taps(desk: Desk) -> Taps:
-    """The taps with a token of ours, oldest first. The same ones come again until `acknowledge`."""
-    ntfy = desk.settings.ntfy
-    if ntfy is None or not tokens.any_since(desk.ledger, "push", ledger.now() - _life(desk) - LATE_TAPS):
-        return Taps()
-    with desk.start(push.POLL) as hop:
-        polled = hop.ask(push.POLL, push.Poll(ntfy=ntfy, cursor=desk.ledger.recall(_cursor(ntfy))))
-        ours = tuple(tap for tap in polled.taps if tokens.find(desk.ledger, tap.token, "push"))
-        privacy = _privacy(desk, hop, ntfy).topic if ours else None
-    if privacy == "unknown":
-        raise Later("the ntfy server did not say whether ntfy.topic is still private, so taps wait")
-    return Taps(taps=ours if privacy == "private" else (), cursor=polled.cursor)
-
-
-def acknowledge(desk: Desk, heard: Taps) -> None:
-    if desk.settings.ntfy and heard.cursor:
-        desk.ledger.remember(_cursor(desk.settings.ntfy), heard.cursor)
 
 
 def check(desk: Desk) -> str:
@@ -191,7 +157,7 @@ def _push(desk: Desk, ready: list[_Ready]) -> None:
     ntfy = desk.settings.ntfy
     assert ntfy is not None
     with desk.start(push.PRIVACY, push.PUBLISH) as hop:
-        private = _privacy(desk, hop, ntfy).topic == "private"
+        private = topic_privacy(desk, hop, ntfy).topic == "private"
         for each in ready:
             if not notices.is_owed(desk.ledger, each.id, "push"):
                 continue
@@ -202,7 +168,7 @@ def _push(desk: Desk, ready: list[_Ready]) -> None:
             notices.settle(desk.ledger, each.id, "push")
 
 
-def _privacy(desk: Desk, hop: Hop, ntfy: Ntfy) -> push.Privacy:
+def topic_privacy(desk: Desk, hop: Hop, ntfy: Ntfy) -> push.Privacy:
     """A topic that has become readable shows its stored pushes too, so their buttons must die."""
     privacy = hop.ask(push.PRIVACY, push.Phone(ntfy=ntfy))
     with desk.ledger.transaction():
@@ -231,9 +197,5 @@ def _bare(ntfy: Ntfy, notice: Notice) -> push.Push:
     return push.Push(ntfy=ntfy, title="Nightdesk", text=f"{waiting} waits for you.")
 
 
-def _life(desk: Desk) -> timedelta:
+def token_life(desk: Desk) -> timedelta:
     return timedelta(hours=desk.settings.replies.approve_within_hours)
-
-
-def _cursor(ntfy: Ntfy) -> str:
-    return f"taps {ntfy.server} {ntfy.taps}"

@@ -4,7 +4,7 @@ from handoff.errors import Misconfigured
 from handoff.inbox import Order
 from handoff.notice import Notice
 from handoff.record import sha256
-from nightdesk import notices, orders, restore
+from nightdesk import hearing, notices, orders, restore
 from nightdesk.desk import Desk
 from nightdesk.ledger import answers, issues
 from nightdesk.ledger.notices import Channel
@@ -21,12 +21,12 @@ DENIALS = {
 
 def hear_taps(desk: Desk) -> None:
     with desk.home.lock("taps", wait=True):
-        heard = notices.taps(desk)
+        heard = hearing.taps(desk)
         if heard.taps or heard.cursor:
             with desk.ledger.transaction():
                 for tap in heard.taps:
                     obey(desk, tap.token, "push", tap.action, tap.argument)
-                notices.acknowledge(desk, heard)
+                hearing.acknowledge(desk, heard)
     if heard.taps:
         restore.count(desk)
 
@@ -43,7 +43,7 @@ def obey(desk: Desk, token: str, channel: Channel, action: str, argument: str) -
     """Spend the token and carry the order out, or do neither. Call it in a transaction."""
     try:
         with desk.ledger.savepoint():
-            redeemed = notices.redeem(desk, token, action, channel)
+            redeemed = hearing.redeem(desk, token, action, channel)
             if isinstance(redeemed, str):
                 raise Misconfigured(DENIALS[redeemed])
             said = _carry_out(desk, redeemed.subject, redeemed.bound, action, argument)

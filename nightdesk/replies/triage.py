@@ -2,7 +2,7 @@
 
 from handoff.inbox import MAX_MESSAGE_BYTES, Envelope
 from handoff.record import MIB
-from nightdesk import notices
+from nightdesk import hearing
 from nightdesk.desk import Desk
 from nightdesk.ledger import deliveries, inbox, readers
 from nightdesk.ledger.inbox import Route
@@ -61,7 +61,7 @@ def distrust(envelope: Envelope) -> str:
 
 def approval_token(desk: Desk, envelope: Envelope) -> str | None:
     tokens = envelope.address_tokens + envelope.thread_tokens
-    return next((token for token in tokens if notices.subject_of(desk, token, "email") is not None), None)
+    return next((token for token in tokens if hearing.subject_of(desk, token, "email") is not None), None)
 
 
 def mailings(desk: Desk, envelope: Envelope) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from handoff.errors import Misconfigured
 from handoff.notice import Notice, Quoted
 from handoff.push import Ntfy
-from nightdesk import ledger, notices, post
+from nightdesk import hearing, ledger, notices, post
 from nightdesk.ledger import deliveries, tokens
 from nightdesk.ledger.notices import due, withheld
 from tests.support.ntfy import NtfyServer
@@ -99,17 +99,17 @@ def test_a_draft_reaches_both_channels_and_a_double_tap_counts_once(reachable, s
         ntfy.post(junk)
     ntfy.tap(push, "Send")
     ntfy.tap(push, "Send")
-    heard = notices.taps(desk)
-    assert notices.taps(desk) == heard
+    heard = hearing.taps(desk)
+    assert hearing.taps(desk) == heard
     first, second = heard.taps
-    assert notices.redeem(desk, first.token, "send", "email") == "unknown"
-    assert notices.redeem(desk, email.token, "send", "push") == "unknown"
-    assert notices.redeem(desk, first.token, "reject", "push") == "not offered"
-    assert notices.redeem(desk, first.token, first.action, "push") == ("answer:12", DRAFT.bound)
-    assert notices.redeem(desk, second.token, second.action, "push") == "used"
-    assert notices.redeem(desk, email.token, "send", "email") == "used"
-    notices.acknowledge(desk, heard)
-    assert notices.taps(desk).taps == ()
+    assert hearing.redeem(desk, first.token, "send", "email") == "unknown"
+    assert hearing.redeem(desk, email.token, "send", "push") == "unknown"
+    assert hearing.redeem(desk, first.token, "reject", "push") == "not offered"
+    assert hearing.redeem(desk, first.token, first.action, "push") == ("answer:12", DRAFT.bound)
+    assert hearing.redeem(desk, second.token, second.action, "push") == "used"
+    assert hearing.redeem(desk, email.token, "send", "email") == "used"
+    hearing.acknowledge(desk, heard)
+    assert hearing.taps(desk).taps == ()
 
     stored = b"".join(path.read_bytes() for path in desk.home.root.rglob("*") if path.is_file())
     assert email.token.encode() not in stored and first.token.encode() not in stored
@@ -148,11 +148,11 @@ def test_buttons_die_when_their_topic_becomes_readable(reachable, smtp, ntfy):
     ntfy.let_anyone_read()
     (push,) = ntfy.pushes()
     ntfy.tap(push, "Send")
-    assert notices.taps(desk).taps == ()
-    assert notices.redeem(desk, push["actions"][0]["body"].split()[0], "send", "push") == "unknown"
+    assert hearing.taps(desk).taps == ()
+    assert hearing.redeem(desk, push["actions"][0]["body"].split()[0], "send", "push") == "unknown"
     notices.flush(desk)
     assert smtp.received[-1].message["Subject"] == "Anyone can read ntfy.topic"
-    assert notices.redeem(desk, smtp.received[0].token, "send", "email") == ("answer:12", DRAFT.bound)
+    assert hearing.redeem(desk, smtp.received[0].token, "send", "email") == ("answer:12", DRAFT.bound)
 
 
 def test_a_server_at_its_limit_proves_no_privacy_and_loses_no_notice(reachable, tmp_path):
@@ -180,7 +180,7 @@ def test_a_notice_that_does_not_pass_becomes_fixed_text_that_approves_nothing(
     for text in (email.text, push["message"]):
         assert "answer 12" in text and "nightdesk status" in text and "zorblax" not in text
     assert labels(push) == ["Reject"]
-    assert notices.redeem(desk, email.token, "send", "email") == "not offered"
+    assert hearing.redeem(desk, email.token, "send", "email") == "not offered"
     assert withheld(desk.ledger, ledger.now() - timedelta(days=1)) == [notice]
 
 
@@ -196,7 +196,7 @@ def test_each_channel_is_retried_by_itself(reachable, smtp, tmp_path, monkeypatc
         assert notices.flush(desk) == []
         assert [labels(push) for push in phone.pushes()] == [["Release", "Kill", "Hold"]]
     (email,) = smtp.received
-    assert notices.redeem(desk, email.token, "strike", "email") == (ISSUE.subject, "")
+    assert hearing.redeem(desk, email.token, "strike", "email") == (ISSUE.subject, "")
 
 
 def test_an_email_of_unknown_outcome_waits_for_the_owner(reachable, smtp):
@@ -207,7 +207,7 @@ def test_an_email_of_unknown_outcome_waits_for_the_owner(reachable, smtp):
     (row,) = post.unknown(desk)
     deliveries.resend(desk.ledger, row["id"])
     assert notices.flush(desk) == []
-    assert notices.redeem(desk, smtp.received[1].token, "send", "email") == ("answer:12", DRAFT.bound)
+    assert hearing.redeem(desk, smtp.received[1].token, "send", "email") == ("answer:12", DRAFT.bound)
 
 
 def test_check_proves_the_round_trip_and_names_each_cure(reachable, ntfy, open_desk):
@@ -229,7 +229,7 @@ def test_nothing_owed_starts_no_jail(reachable, smtp, ntfy, monkeypatch):
     notices.tell(desk, DRAFT)
     notices.revoke(desk, DRAFT.subject)
     assert notices.flush(desk) == []
-    assert notices.taps(desk).taps == ()
+    assert hearing.taps(desk).taps == ()
 
 
 @pytest.fixture
@@ -243,17 +243,17 @@ def offered(open_desk):
 def test_a_token_expires_whichever_way_the_clock_moves(offered, monkeypatch, hours):
     desk, token = offered
     later(monkeypatch, hours=hours)
-    assert notices.redeem(desk, token, "send", "email") == "expired"
-    assert notices.subject_of(desk, token, "email") == "answer:12"
+    assert hearing.redeem(desk, token, "send", "email") == "expired"
+    assert hearing.subject_of(desk, token, "email") == "answer:12"
 
 
 def test_a_token_is_spent_only_if_the_callers_transaction_commits(offered):
     desk, token = offered
     with pytest.raises(ZeroDivisionError), desk.ledger.transaction():
-        notices.redeem(desk, token, "send", "email")
+        hearing.redeem(desk, token, "send", "email")
         raise ZeroDivisionError
     notices.revoke(desk, "answer:1")
-    assert notices.redeem(desk, token, "send", "email") == ("answer:12", DRAFT.bound)
+    assert hearing.redeem(desk, token, "send", "email") == ("answer:12", DRAFT.bound)
 
 
 @pytest.mark.parametrize(
@@ -267,7 +267,7 @@ def test_a_token_is_spent_only_if_the_callers_transaction_commits(offered):
 def test_a_revoked_token_is_dead(offered, end):
     desk, token = offered
     end(desk)
-    assert notices.redeem(desk, token, "send", "email") == "revoked"
+    assert hearing.redeem(desk, token, "send", "email") == "revoked"
 
 
 def test_a_notices_text_expires_and_it_is_still_told_only_once(open_desk, monkeypatch):
