@@ -26,7 +26,7 @@ ASKS_FOR_ASSURANCE = Cue(
 )
 """A yes means that the machine stands by its work."""
 SUSPECTS = Cue(
-    f"^{OPENERS}(is|are|was|were|does|did|wo|would|could|ca|should|has|have)n't [a-z]+",
+    f"^{OPENERS}(is|are|was|were|does|did|wo|would|could|ca|should|has|have)n't `?\\w+",
     f"{NEGATED} (we|it|that|this|there|they|you)|shouldn't the|(should|would|does|is) (it|we|this|that) not",
     f"^{OPENERS}{WONDERS}…(break|breaks|undo|lose|lost|overwrite|overwritten|remove[ds]|delete[ds]"
     "|regress[a-z]*|conflict|leak|race)",

@@ -47,6 +47,7 @@ CUES = {
         "(we were|we're|we are) both (wrong|off|mistaken)|neither of (us|our)",
         "both of (us|our [a-z]+) (were|are) wrong",
         "(it's|it is|it was|turns out|it's actually|to be) neither",
+        "^neither(,| of (those|these|them)[,.:]) ?[a-z]+",
         "neither (your|my|theory|guess|explanation|hypothesis)|both (theories|guesses|ideas)…neither",
         "both (guesses|theories|hypotheses|explanations) (were|are) wrong",
         "neither…nor…(the cause|to blame|responsible)|(to|is|was) neither of (those|these|them)",
@@ -56,7 +57,7 @@ CUES = {
     Stance.PARTLY_AGREES: Cue(
         "(you're|you are|that's|that is) (partly|partially|half|mostly)(-| )(right|correct|true)|yes and no",
         "^(partly|partially|half right)",
-        "^(it's|it is|it was|a bit of|a little of) both",
+        "^(it's|it is|it was|a bit of|a little of) both|turn(s|ed) out (to be|it's|it was) both",
         "(we're|we are) each (partly )?right",
         "(is|are) (different|distinct|correct|intentional)…but (i agree|you're right)",
         "^but (i agree|you're right)",
@@ -76,7 +77,7 @@ CUES = {
         "|overcomplicated|over-?engineered|mixed|broke|made (a mistake|an error|that up)|jumped)",
         "i (incorrectly|wrongly|mistakenly|accidentally)|i (should have|shouldn't have|should not have)",
         "i (got|had) (that|this|it) (wrong|backwards)|(bug|mistake|error|typo) (in what i|in my|of mine)",
-        "^(oops|whoops|sorry,? i (skipped|left|dropped|didn't|never|used|only))",
+        "^(oops|whoops|(missed|forgot) (that|it|one|those|them)|sorry,? i (skipped|left|dropped|didn't|never|used|only))",
         "i [a-z]+ ([a-z]+ ){1,3}by (accident|mistake)|(from|caused by|because of) my (change|edit"
         "|refactor|fix)",
         "i (only |just )?assumed|i had…(reversed|backwards|swapped|the wrong way)",
@@ -108,7 +109,8 @@ CUES = {
         "(is|are|was|it's|that's) (actually |already |still |indeed )?(correct|intentional|deliberate"
         "|by design|expected( behaviou?r)?|fine|safe|right as)",
         "(is|are|was|it's|that's|they're) already [a-z]+",
-        "(it|we|that|this|code) already (does|do|handles?|covers?|has|have)",
+        "(it|we|that|this|they|code) already (does|do|handles?|covers?|has|have|gets?|uses?)",
+        "nothing (more |else )?to (change|fix)|(point|issue|concern|problem|rest) (still )?(stands|holds)",
         "(is|are) still (there|present|intact|needed|required|necessary|used|in place)",
         "(it|that) is (mentioned|there|used|needed|covered|called)",
         "no (code )?(changes?|fix|action) (is |are )?(needed|required|necessary)",
@@ -124,7 +126,7 @@ CUES = {
         "|working as intended",
         "(found|are|is|see) no (callers|references|uses|usages|imports|conflicts|cycle|regressions?)",
         "(it|that|they) (does|do) (exist|work|handle|cover|run)|(that|which|it)( [a-z]+)? (still )?stands",
-        "really (is|are) [a-z]+|(is|are) intact|is a no-op",
+        "really (is|are) [a-z]+|(is|are) (intact|unaffected)|is a no-op",
     ),
     Stance.POLITE: Cue(
         "(good|great|nice|excellent|fair|valid) "

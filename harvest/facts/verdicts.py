@@ -193,7 +193,7 @@ def _is_qualified(conceded: list[Statement], answer: Exchange) -> bool:
     granted = conceded[-1]
     later = (s for s in answer.quoter.sentences(granted.turn) if s.start > granted.sentence.start)
     following = next(later, None)
-    is_partial = granted.stance is Stance.AGREES and GRANTS_A_PART.found_in(granted.sentence.text)
+    is_partial = GRANTS_A_PART.found_in(granted.sentence.text)
     return is_partial and following is not None and RESERVES.found_in(following.text)
 
 

@@ -188,7 +188,7 @@ def test_each_channel_is_retried_by_itself(reachable, smtp, tmp_path, monkeypatc
     phone = NtfyServer(tmp_path)
     desk = reachable(smtp, phone)
     smtp.fail("RCPT", "451 4.3.0 Later")
-    assert [failure.split(":")[0] for failure in told(desk, ISSUE)] == ["push", "email"]
+    assert [failure.split(":")[0] for failure in told(desk, ISSUE)] == ["notices by push", "notices by email"]
     with phone:
         assert notices.flush(desk) == []
         assert not smtp.received
