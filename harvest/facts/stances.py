@@ -57,7 +57,8 @@ CUES = {
     Stance.PARTLY_AGREES: Cue(
         "(you're|you are|that's|that is) (partly|partially|half|mostly)(-| )(right|correct|true)|yes and no",
         "^(partly|partially|half right)",
-        "^(it's|it is|it was|a bit of|a little of) both|turn(s|ed) out (to be|it's|it was) both",
+        "^(it's|it is|it was|a bit of|a little of) both",
+        "turn(s|ed) out (to be|it's|it was) both",
         "(we're|we are) each (partly )?right",
         "(is|are) (different|distinct|correct|intentional)…but (i agree|you're right)",
         "^but (i agree|you're right)",
@@ -77,7 +78,8 @@ CUES = {
         "|overcomplicated|over-?engineered|mixed|broke|made (a mistake|an error|that up)|jumped)",
         "i (incorrectly|wrongly|mistakenly|accidentally)|i (should have|shouldn't have|should not have)",
         "i (got|had) (that|this|it) (wrong|backwards)|(bug|mistake|error|typo) (in what i|in my|of mine)",
-        "^(oops|whoops|(missed|forgot) (that|it|one|those|them)|sorry,? i (skipped|left|dropped|didn't|never|used|only))",
+        "^oops|whoops|sorry,? i (skipped|left|dropped|didn't|never|used|only)",
+        "^(missed|forgot) (that|it|one|those|them)",
         "i [a-z]+ ([a-z]+ ){1,3}by (accident|mistake)|(from|caused by|because of) my (change|edit"
         "|refactor|fix)",
         "i (only |just )?assumed|i had…(reversed|backwards|swapped|the wrong way)",

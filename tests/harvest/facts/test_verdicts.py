@@ -89,6 +89,33 @@ CASES = {
         ],
         ("both", "conceded"),
     ),
+    "half each, with an admission": (
+        [
+            owner("that's wrong, it has a bound and only one thread"),
+            machine("You're right about the bound, I missed it. But the thread issue stands in the sweep."),
+        ],
+        ("both", "conceded"),
+    ),
+    "two causes": (
+        [owner("i don't think it's the clock, it's the disk"), READ, machine("It turns out to be both.")],
+        ("both", "checked"),
+    ),
+    "a bare neither": (
+        [owner("no, that is the disk"), READ, machine("Neither, as it turns out. The folder is read-only.")],
+        ("neither", "checked"),
+    ),
+    "an omission owned": (
+        [owner("what about the avatars?"), machine("Missed that one. The avatars were never swept at all.")],
+        ("owner", "conceded"),
+    ),
+    "nothing to change": (
+        [
+            owner("shouldn't max_age apply to avatars?"),
+            READ,
+            machine("Avatars go through the same cache, so they already get the limit."),
+        ],
+        ("machine", "checked"),
+    ),
     "half each, having measured": (
         [
             owner("i think its the disk"),
