@@ -8,17 +8,18 @@ from compose import answer_message
 from compose.answer_excerpt import excerpt
 from handoff.answering import Answer, Point, Question
 from reading_room import words
-from reading_room.ranking import NEAR, Term
+from reading_room.ranking import Term
 from reading_room.search import Hit, Passage, Reader
 
 MAX_ASKS = 3
 MAX_QUOTES = 3
 GOOD_FIT = 1.15
 """The fit that one of the best passages must have for the record to count as answering."""
+PERSONAL_FIT = 1.7
+"""The same for a file, on a personal question. Files seldom speak of people, so a loose match is chance."""
 CONTENDERS = 8
 RUNNER_UP = 0.55
-"""How near to the best score, and to the best fit, a passage must come to be quoted too."""
-
+"""How near to the best score a passage must come to be quoted too."""
 WHY = re.compile(r"\b(why|how come|reason\w*|trade-?offs?)\b", re.IGNORECASE)
 WANTS_MORE = re.compile(r"\b(how (did|does|so)|more|explain|elaborate)\b", re.IGNORECASE)
 HOW_MANY = re.compile(r"(?:^|[,;] |\b(?:and|but|so) )how (?:many|much) (\w+(?: \w+)?)", re.IGNORECASE)
@@ -28,6 +29,7 @@ FIGURE = re.compile(
 )
 FIGURE_MARK = "0"
 """Every figure is searched for as this one word."""
+BESIDE = 4
 REASONS = ("reason", "decision")
 ACCOUNT = (*REASONS, "conclusion", "dispute")
 """The receipts that tell why a piece of work went as it did, the most telling first."""
@@ -77,7 +79,8 @@ def _find(room: Reader, question: Question, ask: str, remarks: str) -> tuple[lis
     if words.telling_words(ask) or not slug:
         return [], []
     terms = room.terms(ask, background=question.note)
-    matching = [hit.passage for hit in room.search(terms, slug) if hit.passage.slug == slug]
+    hits = _with_figures(room, room.search(terms, slug), ask)
+    matching = [hit.passage for hit in hits if hit.passage.slug == slug]
     if WHY.search(ask) or WANTS_MORE.search(ask):
         return _account([*(matching if question.note else ()), *room.issue(slug)]), terms
     return matching, terms
@@ -86,14 +89,15 @@ def _find(room: Reader, question: Question, ask: str, remarks: str) -> tuple[lis
 def _with_figures(room: Reader, hits: list[Hit], ask: str) -> list[Hit]:
     """Only a passage with a figure beside the thing counted says how many there are."""
     asked = HOW_MANY.search(ask)
-    counted = {stem for term in room.terms(asked[1])[:1] for stem in term.stems} if asked else None
-    if not counted:
+    things = room.terms(asked[1]) if asked else None
+    if not things:
         return hits
+    counted = max(things, key=lambda term: term.words[0].endswith("s")).stems  # "How many old charts".
 
     def has_figure(hit: Hit) -> bool:
         sentences = answer_message.SENTENCE_END.split(FIGURE.sub(FIGURE_MARK, hit.passage.text))
         return any(
-            abs(figure - thing) <= NEAR
+            abs(figure - thing) <= BESIDE
             for found in words.positions(sentences, {FIGURE_MARK, *counted})
             for stem in counted
             for figure, thing in product(found[FIGURE_MARK], found[stem])
@@ -107,8 +111,9 @@ def _answering(hits: Sequence[Hit], ask: str) -> list[Passage]:
     if WHY.search(ask):
         hits = sorted(map(_favour_reasons, hits), key=lambda hit: -hit.score)
     hits = [hit for hit in hits if hit.score >= RUNNER_UP * hits[0].score]
-    best = max((hit.fit for hit in hits[:CONTENDERS]), default=0)
-    return [hit.passage for hit in hits if hit.fit >= RUNNER_UP * best] if best >= GOOD_FIT else []
+    if answer_message.PERSONAL.search(ask):
+        hits = [hit for hit in hits if hit.passage.slug or hit.fit >= PERSONAL_FIT]
+    return [hit.passage for hit in hits] if any(hit.fit >= GOOD_FIT for hit in hits[:CONTENDERS]) else []
 
 
 def _with_its_story(room: Reader, passages: list[Passage], ask: str) -> list[Passage]:

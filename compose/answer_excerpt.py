@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reading_room import words
+from reading_room.passages import FRONT_MATTER
 from reading_room.ranking import Term
 from reading_room.search import Passage
 from reading_room.words import Positions
@@ -11,25 +12,30 @@ from reading_room.words import Positions
 LENGTH = 600
 RECEIPT_LENGTH = 1200
 """An exchange makes little sense in part."""
+MORE = 1.3
+"""How much more of the question another block must bring, to be quoted too."""
 BRIEF = 100
 """A comment this short needs the code beside it, unless it opens the file."""
 
 BLOCK_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*|]|\d+\.) )")
 """Between paragraphs, list items and the rows of a table."""
+BLOCK_END = re.compile(rf"(?<!:)[ \t]*(?:{BLOCK_BREAK.pattern})|\Z")
+"""A block that ends in a colon goes on into what it introduces."""
 PROSE_BREAK = re.compile(
     rf"(?<=[.!?])\s+(?=[^a-z])(?![^\n]*\|$)|(?<=[。！？])|{BLOCK_BREAK.pattern}|\n(?=Owner: |Machine: )",
     re.MULTILINE,
 )
-TABLE = re.compile(r"^\|", re.MULTILINE)
+ITEM = re.compile(r"^(\||[-*] )", re.MULTILINE)
+"""The rows of a table, and the items of a list, are often about different things."""
 LINE_BREAK = re.compile(r"\n+")
-TITLE = re.compile(r"(#{1,6} .*|.+\n[=~^-]{3,})(\n+|$)")
+TITLE = re.compile(rf"{FRONT_MATTER.pattern}|(#{{1,6}} .*|.+\n[=~^-]{{3,}})(\n+|$)")
 
 
 def excerpt(passage: Passage, terms: Sequence[Term]) -> str:
     """The run of sentences or lines, within the length, that has most of the question in it."""
     text = _worth_reading(passage, terms)
     limit = RECEIPT_LENGTH if passage.anchor else LENGTH
-    if len(text) <= limit and not (passage.kind == "prose" and TABLE.search(text)):
+    if len(text) <= limit and not (passage.kind == "prose" and ITEM.search(text)):
         return text
     # The heading is shown too, so its words say little about which part to quote.
     (heading,) = _found([passage.heading], terms)
@@ -38,7 +44,7 @@ def excerpt(passage: Passage, terms: Sequence[Term]) -> str:
     starts = [0, *(found.end() for found in breaks)]
     ends = [*(found.start() for found in breaks), len(text)]
     found = _found([text[start:end] for start, end in zip(starts, ends, strict=True)], terms)
-    block_ends = {found.start() for found in BLOCK_BREAK.finditer(text)} | {len(text)}
+    block_ends = {end for end in ends if BLOCK_END.match(text, end)}
 
     def last_of(first: int) -> int:
         """A run ends with the block in which it last finds more of the question."""
@@ -46,9 +52,9 @@ def excerpt(passage: Passage, terms: Sequence[Term]) -> str:
         for n in range(first, len(ends)):
             if ends[n] - starts[first] > limit:
                 break
-            if (worth := _worth(found[first : n + 1], terms)) > most or is_growing:
+            if (worth := _worth(found[first : n + 1], terms)) > MORE * most or is_growing:
                 last, most = n, worth
-                is_growing = ends[n] not in block_ends or text[: ends[n]].endswith(":")
+                is_growing = ends[n] not in block_ends
         return last
 
     def worth(first: int) -> float:

@@ -22,6 +22,9 @@ LEAD_IN_WORDS = 16
 
 HEADING = re.compile(r"#{1,6} +(.+)")
 UNDERLINE = re.compile(r"([=~^-])\1{2,}\s*")
+FRONT_MATTER = re.compile(r"---\n(?=\w+:)(?:.*\n){1,100}?---(?:\n+|$)")
+"""A page's settings for a site generator, which its reader never sees."""
+PAGE_TITLE = re.compile(r"^title: *[\"']?(.*?)[\"']?$", re.MULTILINE)
 FENCE = re.compile(r" *```")
 DEFINITION = re.compile(
     r"[ \t]{0,4}(?:(?:pub|export|default|async|public|private|static|final)\S* +)*"
@@ -66,8 +69,11 @@ def of_file(path: str, text: str) -> list[Cut]:
 
 
 def _headings(lines: list[str]) -> Iterator[tuple[int, str]]:
-    fenced = False
-    for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+    front = FRONT_MATTER.match("\n".join(lines))
+    if front and (title := PAGE_TITLE.search(front[0])):
+        yield 0, title[1][:200]
+    fenced, body = False, front[0].count("\n") if front else 0
+    for number, (line, below) in enumerate(pairwise([*lines[body:], ""]), body):
         if FENCE.match(line):
             fenced = not fenced
         elif not fenced and (match := HEADING.fullmatch(line)):

@@ -10,7 +10,9 @@ from reading_room.words import Positions
 
 # What a word weighs, as a share of its rarity in the room.
 LEAST = 0.3
-"""For a word of everyday speech, or one that only gives background."""
+"""For a word of everyday speech."""
+RAREST = 4
+"""A word that is rarer still is more often a reader's own turn of phrase than the subject."""
 NAME = 2
 WIDE_ROOM = 300
 """With fewer passages than this a room lacks most words, so that lacking one says less."""
@@ -18,12 +20,13 @@ ALIKE_CREDIT = 0.7
 
 # The score: BM25 on a passage's sentences, to which these add.
 USUAL_LENGTH = 1500
+USUAL_PASSAGES = 8
 IN_CODE = 0.25
-IN_HEADING = 0.6
-IN_FILE_NAME = 0.4
-IN_DOCUMENT = 0.7
+IN_HEADING = 0.4
+IN_FILE_NAME = 0.5
+IN_DOCUMENT = 1
 SIDE_BY_SIDE = 0.5
-NEAR = 4
+NEAR = 2
 
 # The fit.
 ELSEWHERE = 0.6
@@ -38,7 +41,7 @@ SUPPORTING = re.compile(
     re.IGNORECASE,
 )
 """Files that repeat a subject's words and seldom explain it."""
-PRIORS = {"supporting": 0.65, "withdrawn": 0.7, "goal": 0.8, "story": 0.8}
+PRIORS = {"supporting": 0.55, "code": 0.8, "withdrawn": 0.7, "goal": 0.8, "story": 0.8}
 
 
 class Term(NamedTuple):
@@ -80,23 +83,24 @@ class Occurrences(NamedTuple):
     code: Positions
     document: Positions
     """Each stem's passages in the same file or issue."""
+    size: int
+    """How many passages that file or issue has."""
 
 
-def weigh(passages: int, total: int, topical: float, is_name: bool, is_subject: bool) -> tuple[float, float]:
+def weigh(passages: int, total: int, topical: float, is_name: bool) -> tuple[float, float]:
     """The weight and the need of a word that `passages` of the room's `total` have."""
     rarity = math.log(1 + (total + 1) / (passages + 1))
-    if not is_subject:
-        return LEAST * rarity, 0
-    weight = rarity * (LEAST + (1 - LEAST) * topical)
+    share = LEAST + (1 - LEAST) * topical
+    weight = share * min(rarity, RAREST)
     if is_name:  # It has no synonym, so missing it says the most.
         return weight, NAME * rarity
-    return weight, weight * (1 if passages else min(1, math.log(total + 1, WIDE_ROOM)))
+    return weight, share * rarity * (1 if passages else min(1, math.log(total + 1, WIDE_ROOM)))
 
 
 def score(terms: Sequence[Term], occurs: Occurrences, length: int) -> float:
     """`length` is that of the passage's sentences."""
-    name, heading, sentences, code, document = occurs
-    damping = (1 + length / USUAL_LENGTH) / 2
+    name, heading, sentences, code, document, size = occurs
+    damping, document_damping = (1 + length / USUAL_LENGTH) / 2, (1 + size / USUAL_PASSAGES) / 2
     total = 0.0
     for term in terms:
         count, passages = len(term.places(sentences)), len(set(term.places(document)))
@@ -104,7 +108,7 @@ def score(terms: Sequence[Term], occurs: Occurrences, length: int) -> float:
             max(term.credit(sentences) * count / (count + damping), IN_CODE * term.credit(code))
             + IN_HEADING * term.credit(heading)
             + IN_FILE_NAME * term.credit(name)
-            + IN_DOCUMENT * term.credit(document) * passages / (passages + 1)
+            + IN_DOCUMENT * term.credit(document) * passages / (passages + document_damping)
         )
     for one, other in pairwise(terms):
         nearby = {place + step for place in one.places(sentences) for step in range(-NEAR, NEAR + 1)}
@@ -115,7 +119,7 @@ def score(terms: Sequence[Term], occurs: Occurrences, length: int) -> float:
 
 def fit(terms: Sequence[Term], occurs: Occurrences) -> float:
     """The share of a question's subject that a passage has, and more for each of the room's own words."""
-    name, heading, sentences, code, document = occurs
+    name, heading, sentences, code, document, _ = occurs
     needed = [term for term in terms if term.need]
     if not needed or any(term.is_name and not term.credit(document | name) for term in needed):
         return 0

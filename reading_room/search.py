@@ -1,8 +1,10 @@
 """Reads the room: one passage by its id, or the passages that best fit a question."""
 
+import functools
+import json
 import re
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -30,9 +32,14 @@ COMMENT = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 PASSAGES = """
-    SELECT id, kind, title, text, slug, anchor, thread, project, repository, path, pinned, first
+    SELECT id, kind, title, text, slug, anchor, thread, project, repository, path, pinned, first, document
     FROM passages JOIN documents ON key = document
 """
+BEST = """
+    SELECT number FROM words(?) JOIN passages ON number = words.rowid JOIN documents ON key = document
+    WHERE standing != 'replaced' ORDER BY bm25(words, 2, 1, 1) * prior(kind, path) LIMIT ?
+"""
+"""Without the prior, a project's tests would crowd its documents out of the candidates."""
 
 
 class Passage(NamedTuple):
@@ -49,6 +56,8 @@ class Passage(NamedTuple):
     path: str
     commit: str
     first: int
+    document: str
+    """The key of its issue, or of its file's version."""
 
     @property
     def heading(self) -> str:
@@ -86,6 +95,7 @@ class Reader:
     def __init__(self, room: Path) -> None:
         # The conductor replaces the file whole and never writes to it.
         self._database = sqlite3.connect(f"{(room / INDEX).as_uri()}?immutable=1", uri=True)
+        self._database.create_function("prior", 2, functools.cache(ranking.prior))
 
     def close(self) -> None:
         self._database.close()
@@ -126,8 +136,10 @@ class Reader:
             passages = passages or max((self._counts(other)[0] for other in alike), default=0)
             in_room = (uses + 0.5) / (total + 1) / WORDS_A_PASSAGE
             topical = in_room / (in_room + max(spoken[word.lower()], spoken[stem]))
-            is_name, is_subject = word in names, word in asked and word.lower() not in words.VAGUE
-            weight, need = ranking.weigh(passages, total, topical, is_name, is_subject)
+            is_name, is_vague = word in names, word.lower() in words.VAGUE
+            weight, need = ranking.weigh(passages, total, 0 if is_vague else topical, is_name)
+            if is_vague or word not in asked:
+                need = 0
             term = Term(stem, tuple(alike), tuple(forms), passages, topical, weight, need, is_name)
             terms.setdefault(stem, term)
         return list(terms.values())
@@ -141,7 +153,7 @@ class Reader:
         """
         changed = {name for (name,) in self._database.execute(query, (slug,))}
 
-        found = _occurrences(list(passages.values()), terms)
+        found = self._occurrences(list(passages.values()), terms)
         hits = []
         for passage, occurs in found.items():
             if occurs.heading or occurs.sentences or occurs.code or occurs.file_name:
@@ -165,8 +177,37 @@ class Reader:
             return []
         # A word holds only letters and digits, so within quotes it can never be query syntax.
         query = " OR ".join(f'"{word}"' for word in searched)
-        best = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 2, 1, 1) LIMIT ?"
-        return self._passages(f"number IN ({best}) AND standing != 'replaced'", query, CANDIDATES)
+        return self._passages(f"number IN ({BEST})", query, CANDIDATES)
+
+    def _occurrences(self, passages: Sequence[Passage], terms: Sequence[Term]) -> dict[Passage, Occurrences]:
+        stems = {stem for term in terms for stem in term.stems}
+
+        def find(texts: Iterable[str]) -> list[Positions]:
+            return words.positions([f"{text} {words.inner_words(text)}" for text in texts], stems)
+
+        columns = (
+            find(Path(passage.path).stem for passage in passages),
+            find(passage.heading for passage in passages),
+            find(passage.sentences for passage in passages),
+            find(passage.text if passage.kind == "code" else "" for passage in passages),
+        )
+        documents = self._documents({passage.document for passage in passages}, terms)
+        return {
+            passage: Occurrences(name, heading, sentences, code, *documents[passage.document])
+            for passage, name, heading, sentences, code in zip(passages, *columns, strict=True)
+        }
+
+    def _documents(self, keys: Iterable[str], terms: Sequence[Term]) -> dict[str, tuple[Positions, int]]:
+        """For each document, the passages that have each stem, and how many it has in all."""
+        query = "SELECT number, document FROM passages WHERE document IN (SELECT value FROM json_each(?))"
+        owners = dict(self._database.execute(query, (json.dumps(list(keys)),)))
+        found: dict[str, Positions] = defaultdict(dict)
+        stems = words.stems([word for term in terms for word in term.words])
+        for stem, word in {stem: word for word, stem in stems.items()}.items():
+            for (number,) in self._database.execute("SELECT rowid FROM words(?)", (f'"{word}"',)):
+                if number in owners:
+                    found[owners[number]].setdefault(stem, []).append(number)
+        return {key: (found[key], size) for key, size in Counter(owners.values()).items()}
 
     def _searchable(self, text: str) -> list[str]:
         """A compound that the room does not have as one word is searched for by its parts."""
@@ -186,25 +227,3 @@ class Reader:
     def _passages(self, condition: str, *values: object) -> list[Passage]:
         rows = self._database.execute(f"{PASSAGES} WHERE {condition} ORDER BY number", values)
         return [Passage(*row) for row in rows]
-
-
-def _occurrences(passages: Sequence[Passage], terms: Sequence[Term]) -> dict[Passage, Occurrences]:
-    stems = {stem for term in terms for stem in term.stems}
-
-    def find(texts: Iterable[str]) -> list[Positions]:
-        return words.positions([f"{text} {words.inner_words(text)}" for text in texts], stems)
-
-    columns = (
-        find(Path(passage.path).stem for passage in passages),
-        find(passage.heading for passage in passages),
-        find(passage.sentences for passage in passages),
-        find(passage.text if passage.kind == "code" else "" for passage in passages),
-    )
-    documents: dict[str, Positions] = defaultdict(dict)
-    found = {}
-    for number, (passage, name, heading, sentences, code) in enumerate(zip(passages, *columns, strict=True)):
-        document = documents[passage.slug or passage.source]  # Shared, so later passages add to it too.
-        for stem in heading | sentences | code:
-            document.setdefault(stem, []).append(number)
-        found[passage] = Occurrences(name, heading, sentences, code, document)
-    return found

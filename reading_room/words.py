@@ -48,13 +48,13 @@ IGNORED = word_set("""
 
 VAGUE = word_set("""
     able approach ask asked bit case choice choose chose come comes consider considered deal dealt decide
-    decided detail details end ended far find get gets getting give go goes going gone good got great guess
-    happen happened happens handle handled handles handling idea interested issue keep keeps kind know let
-    lets little long look looks lot made make makes making matter mean means mention mentioned need needed
-    needs newsletter opt opted part people pick picked point possible put question quick reason reasoning
-    reasons right said say says see seem seems show sort stuff take takes tell thing things think thinking
-    thought today told tradeoff tradeoffs tried try trying understand use used uses using want wanted way
-    ways went work worked working works yesterday
+    decided detail details end ended far find get gets getting give gives gave go goes going gone good got
+    great guess happen happened happens handle handled handles handling idea interested issue keep keeps kind
+    know let lets little long look looks lot made make makes making matter mean means mention mentioned need
+    needed needs newsletter opt opted part people pick picked point possible put question quick reason
+    reasoning reasons right said say says see seem seems show sort stuff take takes took tell thing things
+    think thinking thought today told tradeoff tradeoffs tried try trying understand use used uses using want
+    wanted way ways went work worked working works yesterday
 """)
 """Words that help to choose between passages, but whose absence does not mean that the record is silent."""
 

@@ -117,3 +117,52 @@ def test_why_brings_the_reasons_of_the_same_work_and_says_each_once(tmp_path):
     told = {"Machine: A file is simpler, but two writers would corrupt it.", "Owner: Then take the server."}
     for question in ("Why move the logbook to Postgres?", "Why did you do that?"):
         assert set(quotes(room, question)) == {"Owner: Move the logbook to Postgres.", *told}
+
+
+def test_how_many_looks_past_an_adjective(tmp_path):
+    room = reader(
+        tmp_path, {"a.md": "Seven charts are kept aboard, and when they get old they go ashore."}, ()
+    )
+    assert quotes(room, "How many old charts are kept aboard?")
+
+
+def test_how_many_is_not_answered_by_the_latest_issue_for_want_of_a_subject(tmp_path):
+    room = reader(tmp_path, {}, (entry("2026-03-02", "Done.", fact(1, "decision", "owner: Use a file.")),))
+    assert quotes(room, "What did you use?") and not quotes(room, "How many people use it?")
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["Do you like the ketch?", "Have you ever used a ketch?", "Who picked the ketch?"],
+)
+def test_a_personal_question_takes_more_than_a_file_that_has_its_words(tmp_path_factory, question):
+    said = "The ketch is rigged."
+    in_file = reader(tmp_path_factory.mktemp("file"), {"a.md": said}, ())
+    issue = entry("2026-03-02", "Done.", fact(1, "decision", f"owner: {said}"))
+    in_issue = reader(tmp_path_factory.mktemp("issue"), {}, (issue,))
+    assert quotes(in_file, "Is the ketch rigged?") and not quotes(in_file, question)
+    assert quotes(in_issue, question)
+
+
+def test_what_a_reader_says_before_asking_chooses_the_passage(tmp_path):
+    files = {"a.md": "Mooring is free. Mooring is easy.", "b.md": "A catamaran pays double for mooring."}
+    assert quotes(reader(tmp_path, files, ()), "I sail a catamaran. What about mooring?")[0] == files["b.md"]
+
+
+def test_a_list_is_quoted_by_its_item_and_an_example_with_its_lead_in(tmp_path):
+    example = "Raise it like this:\n\n    hoist --burgee"
+    files = {"a.md": "- Fenders hang to port.\n- Oars are stowed.\n", "b.md": f"{FILLER}\n\n{example}\n"}
+    room = reader(tmp_path, files, ())
+    assert quotes(room, "Where are the fenders?") == ["- Fenders hang to port."]
+    assert quotes(room, "What about the burgee?") == [example]
+
+
+def test_another_paragraph_is_not_quoted_for_one_slight_word(tmp_path):
+    first = "The bilge pump drains the sump."
+    room = reader(tmp_path, {"a.md": f"{first}\n\nGulls come at noon.\n\n{FILLER}"}, ())
+    assert quotes(room, "When does the bilge pump come to drain the sump?") == [first]
+
+
+def test_front_matter_is_not_quoted(tmp_path):
+    room = reader(tmp_path, {"a.md": "---\ntitle: Winches\norder: 3\n---\nA winch is greased yearly.\n"}, ())
+    assert quotes(room, "When is a winch greased?") == ["A winch is greased yearly."]

@@ -5,7 +5,9 @@ from handoff import labels
 from reading_room import passages
 from tests.support.rooms import ENTRIES, entry, fact
 
-LINES = st.sampled_from(["", "# Title", "def f():", "====", "```", "word " * 80, "a\x0cb\u2028c"])
+LINES = st.sampled_from(
+    ["", "# Title", "def f():", "====", "---", "title: T", "```", "word " * 80, "a\x0cb\u2028c"]
+)
 
 
 @given(st.lists(LINES, max_size=40), st.sampled_from(["a.md", "a.py"]), st.sampled_from(["\n", "\r\n"]))
@@ -50,3 +52,8 @@ def test_an_issue_is_cut_as_its_page_shows_it():
 def test_a_link_target_that_the_page_drops_is_not_in_the_room():
     said = fact(1, "reason", "machine: See **the** [ticket](https://tracker.example.net/secret-plan).")
     assert passages.of_entry(entry("2026-03-02", "Done.", said))[-1].text == "Machine: See the ticket."
+
+
+def test_front_matter_gives_its_title_and_no_other_heading():
+    cuts = passages.of_file("a.md", '---\ntitle: "Tides"\norder: 3\n---\nText.\n\nTwo\n---\n')
+    assert [(cut.heading, cut.first) for cut in cuts] == [("Tides", 1), ("Two", 7)]

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reading_room.search import CANDIDATES
 from tests.support.rooms import FILES, best, reader
 
 
@@ -55,3 +56,15 @@ def test_a_quote_is_found_however_it_is_spaced_but_not_inside_a_word(room):
     passage = best(room, "installing")
     assert passage.text[slice(*passage.find("then  start"))] == "then\nstart"
     assert [passage.find(quote) for quote in ("hen start", "Then start", " ")] == [None] * 3
+
+
+def test_many_tests_do_not_crowd_out_the_page_that_explains(tmp_path):
+    tests = {f"tests/test_{number}.py": "assert reef(sail) < sail" for number in range(CANDIDATES)}
+    page = {"guide.md": "We reef when the wind gets up, and not any later."}
+    assert best(reader(tmp_path, tests | page, ()), "reef").path == "guide.md"
+
+
+def test_a_page_about_the_subject_beats_a_long_one_that_mentions_it(tmp_path):
+    mention = "# One\nThe keel is lead.\n"
+    files = {"a.md": mention + "# Other\nSails are white.\n" * 20, "b.md": mention}
+    assert best(reader(tmp_path, files, ()), "keel").path == "b.md"
