@@ -70,7 +70,7 @@ def _find(room: Reader, question: Question, ask: str, remarks: str) -> tuple[lis
     before = [turn.question for turn in reversed(question.earlier)]
     subjects = [text for text in (ask, remarks, *before) if words.telling_words(text)]
     for subject in subjects[:1] if words.telling_words(ask) else subjects:
-        terms = room.terms(subject, background=" ".join([question.note, ask, *subjects[:3]]))
+        terms = room.terms(subject, background=" ".join([question.note, ask, *subjects[:2]]))
         hits = _with_figures(room, room.search(terms, question.slug), ask)
         if passages := _answering(hits, ask):
             return _with_its_story(room, passages, ask), terms
@@ -113,7 +113,8 @@ def _answering(hits: Sequence[Hit], ask: str) -> list[Passage]:
     hits = [hit for hit in hits if hit.score >= RUNNER_UP * hits[0].score]
     if answer_message.PERSONAL.search(ask):
         hits = [hit for hit in hits if hit.passage.slug or hit.fit >= PERSONAL_FIT]
-    return [hit.passage for hit in hits] if any(hit.fit >= GOOD_FIT for hit in hits[:CONTENDERS]) else []
+    is_answered = any(hit.fit >= GOOD_FIT for hit in hits[:CONTENDERS])
+    return [hit.passage for hit in hits if is_answered and hit.fit > 0]
 
 
 def _with_its_story(room: Reader, passages: list[Passage], ask: str) -> list[Passage]:

@@ -45,9 +45,9 @@ ABOUT_OTHERS = re.compile(
 PERSONAL = re.compile(
     r"""
       \bplan(s|ning)?\ (to|on|for)\b | \bplanned\W*$ | \broadmap\b | \bnext\ (year|month)\b    # Plans,
-    | \bwill\ you\ be\b | \bwhen\ will\b .* \b(released?|launch\w*|ready|available)\b
+    | \bwill\ (you\ be|there\ ever)\b | \bwhen\ will\b .* \b(released?|launch\w*|ready|available)\b
     | \b(do|does|did)\ your?\ (\w+\ )?(think|like|prefer|enjoy|feel)\b | \bfavou?rite\b        # tastes,
-    | \b(you|anyone|there)\ ever\b | \byourself\b | \b(take|took|cost)\ you\b                  # a past,
+    | \b(have|has|did)\ \w+\ ever\b | \byourself\b | \b(take|took|cost)\ you\b                 # a past,
     | ^(where|who|how\ old)\ (are|were)\ you\b | ^who\ (\w+ed|came|made|wrote|built)\b
     | \bhow\ (many|much)\ (people|\w+\ do\ you\ have)\b                                        # a following.
     """,

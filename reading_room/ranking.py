@@ -13,6 +13,8 @@ LEAST = 0.3
 """For a word of everyday speech."""
 RAREST = 4
 """A word that is rarer still is more often a reader's own turn of phrase than the subject."""
+BACKGROUND = 0.35
+"""For a word that was said beside the question or before it, unless it is a name."""
 NAME = 2
 WIDE_ROOM = 300
 """With fewer passages than this a room lacks most words, so that lacking one says less."""

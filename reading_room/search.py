@@ -124,7 +124,7 @@ class Reader:
 
     def terms(self, question: str, background: str = "") -> list[Term]:
         """The words of `question`, which an answer should cover, and of `background`, which only help."""
-        asked, names = self._searchable(question), words.names_in(question)
+        asked, names = self._searchable(question), words.names_in(question) | words.names_in(background)
         total = self._database.execute("SELECT passages FROM room").fetchone()[0]
         terms: dict[str, Term] = {}
         stems = words.stems([*asked, *self._searchable(background)][:MAX_TERMS])
@@ -140,6 +140,8 @@ class Reader:
             weight, need = ranking.weigh(passages, total, 0 if is_vague else topical, is_name)
             if is_vague or word not in asked:
                 need = 0
+            if word not in asked and not (is_vague or is_name):
+                weight *= ranking.BACKGROUND
             term = Term(stem, tuple(alike), tuple(forms), passages, topical, weight, need, is_name)
             terms.setdefault(stem, term)
         return list(terms.values())
