@@ -144,11 +144,6 @@ def test_a_personal_question_takes_more_than_a_file_that_has_its_words(tmp_path_
     assert quotes(in_issue, question)
 
 
-def test_a_name_beside_the_question_chooses_the_passage(tmp_path):
-    files = {"a.md": "Mooring is free, and mooring is easy.", "b.md": "Mooring a Laser costs extra."}
-    assert quotes(reader(tmp_path, files, ()), "I sail a Laser. What about mooring?")[0] == files["b.md"]
-
-
 def test_an_earlier_turn_does_not_take_over_a_new_subject(tmp_path):
     files = {"a.md": "Mooring is free.", "b.md": "The bilge pump drains the sump."}
     earlier = (Turn(question="Does the bilge pump drain the sump?"),)

@@ -68,3 +68,9 @@ def test_a_page_about_the_subject_beats_a_long_one_that_mentions_it(tmp_path):
     mention = "# One\nThe keel is lead.\n"
     files = {"a.md": mention + "# Other\nSails are white.\n" * 20, "b.md": mention}
     assert best(reader(tmp_path, files, ()), "keel").path == "b.md"
+
+
+def test_of_the_words_beside_a_question_only_a_name_counts_in_full(room):
+    (asked,) = room.terms("laser")
+    (name,), (word,) = (room.terms("", background=f"I have a {boat}.") for boat in ("Laser", "laser"))
+    assert word.weight < name.weight == asked.weight and name.need == 0
