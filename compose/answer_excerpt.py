@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 
 from reading_room import words
-from reading_room.passages import FRONT_MATTER
 from reading_room.ranking import Term
 from reading_room.search import Passage
-from reading_room.words import Positions
+from reading_room.words import FRONT_MATTER, Positions
 
 LENGTH = 600
 RECEIPT_LENGTH = 1200

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from handoff import labels, quoting
 from handoff.entry import Entry
 from handoff.facts import Fact
-from reading_room.words import is_prose
+from reading_room.words import FRONT_MATTER, is_prose
 
 ENOUGH = 300
 """A passage of this many characters ends at the next definition."""
@@ -22,8 +22,6 @@ LEAD_IN_WORDS = 16
 
 HEADING = re.compile(r"#{1,6} +(.+)")
 UNDERLINE = re.compile(r"([=~^-])\1{2,}\s*")
-FRONT_MATTER = re.compile(r"---\n(?=\w+:)(?:.*\n){1,100}?---(?:\n+|$)")
-"""A page's settings for a site generator, which its reader never sees."""
 PAGE_TITLE = re.compile(r"^title: *[\"']?(.*?)[\"']?$", re.MULTILINE)
 FENCE = re.compile(r" *```")
 DEFINITION = re.compile(

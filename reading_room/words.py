@@ -19,6 +19,8 @@ UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2,}")
 CAMEL_CASE = re.compile(r"\b\w*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})\w*", re.ASCII)
 HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 PROSE = {".md", ".markdown", ".mdx", ".rst", ".adoc", ".org", ".txt"}
+FRONT_MATTER = re.compile(r"---\n(?=\w+:)(?:.*\n){1,100}?---(?:\n+|$)")
+"""A page's settings for a site generator, which its reader never sees."""
 
 SPELLINGS = (("is", "iz"), ("iz", "is"), ("our", "or"), ("or", "our"))
 
