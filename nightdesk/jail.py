@@ -107,6 +107,16 @@ def libraries() -> Path:
     return folder_of("pydantic").parent
 
 
+def _library_folders() -> dict[str, Path]:
+    """By their place in a jail. There can be several: pipx keeps `packaging` in one that it shares."""
+    paths = [Path(entry).resolve() for entry in sys.path]
+    found = [path for path in paths if path.name in ("site-packages", "dist-packages") and path.is_dir()]
+    return {
+        f"/app/libraries{number or ''}": path
+        for number, path in enumerate(dict.fromkeys([libraries(), *found]))
+    }
+
+
 def _bwrap() -> str:
     found = shutil.which("bwrap") or shutil.which("bwrap", path=os.defpath)
     if not found:
@@ -119,8 +129,9 @@ def _walls(process: Process) -> list[str]:
     options += ["--uid", "65534", "--gid", "65534", "--hostname", "jail", "--chdir", "/tmp"]
     options += ["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
     options += ["--size", str(TMP_BYTES), "--tmpfs", "/tmp"]
+    library_folders = _library_folders()
     environment = {
-        "PYTHONPATH": "/app/code:/app/libraries",
+        "PYTHONPATH": ":".join(["/app/code", *library_folders]),
         "PYTHONHOME": "/app/python",
         "PYTHONUTF8": "1",
         "PYDANTIC_DISABLE_PLUGINS": "1",  # Looking for them reads every installed library's metadata.
@@ -146,13 +157,14 @@ def _walls(process: Process) -> list[str]:
         options += ["--ro-bind-try", str(Path(sys.base_prefix, name)), f"/app/python/{name}"]
     if sys.base_prefix != "/usr":
         environment["LD_LIBRARY_PATH"] = "/app/python/lib"
-    options += ["--ro-bind", str(libraries()), "/app/libraries"]
     for package in ("handoff", *process.code):
         options += ["--ro-bind", str(folder_of(package)), f"/app/code/{package}"]
-    # An installed Nightdesk lies among its libraries; hide what the row does not name.
-    for package in sorted(PACKAGES):
-        if (libraries() / package).is_dir():
-            options += ["--tmpfs", f"/app/libraries/{package}", "--remount-ro", f"/app/libraries/{package}"]
+    for inside, folder in library_folders.items():
+        options += ["--ro-bind", str(folder), inside]
+        # An installed Nightdesk lies among its libraries; hide what the row does not name.
+        for package in sorted(PACKAGES):
+            if (folder / package).is_dir():
+                options += ["--tmpfs", f"{inside}/{package}", "--remount-ro", f"{inside}/{package}"]
     for name, value in environment.items():
         options += ["--setenv", name, value]
     return options

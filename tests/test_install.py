@@ -95,12 +95,13 @@ def user():
 def install(user, installer, source):
     """Returns the program, and the folder of its libraries."""
     place = user.home / f"{installer}-{source}"
-    spec = next(user.home.glob("dist/*.whl")) if source == "wheel" else f"git+file://{user.home}/source"
+    (wheel,) = user.home.glob("dist/*.whl")
+    spec = wheel if source == "wheel" else f"git+file://localhost{user.home}/source"
     if installer == "uv":
         places = {"UV_TOOL_DIR": place / "venvs", "UV_TOOL_BIN_DIR": place}
         user.run("uv", "tool", "install", "--python", user.python, spec, **places)
     else:
-        # With uv at hand pipx installs through it. Through pip, each installation takes a minute.
+        # Through pip, each installation would take half a minute more.
         user.run("pipx", "install", "--backend", "uv", spec, PIPX_HOME=place, PIPX_BIN_DIR=place)
     (libraries,) = place.glob("venvs/nightdesk/lib/*/site-packages")
     return place / "nightdesk", libraries

@@ -1,6 +1,7 @@
 import json
 import os
 import socket
+import sys
 import time
 import uuid
 from pathlib import Path
@@ -57,6 +58,16 @@ def test_compose_sees_no_home_no_secret_and_no_checkout(inside, open_desk):
     seen = inside(f"import os\nresult = [p for p in {list(map(str, paths))} if os.path.exists(p)]")
     assert seen == []
     assert sorted(inside("import os\nresult = os.listdir('/app/code')")) == sorted(["handoff", *COMPOSE.code])
+
+
+def test_libraries_that_pipx_shares_between_installations_are_found(inside, monkeypatch, tmp_path):
+    shared = tmp_path / "shared/site-packages"
+    (shared / "gatesend").mkdir(parents=True)
+    (shared / "gatesend/sealing.py").touch()
+    (shared / "borrowed.py").write_text("VALUE = 7")
+    monkeypatch.setattr(sys, "path", [*sys.path, str(shared)])
+    code = "import borrowed, gatesend, os\nresult = borrowed.VALUE, os.listdir(list(gatesend.__path__)[0])"
+    assert inside(code) == [7, []]
 
 
 def test_compose_finds_no_parent_environment_or_host_path(inside, monkeypatch):
