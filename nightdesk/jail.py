@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -67,11 +68,11 @@ def start(
             inherited.append(grant.credential.fileno())
             options += ["--ro-bind-data", str(inherited[-1]), str(CREDENTIAL)]
         if process.network:
-            inherited.append(_memory_file(stack, _authorities(grant.ca_file)))
+            inherited.append(_unnamed_file(stack, _authorities(grant.ca_file)))
             options += ["--ro-bind-data", str(inherited[-1]), CA_INSIDE]
         options += ["--remount-ro", "/"]
         # Options go by descriptor, or /proc/1/cmdline would show the jail where the owner's files are.
-        inherited.append(_memory_file(stack, b"".join(os.fsencode(option) + b"\0" for option in options)))
+        inherited.append(_unnamed_file(stack, b"".join(os.fsencode(option) + b"\0" for option in options)))
         return subprocess.Popen(
             [_bwrap(), "--args", str(inherited[-1]), *_python(SERVE), str(process.megabytes), *preload],
             env={},  # --clearenv would leave ours readable in /proc/1/environ.
@@ -194,8 +195,9 @@ def _authorities(ca_file: Path | None) -> bytes:
         raise Misconfigured(f"cannot read {error.filename}: {error.strerror}") from None
 
 
-def _memory_file(stack: ExitStack, data: bytes) -> int:
-    file = stack.enter_context(os.fdopen(os.memfd_create("jail"), "w+b"))
+def _unnamed_file(stack: ExitStack, data: bytes) -> int:
+    """Not a memfd, which Pythons built for old systems, such as conda's, cannot make."""
+    file = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115 (The stack closes it.)
     file.write(data)
     file.seek(0)
     return file.fileno()

@@ -70,6 +70,11 @@ def test_libraries_that_pipx_shares_between_installations_are_found(inside, monk
     assert inside(code) == [7, []]
 
 
+def test_a_jail_starts_under_a_python_built_for_old_systems(inside, monkeypatch):
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    assert inside("result = 7") == 7
+
+
 def test_compose_finds_no_parent_environment_or_host_path(inside, monkeypatch):
     monkeypatch.setenv("PLANTED", "in-the-parent")
     everything = inside(
