@@ -55,7 +55,9 @@ class Server:
     def tap(self, text: str) -> None:
         """Post as a button does."""
         with self._request("POST", self._ntfy.taps, {}, text) as response:
-            _expect(response, "buttons carry no login, so run `ntfy access everyone TAPS write-only`")
+            _expect(
+                response, "buttons carry no login, so give everyone write-only access to the topic ntfy.taps"
+            )
 
     def poll(self, since: str) -> list[bytes]:
         """The taps topic's lines. What lies past the bounds on size and time is left for the next poll."""

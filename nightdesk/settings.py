@@ -129,7 +129,7 @@ class Deploy(Part):
 
 class Review(Part):
     minutes: float = Field(default=0, ge=0)
-    delays: Literal["publishing", "email"] = "email"
+    delays: Literal["publishing", "email"] = "publishing"
 
 
 class Mail(Part):

@@ -18,7 +18,7 @@ def lines(folder):
         ca_file = tls.ca_file(folder)
         smtp = {"host": "127.0.0.1", "port": port, "tls": "implicit", "per_second": 0}
         for count, rounds, at_most in ((100, 3, None), (10_000, 1, 1 / 2)):
-            office = desks.office(folder / str(count), review={"minutes": 60})
+            office = desks.office(folder / str(count), review={"minutes": 60, "delays": "email"})
             office.nightly()  # It stops at the review window, with the page live.
             office.set(review={"minutes": 0}, mail={"outbox": None}, smtp=smtp, ca_file=ca_file)
             desks.subscribe(office, count)

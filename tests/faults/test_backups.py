@@ -115,7 +115,7 @@ def test_only_a_question_from_around_the_restore_is_flagged(stage, backup, monke
 
 @pytest.mark.parametrize("order", ["kill", "kill by reply", "readers remove", "readers forget"])
 def test_a_backup_that_has_missed_only_an_order_is_noticed_too(stage, backup, order):
-    stage.at("live").set(review={"minutes": 60})
+    stage.at("live").set(review={"minutes": 60, "delays": "email"})
     backup.take()
     if order == "kill by reply":
         stage.reply(stage.notice("its email waits"), "kill")
@@ -130,7 +130,7 @@ def test_a_backup_that_has_missed_only_an_order_is_noticed_too(stage, backup, or
 
 
 def test_an_emptied_cache_is_no_restore(stage):
-    stage.at("live").set(review={"minutes": 60})
+    stage.at("live").set(review={"minutes": 60, "delays": "email"})
     stage.replies()
     stage.outside_count.unlink()
     stage.set(review={"minutes": 0})

@@ -10,7 +10,7 @@ def deployed_whole(stage):
 
 def test_from_transcripts_to_a_live_page(stage):
     def begin():
-        stage.at("fresh").set(review={"minutes": 60})
+        stage.at("fresh").set(review={"minutes": 60, "delays": "email"})
 
     def no_mail_yet():
         assert stage.issues_received() == []

@@ -105,7 +105,7 @@ class Stage(Office):
         self.do(orders.resume)
 
     def _reach_live(self):
-        self.at("written").set(review={"minutes": 60})
+        self.at("written").set(review={"minutes": 60, "delays": "email"})
         self.nightly()
         self.set(review={"minutes": 0})
 

@@ -149,7 +149,7 @@ def test_a_restored_backup_mails_nothing_by_itself(office, tmp_path):
 
 @pytest.mark.parametrize("delays", ["publishing", "email"])
 def test_the_review_window_ends_by_itself(office, monkeypatch, delays):
-    office.set(review={"minutes": 30, "delays": delays})
+    office.set(review={"minutes": 30, "delays": "email" if delays == "email" else None})
     office.nightly()
     office.replies()
     assert office.page().exists() == (delays == "email")

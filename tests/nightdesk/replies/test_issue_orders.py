@@ -47,7 +47,12 @@ def test_a_kill_sent_within_the_review_window_counts_though_the_machine_slept(of
 
 def test_so_does_a_tap_before_the_email(tmp_path, monkeypatch):
     with NtfyServer(tmp_path) as ntfy:
-        office = Office(tmp_path, secrets={"ntfy": ntfy.token}, ntfy=ntfy.settings(), review={"minutes": 30})
+        office = Office(
+            tmp_path,
+            secrets={"ntfy": ntfy.token},
+            ntfy=ntfy.settings(),
+            review={"minutes": 30, "delays": "email"},
+        )
         office.nightly()
         ntfy.tap(ntfy.pushes()[-1], "Kill")
         shift_clock(monkeypatch, minutes=31)
