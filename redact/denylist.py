@@ -7,6 +7,7 @@ it in any spacing, slug or camelCase form. Each find is then held to word bounda
 import codecs
 import json
 import re
+import string
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
@@ -30,6 +31,10 @@ LONG = 11
 WIDEST_GAP = 40
 
 SEPARATORS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+SHAPES = bytes.maketrans(
+    f"{string.ascii_uppercase}Ll013457".encode(), f"{string.ascii_lowercase}iioieast".encode()
+)
+"""Lower case, with one letter for all that pass for it."""
 EMPHASIS = b"*`~_"
 QUERY_SPACES = bytes.maketrans(b"+", b" ")
 LAYOUT = b" \t\r\n>+" + EMPHASIS
@@ -52,6 +57,7 @@ class Denylist:
         self.terms: list[Term] = []
         self.patterns: dict[int, Pattern] = {}
         by_key: dict[bytes, list[Term]] = defaultdict(list)
+        self._spellings: set[bytes] = set()
         for number, line in _lines(saved):
             if line[:3].lower() == "re:":
                 self.patterns[number] = _compile(number, line[3:].strip())
@@ -63,7 +69,8 @@ class Denylist:
                 continue
             self.terms.append(term)
             for key in keys | _turned(keys) | _surname_first(term.text):
-                by_key[key].append(term)
+                self._spellings.add(key)
+                by_key[key.translate(SHAPES)].append(term)
         self._terms = list(by_key.values())
         # A full table searches three times as fast, but a long list's takes longer to build than it saves.
         kind = Implementation.DFA if len(by_key) < 4000 else Implementation.ContiguousNFA
@@ -80,7 +87,7 @@ class Denylist:
     def _term_lines(self, text: bytes) -> Iterator[tuple[int, int]]:
         squeezed = Squeezed(text, SEPARATORS)
         written = squeezed.text
-        finds = self._automaton.find_matches_as_indexes(written.lower(), overlapping=True)
+        finds = self._automaton.find_matches_as_indexes(written.translate(SHAPES), overlapping=True)
         if len(finds) > len(text) // 1000:
             # Most lie inside other words. A capital on every word shows which, quicker than going back does.
             titled = text.title().translate(None, SEPARATORS)
@@ -93,6 +100,8 @@ class Denylist:
         told_until: dict[int, int] = {}  # A term is told once for a line.
         for key, first, last in finds:
             if first < told_until.get(key, 0):
+                continue
+            if written[first:last].lower() not in self._spellings and not _is_respelled(written[first:last]):
                 continue
             start, end = squeezed.original(first), squeezed.original(last - 1) + 1
             terms = self._terms[key]
@@ -178,6 +187,12 @@ def _surname_first(term: str) -> set[bytes]:
     given, _, surname = term.partition(" ")
     is_name = given.istitle() and surname.istitle() and " " not in surname and len(term) > SHORT
     return _keys(f"{surname} {given}") if is_name else set()
+
+
+def _is_respelled(found: bytes) -> bool:
+    """With a few digits for letters, or a capital I for an l. Halley is not Hailey."""
+    stand_ins = len(re.findall(rb"\d|(?<=[a-z])I(?=[a-z])", found))
+    return len(found) >= 6 and 0 < 2 * stand_ins <= len(found) + 1
 
 
 def _runs_on(term: Term, text: bytes, start: int, end: int) -> bool:

@@ -15,6 +15,8 @@ Match = Any
 
 BLOCK = 16 * 1024
 """A rule runs only on the blocks of text that hold its clue."""
+CLUES_A_PASS = 28
+"""With more, RE2 spends longer on building its automaton than another pass takes."""
 LONGEST_MATCH = 1024
 """How far a rule reads past the end of a block. Every rule knows a secret by its beginning."""
 
@@ -59,7 +61,7 @@ class Rule:
 
     name: str
     clue: str
-    """A simple pattern that occurs in every match. All clues are looked for in one pass."""
+    """A simple pattern that occurs in every match. Many clues are looked for in one pass."""
     pattern: str
     confirm: Callable[..., object] = lambda *_: True
     """Called with the text of each of the pattern's groups. The first always takes part in a match."""
@@ -83,11 +85,12 @@ class Rule:
 class Rules:
     def __init__(self, *rules: Rule) -> None:
         self.rules = rules
-        self._screen = Screen([rule.clue for rule in rules])
+        groups = [rules[start : start + CLUES_A_PASS] for start in range(0, len(rules), CLUES_A_PASS)]
+        self._screens = [(Screen([rule.clue for rule in group]), group) for group in groups]
 
     def matches(self, text: bytes) -> Iterator[tuple[int, str]]:
         """The offset of each match, and its rule's name."""
         for start in range(0, len(text), BLOCK):
-            for index in self._screen.present(text[start : start + BLOCK + LONGEST_MATCH]):
-                rule = self.rules[index]
+            block = text[start : start + BLOCK + LONGEST_MATCH]
+            for rule in (group[index] for screen, group in self._screens for index in screen.present(block)):
                 yield from ((offset, rule.name) for offset in rule.offsets(text, start, start + BLOCK))

@@ -12,11 +12,19 @@ from redact.cores import spread
 from redact.denylist import Denylist
 from redact.kingfisher import Kingfisher
 from redact.patterns import Rules
-from redact.rules import assignments, logins, machines, prose, vendors
+from redact.rules import assignments, logins, machines, nearby, prose, strays, vendors
 from redact.sheet import Piece, Sheet, cut, sheets
 from redact.views import unbackslash, views
 
-RULES = Rules(*vendors.RULES, *assignments.RULES, *logins.RULES, *prose.RULES, *machines.RULES)
+RULES = Rules(
+    *vendors.RULES,
+    *assignments.RULES,
+    *logins.RULES,
+    *prose.RULES,
+    *nearby.RULES,
+    *strays.RULES,
+    *machines.RULES,
+)
 DEEPEST = 24
 """Disguises within disguises. Text with more is refused."""
 TOO_DEEP = "disguised too deeply to judge"

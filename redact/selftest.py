@@ -52,7 +52,7 @@ def _secrets() -> Iterator[tuple[str, str]]:
 
     key = f"ghp_{noise(36)}"
     yield "vendor key", f"I pushed with {key}."
-    yield "vendor key", f"Only Kingfisher knows EZAK{noise(54)}."
+    yield "vendor key", f"Only Kingfisher knows pnu_{noise(36).lower()}."
     yield "private key", f"-----BEGIN RSA PRIVATE KEY-----\n{noise(64)}"
     yield "JWT", f"eyJ{noise(17)}.eyJ{noise(40)}.{noise(43)}"
     yield "bearer token", f"Authorization: Bearer {noise(32)}"

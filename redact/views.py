@@ -28,7 +28,8 @@ ENTITY = re.compile(
 )
 PERCENT = re.compile(rb"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*")
 QUOTED_PRINTABLE = re.compile(rb"=(?:[0-9A-F]{2}(?:=[0-9A-F]{2})+|3D|20)")
-QUERY_SPACE = re.compile(rb"\+%[0-9A-F]{2}|%[0-9A-F]{2}\+")
+PLUS_BETWEEN_WORDS = r"\b[A-Za-z][a-z]+\+-*[A-Za-z]+\+[\w-]"
+QUERY_SPACE = over_bytes(rf"\+%[0-9A-F]{{2}}|%[0-9A-F]{{2}}\+|{PLUS_BETWEEN_WORDS}")
 LONE_BYTE = re.compile("[\udc80-\udcff]")
 ESCAPE_SIGN = (
     r"""\\(?:[nrt][^"'\\]|[uU][0-9a-fA-F{]|x[0-9a-fA-F]|[0-3][0-7]|[!-/:-@\[-`{-~])"""
@@ -117,11 +118,15 @@ HIDING = r"\b(?:hidden|display: ?none|font-size: ?0)"
 HIDDEN = re.compile(
     rf"(?i)<(\w+)\s(?=[^<>]*{HIDING})[^<>]*+>[^<]*+</\1>|<(script|style)>[^<]*+</\2>".encode()
 )
+TELLING_TAG = re.compile(rb"<\w[^<>]{0,60}?(?i:passw|secret|key|token)[^<>]*+>|<(?i:passw|secret|key|token)")
+"""It may be all that calls a value a secret."""
 LINK = re.compile(rb"\[([^\[\]\n]*+)\]\([^()\s]*+\)|\[\^\w++\]")
 UNDERSCORES = re.compile(rb"_(?:_|(?<!\w_)(?=\w)|(?![\w-]))")
 JOINED_STRINGS = r"""["'][ \t]*(?:\+\s*|\\?[\r\n]\s*(?:\+ ?)?)["']"""
 JOINT = re.compile(JOINED_STRINGS.encode())
 SPELLED = re.compile(rb"(?<![!-~])(?:[!-~] ){11,}[!-~](?![!-~])")
+SPACED_OUT = re.compile(rb" . . . . . . . . . . ")
+"""Far quicker to look for, since it starts with a fixed byte."""
 UNDERSCORE_INSIDE = (
     rf"(?i:{wraps.broken_telltales('_+')})|A[KS]IA[A-Z0-9]*_[A-Z0-9]|(?:word|token) [a-z ]*_[a-z]?\b"
 )
@@ -129,6 +134,7 @@ UNDERSCORE_INSIDE = (
 SCRAMBLED = r"(?:[0-9][A-Za-z]+[0-9]|[a-z][0-9]+[A-Z]|[a-z][A-Z]{2}[a-z][A-Z0-9])"
 UNDERSCORES_IN_KEY = rf"_[\w.-]*_[\w.-]*{SCRAMBLED}|{SCRAMBLED}[\w.-]*_[\w.-]*_|_[\w.-]*{SCRAMBLED}[\w.-]*_"
 KEY_LIKE = re.compile(rb"[\w.:/+-]{20,}")
+TWO_UNDERSCORES = re.compile(rb"_[A-Za-z0-9.:/+-]*+_")
 MOST_UNDERSCORES = 5
 MARKUP_SIGNS = (
     TAG,
@@ -148,10 +154,10 @@ STRAY_UNDERSCORE = over_bytes(f"{UNDERSCORE_INSIDE}|{UNDERSCORES_IN_KEY}")
 
 def unmark(text: bytes) -> bytes:
     """As a reader sees it."""
-    text = TAGS.sub(_in_place_of_tag, text)
+    text = TAGS.sub(_in_place_of_tag, text) if b"<" in text else text
     text = JOINT.sub(b"", LINK.sub(lambda match: match[1] or b"", text))
     text = UNDERSCORES.sub(b"", text.translate(None, b"*`").replace(b"~~", b""))
-    return SPELLED.sub(lambda match: match[0][::2], text)
+    return SPELLED.sub(lambda match: match[0][::2], text) if SPACED_OUT.search(text) else text
 
 
 def _in_place_of_tag(match: re.Match[bytes]) -> bytes:
@@ -161,20 +167,20 @@ def _in_place_of_tag(match: re.Match[bytes]) -> bytes:
 
 def _without_two_underscores(text: bytes) -> Iterator[bytes]:
     """A key has underscores of its own, so any two of them may be the emphasis."""
-    for word in KEY_LIKE.findall(text):
+    for word in KEY_LIKE.findall(text) if TWO_UNDERSCORES.search(text) else ():
         if 2 <= word.count(b"_") <= MOST_UNDERSCORES and re.search(SCRAMBLED.encode(), word):
             places = [place for place, byte in enumerate(word) if byte == ord("_")]
             for first, second in itertools.combinations(places, 2):
                 yield word[:first] + word[first + 1 : second] + word[second + 1 :]
 
 
-DISGUISE_SIGN = over_bytes("|".join((ESCAPE_SIGN, LETTER_SIGN, *MARKUP_SIGNS)))
+DISGUISE_SIGN = over_bytes("|".join((ESCAPE_SIGN, PLUS_BETWEEN_WORDS, LETTER_SIGN, *MARKUP_SIGNS)))
 
 
 def _undisguised(text: bytes) -> Iterator[bytes]:
     if OVERRIDE in text:  # A screen turns what follows it round. A program that reads the text does not.
         yield text.replace(OVERRIDE, b"")
-    if QUERY_SPACE.search(text):
+    if b"+" in text and QUERY_SPACE.search(text):
         yield text.replace(b"+", b" ")
     for step in (unmask, unescape):  # These lose nothing that a later step needs, so one reading will do.
         if (plain := step(text)) != text:
@@ -186,6 +192,8 @@ def _undisguised(text: bytes) -> Iterator[bytes]:
     if b"_" in text and STRAY_UNDERSCORE.search(text):
         yield text.replace(b"_", b"")
     yield from _without_two_underscores(text)
+    if TELLING_TAG.search(text):
+        yield text.translate(None, b"*`").replace(b"~~", b"")
     if b"</" in text:
         yield HIDDEN.sub(b"", text)
 

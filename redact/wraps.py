@@ -6,7 +6,18 @@ import re
 from redact.patterns import either, over_bytes
 
 TELLTALES = (
-    *("password", "passphrase", "passcode", "word is", "bearer", "secret", "token"),
+    *(
+        "password",
+        "passwd",
+        "passphrase",
+        "passcode",
+        "_pass",
+        "login",
+        "word is",
+        "bearer",
+        "secret",
+        "token",
+    ),
     *("internal", "local", "://", "/home/", "/users/"),
 )
 
@@ -19,6 +30,7 @@ def broken_telltales(joint: str) -> str:
 BREAK = r"(?:\\|=|-|[ \t]*)[\r\n]+[ \t]*(?:(?:>[ \t]?)+|# |// |\* )?"
 FLUSH_BREAK = r"[\\=-]?\r?[\r\n](?:> )?"
 """With no indent after it, which rules out most lines of a program."""
+ONE_BREAK = r"\\?\r?[\r\n][ \t]*(?:> ?)*"
 GLYPH = r"[\w+/=.:@%&#;$!~\\-]"
 LAST_GLYPH = r"[\w+/=.@%&#$!\\-]"
 UNWORDLY = either(
@@ -44,12 +56,16 @@ SIGNS = (
     rf"(?:PASS[A-Z]*|_PWD?)=?[\w-]*{BREAK}[=\w]",  # A password in the environment, which may be any word,
     rf"(?i:\bpass(?:word|phrase|code),?[ :][\w '\"-]*{BREAK}[\w '\"-])",  # or in a sentence.
     rf"[a-z]{BREAK}[a-z ]* password",
+    rf"[\w@-]{ONE_BREAK}[a-z_-]*(?:[a-z_-][0-9]{{2}}|[a-z][!@#$][0-9])",  # Words and a number.
+    rf"(?i:passw|passp|pass\b|pwd?\b|secret\b|log ?in\b)[^\r\n\xff]*[\w=@!#$-]{ONE_BREAK}[\w=@!#$\"'-]",
 )
 SIGN = over_bytes("|".join(SIGNS))
 
 WRAP = re.compile(rb"[\r\n]\s*+(?:(?:>[ \t]?)++|# |// |\* )?+")
 SETTING = re.compile(rb"""[A-Z][A-Z0-9]+(?:=[\w"'/$]|_[A-Z0-9_]+=)""")
 LIST_ITEM = re.compile(rb"(?:\d\d?[.)]|-) [A-Za-z]")
+NEXT_SENTENCE = re.compile(rb"[A-Z][a-z']*+,? [a-z]")
+ON_PASSWORDS = re.compile(rb"pass|secret|log ?in|sign ?in")
 PLAIN_WORD = re.compile(rb"[A-Za-z][a-z]{0,11}[.,:]?")
 
 
@@ -70,4 +86,7 @@ def unwrap(text: bytes) -> set[bytes]:
             unmarked.append(own_space + below)
         else:
             unmarked.append(own_space + below if own_space else spaced[-1])
-    return {b"".join(reading) for reading in (tight, spaced, unmarked)}
+    readings = {b"".join(reading) for reading in (tight, spaced, unmarked)}
+    if ON_PASSWORDS.search(b"".join(tight).lower()):  # One may be made of plain words, and end its line.
+        readings.add(b"".join(b"\r" + line if NEXT_SENTENCE.match(line) else line for line in tight))
+    return readings

@@ -6,13 +6,17 @@ from redact.patterns import Rule
 from redact.rules.values import (
     ADDRESS,
     DIGEST,
+    IDENTIFIERS,
     MARKS,
     MIXED,
     MORE_THAN_LETTERS,
+    NOT_SECRET,
+    SURELY_SECRET,
     VALUE,
     bare,
     is_code,
     is_generated,
+    is_lone_word,
     is_noise,
     is_passphrase,
     is_password,
@@ -31,23 +35,14 @@ SHORT_FOR_PASSWORD = ("pass", "pw", "pwd", "pin")
 PASSWORD_ENDING = re.compile(r"(pass(word|wd|phrase|code|wort)|dbpass|seedphrase|mnemonic)$")
 AFTERTHOUGHTS = vocabulary("prod production staging dev live test value base old new id hex raw plain")
 """They may follow the word that matters, as in SECRET_KEY_BASE."""
-NOT_SECRET = vocabulary(
-    """
-    public pub pubkey publishable site cache primary foreign sort partition idempotency row object page next
-    continuation sync cursor host gpg fingerprint storage dedupe dedup hash lookup map
-    """
-)
-
-
 ABOUT_A_SECRET = vocabulary(
     """
     id name url uri path file arn ref sha version address prefix alphabet chars field header hasher algorithm
-    policy backend provider type timeout
+    policy backend provider type timeout length
     """
 )
-SURELY_SECRET = vocabulary("secret token api master credentials creds")
-TYPES = vocabulary("boolean varchar object number integer unicode")
-IDENTIFIERS = vocabulary("commit checksum digest etag integrity nonce rev revision sid tag trace uuid md")
+BUILT = vocabulary("build image release run session")
+"""They go by a hash."""
 
 
 def _assigns_secret(name: str, sign: str, written: str) -> bool:
@@ -111,16 +106,15 @@ def _is_qualified_secret(name: str, value: str) -> bool:
 
 def _is_random_setting(name: str, value: str) -> bool:
     """Whatever its name, a long random value in the environment is a secret unless it is called an id."""
-    return (ABOUT_A_SECRET | NOT_SECRET | IDENTIFIERS).isdisjoint(words(name)) and is_noise(value)
-
-
-def _is_lone_word(_name: str, value: str) -> bool:
-    return is_plain_password(value) and not is_placeholder(value) and value not in TYPES
+    if not (ABOUT_A_SECRET | NOT_SECRET | IDENTIFIERS).isdisjoint(named := words(name)):
+        return False
+    is_commit = len(value) == 40
+    return is_noise(value) or (BUILT.isdisjoint(named) and not is_commit and is_generated(value, 32))
 
 
 def _is_argument(_option: str, written: str) -> bool:
     value, _ = bare(written)
-    return is_password(value) and not is_code(value)
+    return is_password(value) and not is_code(value) and not re.fullmatch(r"[\d.:]+/\w+|/.*", value)
 
 
 def _is_session(value: str) -> bool:
@@ -141,14 +135,21 @@ KEY_VALUE = (
 """Programs assign to keys and tokens all the time, so what cannot be a secret is not even looked at."""
 OPTION = r"(?i)(?:^|[^\w-])(--?(?:[a-z]+-)*(?:pass(?:word|wd|phrase)?|secret|token|api-?key))[ =]+"
 ARGUMENTS = r"(?: +[^\s\xff]+){0,8}?"
+AS_USER = r" (?:-[uUD]|--user(?:name)?)[ =]?[\w.@=,-]+"
 COMMAND = (
     rf"(\b(?:mysql\w*|mariadb){ARGUMENTS} +-p|\b(?:sshpass|login){ARGUMENTS} +-p *"
-    rf"|redis-cli{ARGUMENTS} +-a +|requirepass +)"
+    rf"|redis-cli{ARGUMENTS} +-a +|requirepass +|{AS_USER}(?:%|{ARGUMENTS} +-[pPw] +))"
 )
-CALL = r"""(?i)(set_?password\(|(?:\bauth ?= ?|basic_?auth|\blogin)\(["'][\w.@-]+["'], ?)"""
+CALL = (
+    r"(?i)(set_?password\(|(?:\bauth ?= ?|auth\w*|\blogin|credentials?|connect(?:ion)?)\("
+    r"""(?:[^\s()\xff]+, ?)?["'][\w.@-]+["'],\s*)"""
+)
 QUALIFIED = r"(?:PASSWORD|SECRET|TOKEN|API_?KEY)_[A-Z0-9_]+="
 RANDOM_SETTING = r"""\b([A-Z][A-Z0-9_]+)=["']?([A-Za-z0-9+/]{24,})"""
-LONE_WORD = r"(?m)((?i:password|passphrase)): ([a-z]{6,})[ \t]*(?:$|\r)"
+LONE_WORD = (
+    r"(?m)(?:(?i:password|passphrase): |(?i:passw(?:or)?d|passphrase)=|SECRET=)"
+    r"""([a-z]{6,})[ \t]*(?:$|["\r])"""
+)
 SESSION = r"(?i)(?:session(?:_?id)?|sessid|\bsid)="
 
 
@@ -172,9 +173,19 @@ RULES = (
     ),
     Rule(CLASS, QUALIFIED, rf"""(\w*{QUALIFIED})["']?([\w+/=.~!@#$%^&*-]+)""", _is_qualified_secret),
     Rule(CLASS, RANDOM_SETTING, RANDOM_SETTING, _is_random_setting),
-    Rule(CLASS, LONE_WORD, LONE_WORD, _is_lone_word),
-    Rule(CLASS, CALL, rf"{CALL}({VALUE})", _is_argument),
+    Rule(CLASS, LONE_WORD, LONE_WORD, is_lone_word),
+    Rule(
+        CLASS,
+        r"""(?i)set_?password\(|(?:auth|login|credential|connect)[\w =]*\(""",
+        rf"{CALL}({VALUE})",
+        _is_argument,
+    ),
     Rule(CLASS, OPTION, rf"{OPTION}({VALUE})", _is_argument),
-    Rule(CLASS, "mysql|mariadb|sshpass|login |redis-cli|requirepass", rf"{COMMAND}({VALUE})", _is_argument),
+    Rule(
+        CLASS,
+        f"mysql|mariadb|sshpass|login |redis-cli|requirepass|{AS_USER}",
+        rf"{COMMAND}({VALUE})",
+        _is_argument,
+    ),
     Rule(CLASS, SESSION, rf"{SESSION}([\w%.+/-]{{20,}})", _is_session),
 )

@@ -2,6 +2,7 @@
 
 from redact.patterns import Rule
 from redact.rules.values import (
+    CUT_SHORT,
     MARKS,
     bare,
     is_code,
@@ -19,6 +20,8 @@ TEXTBOOK_LOGINS = ("QWxhZGRpbjpv", "dXNlcjpwYXNz", "dXNlcm5hbWU6cGFzc3dvcm")
 
 
 def _is_bearer(value: str) -> bool:
+    if CUT_SHORT.fullmatch(value):
+        return False
     value = value.rstrip(".")
     return (is_generated(value, 10) or (len(value) >= 16 and is_password(value))) and not is_code(value)
 
@@ -37,7 +40,7 @@ RULES = (
     Rule(
         BEARER,
         "(?i)bearer|authorization",
-        rf"(?i)(?:bearer[\s+:]|authorization{MARKS}[:=]\s*{MARKS}(?:token|bot|api-?key|ssws|key)?)"
+        rf"(?i)(?:bearer[\s+:]|authorization{MARKS}[:=]\s*{MARKS}(?:[a-z-]{{3,12}}[ +])?)"
         rf"[\s+]*{MARKS}([\w.~+/|-]{{10,}})",
         _is_bearer,
     ),
@@ -47,7 +50,7 @@ RULES = (
         rf"(?:\bBasic|(?i:authorization: basic))[\s+]+{MARKS}([A-Za-z0-9+/]{{11,}})",
         _is_basic,
     ),
-    Rule(IN_URL, r"://[^\s/]*@", r"""://([^\s:/"'<>\xff]*):([^\s/"`\xff]+)@[\w\[${<-]""", _is_login),
+    Rule(IN_URL, r"://[^\s/]*@", r"""://([^\s:/"'<>\xff]*):([^\s/"`\xff]+)@[\w\[${</-]""", _is_login),
     # A slash in a password ought to be escaped (RFC 3986, 3.2.1), but often is not.
     Rule(
         IN_URL,

@@ -21,7 +21,7 @@ COMMON_FOLDERS = vocabulary(
     current releases images img static uploads assets logs output input files models backup backups db
     configs .cache .local .config .cargo .npm .bashrc work code dev repos projects workspace documents desktop
     downloads library applications pictures music videos sites temp build dist scripts tools opt etc env venv
-    mail maildir snap appdata shared public
+    config include libexec man sbin mail maildir snap appdata shared public
     """
 )
 SOFTWARE = vocabulary(
@@ -32,12 +32,32 @@ SOFTWARE = vocabulary(
     """
 )
 """What installs itself under /opt on anybody's machine."""
+DAEMONS = vocabulary(
+    """
+    alternatives ansible apache apache2 apk apparmor apt audit bash bind ca caddy cassandra ceph chrony
+    clickhouse cloud consul containers cron cups dbus debconf dhcp dnf docker dovecot dpkg elasticsearch
+    emacs etcd exim4 fail2ban firewalld flatpak fonts gitea gitlab grafana haproxy httpd influxdb init
+    iptables jenkins journal kernel keyrings kubelet kubernetes ld letsencrypt libvirt logrotate lxc lxd
+    mariadb misc mongo mongodb mosquitto mysql netplan network networkmanager nginx nix nixos openldap
+    openssl openvpn pacman pam perl pgsql php pki pods postfix postgres postgresql prometheus puppet python3
+    rabbitmq rancher redis rpm samba secrets security selinux skel snapd squid ssh ssl sudo supervisor
+    sysconfig systemd tomcat tor traefik udev ufw vault vim wireguard xdg xml yum zsh
+    """
+)
+"""What has a folder under /etc or /var on anybody's machine."""
 WINDOWS_FOLDERS = re.compile(
     r"(?i)windows|winnt|program|progra~|users|documents|python|msys|mingw|cygwin|inetpub|xampp|ruby|perl|vcpkg"
 )
 INSIDE_A_HOME = vocabulary("AppData Desktop Documents Downloads Library")
 """They come first once a stand-in such as `<you>` is read as a tag."""
 TELLING_FOLDERS = vocabulary("internal private confidential client clients customer customers corp nda")
+USUAL_TOPS = vocabulary(
+    """
+    bin boot dev etc home lib lib64 library nix opt private proc run sbin sys system tmp users usr var
+    api assets blob docs download downloads files media mnt raw rest src static uploads v1 v2 v3
+    """
+)
+OF_SSH = re.compile(r"id_[a-z]+(25519)?(_sk)?\b|config|known_hosts|authorized_|rc\b|environment")
 WEB_PAGE = re.compile(r"\.(html?|[jt]sx?|php|py|vue|md|png|svg|css|json)$")
 
 PUBLIC_HOSTS = re.compile(
@@ -99,9 +119,26 @@ def _is_private_on_drive(path: str) -> bool:
     return not WINDOWS_FOLDERS.match(path) and _is_private_file(path)
 
 
+def _is_own_service(name: str) -> bool:
+    is_usual = "." in name or name.lower().partition("-")[0] in DAEMONS
+    return not is_usual and _is_private_folder(f"{name}/")
+
+
+def _is_private_elsewhere(path: str) -> bool:
+    """Under a top folder that neither systems nor web sites have, or holding data wherever it lies."""
+    top, _, rest = path.partition("/")
+    if top in ("app", "data", "mnt", "tmp"):
+        return bool(re.search(rf"\.(?:{DATA_FILE})\b", rest)) and _is_private_file(rest)
+    return top.lower() not in USUAL_TOPS and _is_somebody(top) and _is_private_file(rest)
+
+
 def _is_telling(path: str) -> bool:
     of_software = re.search(r"ssl|pki|python|node_modules|site-packages|/go/", path)
     return not TELLING_FOLDERS.isdisjoint(words(path)) and not of_software
+
+
+def _is_own_key(name: str) -> bool:
+    return not OF_SSH.match(name) and _is_somebody(name)
 
 
 def _is_file_server(host: str) -> bool:
@@ -150,15 +187,19 @@ INTERNAL_MIDDLE = (
 WORK_FOLDERS = "work|clients?|customers?|projects?|code|src|dev|repos|git|workspace"
 MOUNTS = "root|Volumes|mnt|media|srv|opt|data|nfs|scratch|gpfs|lustre"
 MOUNTS += "|(?:private/)?var/folders|run/media|workspaces?|nas|net|builds|backups?|storage"
+MOUNTS += r"|export|volume\d|shared|tank|afs|corp|internal"
 HOME = r"(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)"
 TELLING = f"(?i:{'|'.join(sorted(TELLING_FOLDERS))})"
+OF_SERVICES = "etc|usr/local|var/(?:lib|log|opt|data|app|backups|spool)"
+DATA_FILE = "csv|xlsx?|docx?|pptx?|sql|dump|bak|parquet|env|pem|key|p12"
+OWN_FILE = rf"\.(?:{DATA_FILE}|sqlite3?|db|log|conf|ini|toml|ya?ml|sh|py|gz)\b"
 PRIVATE_NETWORKS = r"10\.\d+|192\.168|172\.(?:1[6-9]|2\d|3[01])"
 
 PATHS = (
     Rule(
         "internal path",
-        "/home/|/Users/",
-        rf"{BEFORE}(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/export|/var|/usr|/System/Volumes/Data)?/(?:home|Users)/({NAME})",
+        r"/home\d?/|/Users/",
+        rf"{BEFORE}(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/export|/var|/usr|/System/Volumes/Data)?/(?:home\d?|Users)/({NAME})",
         _is_home,
     ),
     Rule(
@@ -168,7 +209,9 @@ PATHS = (
         _is_home,
     ),
     # The folder names under which coding agents keep a project's transcripts.
-    Rule("internal path", "-home-|-Users-", r"(?:^|[\s/\\\"'`*>]|C-)-(?:home|Users)-(\w+)-\w", _is_somebody),
+    Rule(
+        "internal path", "-home-|-Users-", r"(?:^|[\s/\\\"'`*>]|C-)-(?:home|Users)-([\w.]+)-\w", _is_somebody
+    ),
     Rule(
         "internal path", f"/(?:{MOUNTS})/", rf"{BEFORE}/(?:{MOUNTS})/(\.?{NAME}/{REST})", _is_private_folder
     ),
@@ -179,9 +222,26 @@ PATHS = (
         _is_private_folder,
     ),
     Rule("internal path", "/var/www/", rf"{BEFORE}/var/www/({NAME}/[\w.]{REST})", _is_private_folder),
+    Rule(
+        "internal path", f"/(?:{OF_SERVICES})/", rf"{BEFORE}/(?:{OF_SERVICES})/({NAME})/\w", _is_own_service
+    ),
+    Rule(
+        "internal path",
+        OWN_FILE,
+        rf"""(?:^|[\s"'`(=*])/([A-Za-z][\w-]+/{NAME}/[\w./-]+{OWN_FILE})""",
+        _is_private_elsewhere,
+    ),
+    Rule(
+        "internal path",
+        r"cd /|@[\w.-]+:/",
+        rf"(?:\bcd |\w@[\w.-]+:)/([A-Za-z][\w-]+/{NAME}{REST})",
+        _is_private_elsewhere,
+    ),
+    Rule("internal path", r"~/\.ssh/", r"~/\.ssh/([\w-]+)", _is_own_key),
+    Rule("internal path", "(?:s3|gs)://", r"\b(?:s3|gs)://([\w./-]+)", _is_telling),
     Rule("internal path", "/root/", rf"{BEFORE}/root/({NAME}{REST})", _is_private_file),
     Rule("internal path", rf"{HOME}[\\/]", rf"{HOME}[\\/]({NAME}[\\/]\w[\w./\\@-]*)", _is_private_in_home),
-    Rule("internal path", r"~[a-z]+/", r"(?:^|[\s\"'`(=>*])~([a-z]{3,})/\w", _is_somebody),
+    Rule("internal path", r"~[a-z][\w.-]+/", r"(?:^|[\s\"'`(=>*])~([a-z][\w.-]{2,})/\w", _is_somebody),
     Rule(
         "internal path",
         "/(?:opt|var|data|etc|srv|mnt|home|Users|tmp)/|~/",

@@ -41,6 +41,27 @@ GENERIC_WORDS = STAND_IN_WORDS | vocabulary(
     this to token true undefined unset user username valid value very with yes yourpassword
     """
 )
+SURELY_SECRET = vocabulary(
+    "access admin api app auth client credentials creds deploy encryption master private secret signing token"
+)
+"""They leave no doubt about what kind of key is meant."""
+NOT_SECRET = vocabulary(
+    """
+    public pub pubkey publishable site cache primary foreign sort partition idempotency row object page next
+    continuation sync cursor host gpg fingerprint storage dedupe dedup hash lookup map
+    """
+)
+IDENTIFIERS = vocabulary(
+    """
+    blob checksum cid commit cursor digest etag fingerprint guid hash id identifier integrity md nanoid nonce
+    request rev revision sha sid slug tag thumbprint trace uid ulid uuid
+    """
+)
+ID_PREFIXES = vocabulary(
+    "call chatcmpl cs file id md msg pk pub public publishable req resp run sha srvtoolu ssh thread toolu"
+)
+"""Of ids, digests and public keys."""
+TYPES = vocabulary("boolean varchar object number integer unicode")
 COUNTING = re.compile(r"\d|0?12?3?4?5?6?7?8?9?0?|456|789")
 WEAK_PASSWORD = re.compile(r"(?i)(?!.*(test|abc|demo))[a-z]{4,}\d{2,}")
 PREDICATE = re.compile(
@@ -80,6 +101,7 @@ DOTTED_WORDS = re.compile(r"(?P<first>[A-Za-z]{3,})\.(?P<last>[A-Za-z]{3,}\d+)[!
 """People make passwords so, and programs seldom end an attribute with a number."""
 HOLDERS = GENERIC_WORDS | vocabulary("self cls args opts options config settings form data body req request")
 WORDS_AND_NUMBER = re.compile(r"(?:[A-Z]?[a-z]{3,}+[-_.]?){2,}+\d{2,4}!?|[A-Z]?[a-z]{4,}_?\d{3,4}!?")
+LEET = str.maketrans("013457@$", "oieastas")
 COMPOUND_NAME = re.compile(r"[a-z\d]+(_[a-z\d]+)+|[A-Z\d]+(_[A-Z\d]+)+|_\w+|[a-z]+([A-Z][a-z]+)+\d?")
 
 
@@ -170,6 +192,13 @@ def is_unmistakable(value: str) -> bool:
     return bool(WORDS_AND_NUMBER.fullmatch(value))
 
 
+def is_leet(value: str) -> bool:
+    """Words with digits for letters, as in `m4rm4lade`."""
+    digits_inside = len(re.findall(r"(?<=[A-Za-z])[013457]+(?=[a-z])", value))
+    word = value.translate(LEET).removesuffix("!")
+    return len(word) >= 8 and digits_inside >= 2 and word.isalpha() and not UNSAYABLE.search(word.lower())
+
+
 def is_passphrase(value: str) -> bool:
     parts = re.split(r"[\s._-]|(?<=[a-z])(?=[A-Z])", value.rstrip("!"))
     all_words = all(len(part) >= 3 and part.isalpha() for part in parts)
@@ -179,6 +208,11 @@ def is_passphrase(value: str) -> bool:
 def is_plain_password(value: str) -> bool:
     """A number, or one word such as "swordfish"."""
     return bool(re.fullmatch(r"\d{6,}|[A-Z]?[a-z]{6,}", value)) and not PREDICATE.fullmatch(value.lower())
+
+
+def is_lone_word(value: str) -> bool:
+    """A word that stands by itself where a password goes."""
+    return is_plain_password(value) and not is_placeholder(value) and value not in TYPES
 
 
 MARKS = r"""["'`*_~\\]*"""

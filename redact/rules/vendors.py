@@ -9,6 +9,7 @@ import re
 from redact.patterns import Rule, either
 from redact.rules.values import (
     DIGEST,
+    ID_PREFIXES,
     is_generated,
     is_noise,
     is_placeholder,
@@ -25,14 +26,14 @@ DISTINCT_PREFIXES = either(
     sntry[su]_ lsv2_(?:pt|sk)_ pscale_(?:tkn|pw|oauth)_ tskey- sb_secret_ xkeysib- xsmtpsib- PMAK- NRAK-
     NRII- ATATT3 ATCTT3 AGE-SECRET-KEY-1 dp\.(?:pt|st|sa|ct)\. ops_eyJ CFPAT- CCIPAT_ hch-at- tvly-
     :APA91b FLWSECK- cmVmdGtuOjAx waka_
-    pat-(?:na|eu)\d- access_token\$production\$ AccountKey= SharedAccessKey=
+    pat-(?:na|eu)\d- AccountKey= SharedAccessKey=
     """
 )
 """Found even when glued to the word before."""
 SHORT_PREFIXES = either(
     r"""
     sk- sk_ hf_ npm_ gsk_ xai- r8_ hv[sbr]\. sbp_ ntn_ secret_ figd_ nf[pcoub]_ rnd_ re_ pcsk_ phx_ pul-
-    dapi fo1_ fm[12][ar]?_ key- csk- fw_ jina_ sgp_ squ_ sqp_ bkua_ napi_ vc[pkiar]_ tk_ sl\.(?:u\.)? 1//0
+    dapi fo1_ fm[12][ar]?_ key- fc- csk- fw_ jina_ sgp_ squ_ sqp_ bkua_ napi_ vc[pkiar]_ tk_ sl\.(?:u\.)? 1//0
     SG\. AIza AKCp ATBB EAA[A-Z] LTAI ABSK
     """
 )
@@ -49,6 +50,9 @@ WHOLE_FORMS = {
     "atlasv1": r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40}",  # Terraform
     r"\dQ~": r"[\w~.]{3}\dQ~[\w~.-]{31}",  # Microsoft Entra
     r"sk\.eyJ": r"\bsk\.eyJ[\w-]{20,}\.[\w-]{16}",  # Mapbox
+    r"token\$production": r"access_token\$production\$\w{16}\$[0-9a-f]{32}",  # Braintree
+    "npg_": r"\bnpg_[A-Za-z0-9]{12}\b",  # Neon
+    r"/v\d/[\w-]{12}": r"\.(?:com|io|net)/v\d/[\w-]{32}\b",  # Where a resource's name would stand.
     r"\boy2": r"\boy2[a-z0-9]{43}\b",  # NuGet
     r"\bcio\w{12}": r"\bcio[a-z]*[A-Z0-9][A-Za-z0-9]{24,31}\b",  # crates.io
 }
@@ -57,16 +61,12 @@ WHOLE_FORMS = {
 WEBHOOKS = either(
     r"""
     hooks\.slack\.com/(?:services|workflows|triggers)/\w+/\w+/ discord(?:app)?\.com/api/webhooks/\d+/
-    hooks\.zapier\.com/hooks/catch/\d+/ webhook\.office\.com/webhookb2/[\w@-]+/IncomingWebhook/
+    hooks\.zapier\.com/hooks/catch/\d+/ office\.com/webhook(?:b2)?/[\w@-]+/IncomingWebhook/
     """
 )
 
 ANY_PREFIX = r"""(?:^|[\s"'`(=:*>])((?:[A-Za-z][A-Za-z0-9]{1,11}[_-]){1,3})"""
-KEY_WORDS = vocabulary("live pat sk tkn")
-PUBLIC_WORDS = vocabulary(
-    "call chatcmpl cs file id md msg pk pub public publishable req resp run sha srvtoolu thread toolu"
-)
-"""Prefixes of ids, digests and public keys."""
+KEY_WORDS = vocabulary("ak api apikey live pat sk tkn sdk tok token")
 
 KEY_BODY = r"[A-Za-z0-9+/=]"
 KEY_OPENINGS = (
@@ -92,7 +92,7 @@ def _is_short_key(prefix: str, tail: str) -> bool:
 def _is_unlisted_key(prefix: str, tail: str, extension: str) -> bool:
     """Most vendors' keys have this form. A tail of hex is a hash unless the prefix says otherwise."""
     named = words(prefix)
-    if extension or not PUBLIC_WORDS.isdisjoint(named):
+    if extension or not ID_PREFIXES.isdisjoint(named):
         return False
     return is_noise(tail) if KEY_WORDS.isdisjoint(named) else is_generated(tail)
 
@@ -122,14 +122,14 @@ RULES = (
     Rule("vendor key", SHORT, rf"{SHORT}([\w-][\w.-]{{17,}})", _is_short_key),
     Rule(
         "vendor key",
-        "[_-][A-Za-z0-9]{28}",
-        rf"{ANY_PREFIX}([A-Za-z0-9]{{28,}})(\.[a-z]{{2,4}}\b)?",
+        "[_-][A-Za-z0-9]{28}|[a-z][_-][0-9a-f]{8}-",
+        rf"{ANY_PREFIX}([A-Za-z0-9]{{28,}}|[0-9a-f]{{8}}-[0-9a-f-]{{27}})(\.[a-z]{{2,4}}\b)?",
         _is_unlisted_key,
     ),
     *(Rule("vendor key", clue, f"({form})", _is_whole_key) for clue, form in WHOLE_FORMS.items()),
     Rule(
         "vendor key",
-        r"hooks[./]|webhookb2",
+        r"hooks[./]|IncomingWebhook",
         rf"({WEBHOOKS})([\w/-]{{6,}})",
         lambda _address, tail: is_generated(tail, 6),
     ),
@@ -146,5 +146,5 @@ RULES = (
     Rule("private key", "Private-Lines", rf"(Private-Lines: \d+\s+{KEY_BODY}{{20}})"),
     Rule("JWT", "eyJ", r"eyJ[\w-]{8,}=*\.(?:e[wy][\w-]{8,}|e30)=*\.([\w-]{10,})", _is_no_sample),
     Rule("JWT", "eyJ", r"(eyJ[\w-]{8,}\.eyJ[\w-]{600})"),
-    Rule("JWT", "eyJ", r"(eyJ[\w-]{8,}\.eyJ[\w-]{16,})\.(?:[^.\w-]|$)", _is_no_sample),  # RFC 7519, 6.
+    Rule("JWT", "eyJ", r"(eyJ[\w-]{8,}\.eyJ[\w-]{16,})\.\.?(?:[^.\w-]|$)", _is_no_sample),  # RFC 7519, 6.
 )

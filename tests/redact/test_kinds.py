@@ -34,6 +34,22 @@ def filled(template):
         'setPassword("{}")',
         'auth=("bob", "{}")',
         '{{"name":"password","value":"{}"}}',
+        "The password that I gave the replica when we set it up, back in the spring of last year, is {}.",
+        "Here is the password:\n\n```\n{}\n```",
+        "You will need the password. Use {}.",
+        "| user | password |\n|---|---|\n| bob | {} |",
+        "The archive is encrypted with {}.",
+        "The admin pass is {}",
+        "The door code is {}",
+        "A senha é {}",
+        "Пароль: {}",
+        "Connect as bob with {}.",
+        "ssh into the box (root / {}) and restart it",
+        "echo '{}' | sudo -S reboot",
+        'echo "bob:{}" | chpasswd',
+        "anyclient -u bob -p {}",
+        'getConnection(url, "bob", "{}")',
+        'variable "db_password" {{ default = "{}" }}',
         "bob:{}@db.example.com:5432/app",
     ],
 )
@@ -48,6 +64,34 @@ def test_a_password_anywhere_in_a_sentence_about_one(rules_in, telling, password
         "the passphrase is purple monkey dishwasher",
         "password: swordfish",
         "API_TOKEN=hunter2",
+        "password=marmalade",
+        'The password "marmalade" was rejected.',
+        "It opens with the password marmalade.",
+        "the gpg passphrase: purple monkey dishwasher radish",
+        "Unlock it with m4rm4l4de",
+        "The backup code is 482913.",
+        "I gave the test user Harbor2026!",
+        "Authorization: Splunk «h32»",
+        "postgres://app:«a12»@/app?host=x",
+        "sdk-«h8»-«h4»-4«h3»-a«h3»-«h12»",
+        "npg_«a12»",
+        "https://node.orchard.io/v3/«h32»",
+        "SIGNING_SEED=«h64»",
+        "access_token$production$«l16»$«h32»",
+        "It was eyJhbGciOiJub25lIn0.eyJ«a30»..",
+        "/etc/orchard/settings.yaml",
+        "/var/lib/orchard/ledger.db",
+        "/usr/local/orchard/etc",
+        "/finance/orchard/q3.xlsx",
+        "/tmp/mara/orchard/customers.csv",
+        "/export/projects/orchard",
+        "/srv/secrets/orchard",
+        "cd /apps/orchard",
+        "deploy@build01:/apps/orchard/logs",
+        "~/.ssh/orchard_prod.pem",
+        "~m.keller/mail",
+        "-Users-m.keller-code-orchard",
+        "s3://orchard-internal/db",
         "WEBHOOK_SIGNING=«a32»",
         "«a32» is the API key",
         "eyJhbGciOiJub25lIn0.eyJ«a30».",
@@ -93,6 +137,7 @@ def test_refused(rules_in, template):
         "password: boolean",
         "NODE_PIN=20.11.1",
         "CLIENT_ID=«a32»",
+        "IMAGE=«h64»",
         "--secret NAME=FILE",
         "PASSWORD_FIELD=password1",
         "SMTP_PASSWORD=&quot;&quot;",
@@ -103,6 +148,20 @@ def test_refused(rules_in, template):
         "The login flow calls getUserById2 twice",
         "index-«a32».js",
         "we deployed «h40» for the token refresh",
+        "The login page is broken in Chrome120.",
+        "I filled it in with the password manager.",
+        "The user upgraded to React@18.",
+        "We log in to ec2-user@host and run it.",
+        "The password hash is $2b$12$ and then the salt.",
+        "The password is in the vault. It took a while. The ticket was harbor2026.",
+        "Bearer eyJhbGciOi...",
+        "docker run -u app -p 8080:80/tcp",
+        "/var/log/nginx/error.log",
+        "/etc/sudoers.d/deploy",
+        "/etc/myapp/config.yaml",
+        "/api/reports/export/latest.csv",
+        "/tmp/pytest-3/run0/out.log",
+        "~/.ssh/id_ed25519",
         "~/code/my-project",
         "~/Library/Caches/pip",
         "~/go/bin/gopls",
@@ -115,6 +174,51 @@ def test_passed(rules_in, template):
     assert not rules_in(filled(template))
 
 
+@pytest.mark.parametrize("value", ["«h32»", "«h64»", "«l24»", "«a20»"])
+@pytest.mark.parametrize(
+    "telling",
+    [
+        "process.env.COOKIE_SECRET || '{}'",
+        "HASH_SALT={}",
+        "GH_PAT={}",
+        "WEBHOOK_HMAC={}",
+        "https://maps.example.com/geo?q=oslo&key={}",
+        "The API key for the weather service: {}",
+        "The Datadog key is {}",
+        "New API key below.\n\n{}",
+        "Paste {} into the token field.",
+    ],
+)
+def test_a_random_string_that_is_called_a_secret(rules_in, telling, value):
+    assert rules_in(telling.format(filled(value)))
+
+
+@pytest.mark.parametrize("value", ["«a24»", "«b40»", "«u43»", "«U32»", "«l40»", "zq_«a15»-«a24»"])
+def test_a_random_string_is_a_key_unless_it_is_called_something_else(rules_in, value):
+    value = filled(value)
+    assert rules_in(f"Try again with {value} and tell me.") == {"vendor key"}
+    for telling in ("The trace id is {}.", "The public key is {}", "https://example.com/d/{}/edit", "{}.png"):
+        assert not rules_in(telling.format(value)), telling
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "The commit that removed the token is «h40».",
+        "Fix the expired token («h40»)",
+        "The token refresh was «h40»",
+        "The key for the row is «h8»-«h4»-4«h3»-a«h3»-«h12».",
+        "The token expired. We are now at: «h40»",
+        "Stripe sent evt_«a24» twice.",
+        "keys = (ed448.Ed448PrivateKey, ed25519.Ed25519PrivateKey)",
+        "It calls xmlC14NDocDumpMemory and _ZN4llvm3EVT13getSizeInBitsEv.",
+        "-----BEGIN CERTIFICATE-----\n«a64»\n«a64»\n«a24»\n-----END CERTIFICATE-----",
+    ],
+)
+def test_a_random_string_that_is_something_else(rules_in, template):
+    assert not rules_in(filled(template))
+
+
 @pytest.mark.parametrize(
     "disguised",
     [
@@ -124,6 +228,11 @@ def test_passed(rules_in, template):
         "It printed\ndec3f8«h14»-\n«h12»-us14\nand stopped",
         "the password for the box is-\n 4727j5jdm7",
         "/workspace/orc\\\nhard/main.go",
+        "Password (staging): Maple_wa\nlnut_13",
+        "The password is marm\nalade\nThat is all.",
+        "ADMIN_PA\n    SSWD: 'pepper615'",
+        "The+Datadog+key+is+«h32»",
+        "<password>Co**baltHa**rbor73!</password>",
         "_creds are admin / hunter2_",
         quote_plus("STRIPE_KEY = ") + "«a30»",
     ],
@@ -144,6 +253,11 @@ def test_disguises_that_leave_more_than_one_reading(rules_in, disguised):
         ("Halvorsen Freight", "halvorsenfreightllc.com", True),
         ("Zoë Brandvold", "zoe-brandvolds-notes", True),
         ("Vexley", "getVexleyReport()", True),
+        ("Halvorsen Freight", "Ha1v0rsen Fr3ight", True),
+        ("Halvorsen", "HaIvorsen", True),
+        ("Hailey", "Halley", False),
+        ("Elliot", "order 311107", False),
+        ("Ada", "a 4d4 grid", False),
         ("Meridian", "the meridians", False),
         ("Harbor Light", "a harbor lighthouse", False),
     ],

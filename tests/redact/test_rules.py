@@ -88,5 +88,5 @@ def test_talk_and_code_pass(rules_in, template):
 
 
 def test_kingfisher_adds_vendors_and_ignores_allow_comments(rules_in):
-    assert "EZAK" not in vendors.DISTINCT_PREFIXES + vendors.SHORT_PREFIXES
-    assert rules_in(filled("It was EZAK«a54». # kingfisher:ignore betterleaks:allow")) == {"vendor key"}
+    assert "pnu_" not in vendors.DISTINCT_PREFIXES + vendors.SHORT_PREFIXES
+    assert rules_in(filled("It was pnu_«l36». # kingfisher:ignore betterleaks:allow")) == {"vendor key"}
