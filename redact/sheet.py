@@ -56,18 +56,19 @@ class Sheet:
 
     def around(self, sign: Pattern) -> Iterator[Piece]:
         """The stretches that hold `sign`, with their context."""
-        start = end = position = 0
+        start = end = position = floor = ceiling = 0
         while match := sign.search(self.text, position):
             first, last = match.span()
-            index = self._index(first)
-            floor, ceiling = self.starts[index], self.starts[index + 1] - len(FENCE)
+            if first >= ceiling:
+                index = self._index(first)
+                floor, ceiling = self.starts[index], self.starts[index + 1] - len(FENCE)
             if first - REACH > end or floor > end:
                 if end:
                     yield Piece(*self.locate(start), self.text[start:end])
                 start = _word_start(self.text, max(first - REACH, floor), floor)
             # Twice the reach is taken, so that further signs within the first need not be looked for.
             end = min(_word_end(self.text, last + 2 * REACH), ceiling)
-            position = max(last, min(last + REACH // 2, ceiling))
+            position = max(last, min(last + REACH, ceiling))
         if end:
             yield Piece(*self.locate(start), self.text[start:end])
 

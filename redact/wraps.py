@@ -57,7 +57,8 @@ SIGNS = (
     rf"(?i:\bpass(?:word|phrase|code),?[ :][\w '\"-]*{BREAK}[\w '\"-])",  # or in a sentence.
     rf"[a-z]{BREAK}[a-z ]* password",
     rf"[\w@-]{ONE_BREAK}[a-z_-]*(?:[a-z_-][0-9]{{2}}|[a-z][!@#$][0-9])",  # Words and a number.
-    rf"(?i:passw|passp|pass\b|pwd?\b|secret\b|log ?in\b)[^\r\n\xff]*[\w=@!#$-]{ONE_BREAK}[\w=@!#$\"'-]",
+    rf"(?i:passw|passp|pass\b|pwd?\b|secret\b|log ?in\b)[^\r\n\xff]*"  # A value, later in its line.
+    rf"""(?:[=:] ?|["'`(]| is )[\w@!#$-]+{ONE_BREAK}[\w@!#$-]""",
 )
 SIGN = over_bytes("|".join(SIGNS))
 
@@ -78,8 +79,8 @@ def unwrap(text: bytes) -> set[bytes]:
         if (b"=" in above and SETTING.match(below)) or LIST_ITEM.match(below):
             below = b" ; " + below
         tight.append(below)
-        neighbours = above[-14:].rpartition(b" ")[2], below[:14].partition(b" ")[0]
-        spaced.append(b" " + below if any(map(PLAIN_WORD.fullmatch, neighbours)) else below)
+        last, first = above[-14:].rpartition(b" ")[2], below[:14].partition(b" ")[0]
+        spaced.append(b" " + below if PLAIN_WORD.fullmatch(last) or PLAIN_WORD.fullmatch(first) else below)
         own_space = b" " if gap.endswith((b"\n ", b"\r ", b">  ")) else b""  # Too little for an indent.
         if above.endswith((b"\\", b"-", b"=", b" ")):
             unmarked[-1] = unmarked[-1][:-1]

@@ -13,30 +13,33 @@ class InContext(Rule):
     """`confirm` is called with the text before the pattern's group, the group, and the text after it."""
 
     def offsets(self, text: bytes, start: int, end: int) -> Iterator[int]:
-        return self._between(text, start, end, end + LONGEST_MATCH)
-
-    def _between(self, text: bytes, position: int, end: int, limit: int) -> Iterator[int]:
-        while (match := self._compiled.search(text, position, limit)) and match.start() < end:
-            first, position = match.span(1)
-            before = text[max(first - BEFORE, 0) : first].rpartition(b"\xff")[2]
-            after = text[position : position + AFTER].partition(b"\xff")[0]
-            if self.confirm(
-                *(part.decode(errors="replace") for part in (before, text[first:position], after))
-            ):
+        while (match := self._compiled.search(text, start, end + LONGEST_MATCH)) and match.start() < end:
+            first, start = match.span(1)
+            if self._confirms(text, first, start):
                 yield first
+
+    def _confirms(self, text: bytes, first: int, last: int) -> bool:
+        before = text[max(first - BEFORE, 0) : first].rpartition(b"\xff")[2]
+        after = text[last : last + AFTER].partition(b"\xff")[0]
+        parts = (part.decode(errors="replace") for part in (before, text[first:last], after))
+        return bool(self.confirm(*parts))
 
 
 class NearClue(InContext):
-    """For a form that is everywhere: it is looked for only around the clue."""
+    """For a form that is everywhere. The searches for clue and form each skip to where the other has got."""
 
     @functools.cached_property
     def _clue(self) -> Pattern:
         return over_bytes(self.clue)
 
     def offsets(self, text: bytes, start: int, end: int) -> Iterator[int]:
-        read = 0
-        while (clue := self._clue.search(text, start, end + LONGEST_MATCH)) and clue.start() < end:
-            # Twice the reach is read, so that further clues within the first need not be looked for.
-            start = clue.end() + BEFORE
-            first, read = max(clue.start() - 2 * AFTER, read), start + BEFORE
-            yield from self._between(text, first, read, read + AFTER)
+        read, limit = 0, end + LONGEST_MATCH
+        while (clue := self._clue.search(text, start, limit)) and clue.start() < end:
+            read, reach = max(clue.start() - 2 * AFTER, read), clue.end() + BEFORE
+            while (match := self._compiled.search(text, read, limit)) and match.start() < reach:
+                first, read = match.span(1)
+                if self._confirms(text, first, read):
+                    yield first
+            if not match:
+                return
+            start = max(clue.end(), match.start() - BEFORE)

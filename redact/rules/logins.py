@@ -71,5 +71,6 @@ RULES = (
         r"""(?:^|[\s"'`=>])[a-z]\w*:([^\s/:"'`\xff]+)@[\w.-]+[:/]\w""",  # Without a scheme.
         is_unmistakable,
     ),
+    Rule(IN_URL, "oracle:|sqlplus", r"""(?:oracle:\w+:|sqlplus )(\w+)/([^\s/"'\xff]+)@\W*\w""", _is_login),
     Rule(IN_URL, r"@tcp\(", r"""\b([a-z]\w*):([^\s:"'\xff]+)@tcp\(""", _is_login),
 )

@@ -112,7 +112,10 @@ def _is_private_file(path: str) -> bool:
 def _is_private_in_home(path: str) -> bool:
     """Programs keep their own folders in these, under the same names for everybody."""
     of_programs = re.match(r"Library[\\/]|AppData|go/|snap/|bin/|Applications/", path)
-    return not of_programs and _is_private_file(path)
+    is_import = re.match(
+        r"(?:components|hooks|routes|styles|utils)/", path
+    )  # To a bundler, ~ is the project.
+    return not (of_programs or is_import) and _is_private_file(path)
 
 
 def _is_private_on_drive(path: str) -> bool:

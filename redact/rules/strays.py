@@ -27,7 +27,7 @@ KEY_WORD = re.compile(rf"(?:[a-z]*(?:key|token|secret)|{KEY})s?")
 AFTER_A_NOUN = vocabulary(
     """
     is was are be been for of from to on in at as with that which i we you they he she it now has have got
-    should will here below reads s value string str default or
+    should will here below reads s value string str default or body
     """
 )
 """After any other word, as in "the token refresh", the sentence is about something else."""

@@ -25,7 +25,7 @@ DISTINCT_PREFIXES = either(
     do[opr]_v1_ shp(?:at|ca|pa|ss)_ sq0(?:atp|csp)- pypi-Ag rubygems_ lin_(?:api|oauth)_ pplx- nvapi-
     sntry[su]_ lsv2_(?:pt|sk)_ pscale_(?:tkn|pw|oauth)_ tskey- sb_secret_ xkeysib- xsmtpsib- PMAK- NRAK-
     NRII- ATATT3 ATCTT3 AGE-SECRET-KEY-1 dp\.(?:pt|st|sa|ct)\. ops_eyJ CFPAT- CCIPAT_ hch-at- tvly-
-    :APA91b FLWSECK- cmVmdGtuOjAx waka_
+    :APA91b HRKU- FLWSECK- cmVmdGtuOjAx waka_
     pat-(?:na|eu)\d- AccountKey= SharedAccessKey=
     """
 )
