@@ -40,6 +40,8 @@ QUERY_SPACES = bytes.maketrans(b"+", b" ")
 LAYOUT = b" \t\r\n>+" + EMPHASIS
 COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$|^#.*")
 TERM_COMMENT = re.compile(r"\s#[^\d].*")
+CELL = re.compile(r'"((?:[^"]|"")*)"(?=[,;\t]|$)|((?:[^,;\t]|,(?= )|(?<=\d),(?=\d))+)')
+EMPTY_CELLS = re.compile(r"(?<!\\)[,;\t]+$")
 WORD = re.compile(rb"[A-Z]?[a-z\x80-\xff]+|[A-Z]+(?![a-z])|\d+")
 GAP = re.compile(rb"([^A-Za-z0-9\x80-\xff]+)")
 UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
@@ -145,7 +147,19 @@ def _lines(saved: bytes) -> Iterator[tuple[int, str]]:
         if line := COMMENT.sub("", line).strip() if "#" in line else line:
             if "\ufffd" in line or "\0" in line:
                 raise Refused(f"denylist line {number} is not UTF-8. Save the file as UTF-8.")
-            yield number, line
+            if line := _only_cell(number, line):
+                yield number, line
+
+
+def _only_cell(number: int, line: str) -> str:
+    """A spreadsheet puts quotes around a cell that holds a comma, and pads a row with empty cells."""
+    if line[:3].lower() == "re:":
+        return EMPTY_CELLS.sub("", line)
+    cells = [(quoted.replace('""', '"') or bare).strip() for quoted, bare in CELL.findall(line)]
+    cells = [cell for cell in cells if cell and not cell.startswith("#")]
+    if len(cells) > 1:
+        raise Refused(f"denylist line {number} has several cells. Keep one term a line, or put it in quotes.")
+    return "".join(cells)
 
 
 def _compile(number: int, pattern: str) -> Pattern:

@@ -76,3 +76,21 @@ def test_other_spellings(rules_in, term, text):
 )
 def test_words_have_boundaries(rules_in, term, text):
     assert not rules_in(text, term)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        '"# Clients, old"\r\n"Acme, Inc."\r\nC++\r\n"re:CASE-\\d{3,5}"\r\n',
+        '# Clients,\r\n"Acme, Inc.",\r\nC++,\r\n"re:CASE-\\d{3,5}",\r\n,\r\n',
+        "# Clients;;\r\nAcme, Inc.;;\r\nC++;;\r\nre:CASE-\\d{3,5};;\r\n;;\r\n",
+    ],
+)
+def test_a_spreadsheet_s_quotes_and_empty_cells_change_nothing(saved):
+    assert lines(saved.encode(), "Old clients, old; Acme Inc writes C++ for case-1234.") == {2, 3, 4}
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_a_second_column_is_refused_since_the_joined_cells_would_match_nothing(separator):
+    with pytest.raises(Refused, match="line 1 has several cells"):
+        Denylist(f"Northwind{separator}a client\n".encode())
