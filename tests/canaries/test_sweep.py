@@ -30,7 +30,7 @@ def test_finds_each_disguise_inside_mail(name, cte):
 @pytest.mark.parametrize(
     "data",
     [
-        gzip.compress(WORD.encode()),
+        gzip.compress(WORD.encode(), mtime=0),
         WORD.upper().encode("utf-16"),
         base64.b32encode(b"ab" + WORD.encode()),
         base64.urlsafe_b64encode(b"\xff" + WORD.encode()),

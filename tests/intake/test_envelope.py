@@ -151,7 +151,7 @@ def test_addressing_and_tokens():
     assert not of(message(**copied, dkim_signature="h=from:to")).to_us
 
 
-@pytest.mark.parametrize("date", [formatdate(0), formatdate(time.time() + 1e7), "soon", None])
+@pytest.mark.parametrize("date", [formatdate(0), formatdate(1e10), "soon", None])
 def test_recent(date):
     assert of(message()).recent and not of(message(date=date)).recent
 
