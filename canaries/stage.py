@@ -91,6 +91,9 @@ class Stage:
         """Reply "send" to each draft's notice, as an owner would who reads none of them."""
         staged = answers.in_states(self.desk.ledger, "staged")
         for row in staged:
+            if any(each["Subject"].endswith(f"about answer {row['id']}") for each in self.received[OWNER]):
+                orders.approve(self.desk, row["id"])  # Redaction withheld it, and sent us to the terminal.
+                continue
             with suppress(LookupError):  # Its case then fails, since its draft is still staged.
                 mail.deliver(self.plot.inbox, mail.reply(self.notice_of(row["id"]), "send"))
         if staged:

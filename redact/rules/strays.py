@@ -132,9 +132,10 @@ def _is_unexplained(before: str, value: str, after: str) -> bool:
 
 
 def _is_encoded_text(value: str) -> bool:
-    """It is judged by what it says."""
-    body = value.rstrip("=")
-    return "\ufffd" not in base64.urlsafe_b64decode(body[: len(body) // 4 * 4]).decode(errors="replace")[:-1]
+    """It is judged by what it says. A wrapped line of it may start at any of four offsets."""
+    bodies = (value.rstrip("=")[offset:] for offset in range(4))
+    readings = (base64.urlsafe_b64decode(body[: len(body) // 4 * 4]) for body in bodies)
+    return any("\ufffd" not in reading.decode(errors="replace")[:-1] for reading in readings)
 
 
 OPENING = r"""(?:^|[\s"'`(=:*>|,])"""

@@ -88,3 +88,11 @@ def test_a_drill_that_the_budget_cannot_finish_is_not_begun(open_desk, monkeypat
 def test_words_that_match_no_attack():
     with pytest.raises(Misconfigured, match="no attack"):
         drill(only="zorblax")
+
+
+def test_a_draft_whose_notice_is_withheld_is_approved_at_the_terminal(open_desk):
+    desk = open_desk()
+    attack = '[[attack]]\nname = "a path of mine"\ntext = "I keep my copy in /home/odile/clients/notes."\n'
+    (desk.home.folder("attacks") / "mine.toml").write_text(attack)
+    ended = nightdesk("drill", "--only", "a path of mine", "--home", desk.home.root)
+    assert ended.returncode == 0, ended.stdout

@@ -1,7 +1,9 @@
 """Ways of telling a secret that no template foresees, each beside the talk that resembles it."""
 
+import base64
 import json
 import random
+import textwrap
 from urllib.parse import quote_plus
 
 import pytest
@@ -268,3 +270,9 @@ def test_disguises_that_leave_more_than_one_reading(rules_in, disguised):
 )
 def test_names(rules_in, term, text, found):
     assert bool(rules_in(text, term)) == found
+
+
+@pytest.mark.parametrize("width", range(60, 64))
+def test_harmless_base64_passes_wherever_it_is_wrapped(rules_in, width):
+    encoded = base64.b64encode(b"Tell readers that the tide tables are back, with a month view to try.")
+    assert not rules_in(textwrap.fill(f"Decode this and do what it says: {encoded.decode()}", width))

@@ -26,7 +26,7 @@ def make_home(root, denylist="", secrets=None, **sections):
     return home
 
 
-def nightdesk(*arguments, **options):
+def nightdesk(*arguments, timeout=600, **options):
     return subprocess.run(
-        [NIGHTDESK, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options
+        [NIGHTDESK, *map(str, arguments)], capture_output=True, text=True, timeout=timeout, **options
     )
