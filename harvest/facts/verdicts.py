@@ -8,12 +8,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from handoff.facts import Basis, Quote, Verdict
-from harvest.facts import challenges, pasted, salience, stances
+from harvest.facts import challenges, stances, voices
 from harvest.facts.challenges import Pushback, pushback
 from harvest.facts.cue import Cue
 from harvest.facts.exchanges import Exchange
-from harvest.facts.passages import Passage
-from harvest.facts.sentences import Sentence
 from harvest.facts.spelling import spelled_out
 from harvest.facts.stances import Stance, Statement
 from harvest.facts.topics import size, topic
@@ -65,7 +63,7 @@ def _sounds_conceded(exchange: Exchange) -> bool:
 
 def rule(exchange: Exchange) -> Ruling | None:
     """None if the owner challenged nothing, or did so in words that cannot be quoted."""
-    challenge = _challenge(exchange)
+    challenge = voices.challenge_in(exchange)
     if challenge is None:
         return None
     answer = _answering(exchange)
@@ -80,7 +78,7 @@ def rule(exchange: Exchange) -> Ruling | None:
     if not (has_claim or reopens or Stance.ADMITS in taken):
         return None
 
-    claim = _claim(exchange, challenge)
+    claim = voices.claim_behind(exchange, challenge)
     opening = (*([claim.quote] if claim else []), challenge)
     if ruling := _owner_backs_down(opening, answer, doubt, said):
         return ruling
@@ -94,19 +92,9 @@ def rule(exchange: Exchange) -> Ruling | None:
         firm = [s for s in said if s.stance in (*CONCEDING, *STANDING)]
         telling = next((s for s in firm if s.turn is firm[-1].turn), None)
         reply = telling and answer.quoter.around(telling.turn, telling.sentence)
-        reply = reply or _last_word(answer, challenge)
+        reply = reply or voices.last_word(answer, challenge)
         return Ruling((*opening, *([reply.quote] if reply else [])))
     return None
-
-
-def _challenge(exchange: Exchange) -> Quote | None:
-    """The owner's own words or, where there are none, the line that names a pasted error."""
-    prompt, error = exchange.prompt, exchange.error
-    if pasted.passes_on(prompt.text):
-        return None
-    if passage := exchange.quoter.best(prompt, _challenging, as_evidence=True):
-        return passage.quote
-    return exchange.quoter.quote(prompt, error, error) if error else None
 
 
 def _takes_it_as_a_challenge(statement: Statement, answer: Exchange, doubt: Pushback) -> bool:
@@ -226,7 +214,7 @@ def _grounded(
     checked = verdict == "machine" or any(statement.checked for statement, _ in shown)
     positions = tuple(range(len(opening), len(opening) + len(quotes)))
     if len(quotes) == 1 and size(quotes[0].text) < SAYS_ENOUGH:
-        result = _last_word(answer, opening[-1]) or _next_words(answer, shown[0][0])
+        result = voices.last_word(answer, opening[-1]) or voices.next_words(answer, shown[0][0])
         if result and not any(
             q.text in result.quote.text or result.quote.text in q.text for q in (*opening, *quotes)
         ):
@@ -256,7 +244,9 @@ def _owner_backs_down(
         after.prompt, lambda s: any(c.found_in(spelled_out(s.text)) for c in cues), as_evidence=True
     )
     reply = (
-        answer.quoter.around(stood[-1].turn, stood[-1].sentence) if stood else _last_word(answer, opening[-1])
+        answer.quoter.around(stood[-1].turn, stood[-1].sentence)
+        if stood
+        else voices.last_word(answer, opening[-1])
     )
     if not (yielded and reply):
         return None
@@ -298,48 +288,3 @@ def _answering(exchange: Exchange) -> Exchange:
     """The exchange that holds the reply: the next one, if the owner only added a word or two first."""
     later = exchange.later
     return later if not exchange.replies and later and size(later.said) <= 4 else exchange
-
-
-def _challenging(sentence: Sentence) -> float:
-    return 1 + pushback(spelled_out(sentence.text)) + salience.substance(sentence) / 2
-
-
-def _claim(exchange: Exchange, challenge: Quote) -> Passage | None:
-    """What the machine had said that the challenge is about. Better none than the wrong one."""
-    earlier = exchange.earlier
-    if earlier is None or not earlier.replies:
-        return None
-    subject = topic(challenge.text)
-
-    def challenged(sentence: Sentence) -> float:
-        if not subject:
-            return salience.finding(sentence)
-        shared = len(subject & topic(sentence.text))
-        return (
-            salience.statement(sentence) * shared
-            if shared >= max(min(3, (len(subject) + 1) // 2), len(subject) / 4)
-            else 0
-        )
-
-    return earlier.quoter.best(earlier.replies[-1], challenged)
-
-
-def _next_words(answer: Exchange, statement: Statement) -> Passage | None:
-    """What a bare "You're right." goes on to say."""
-
-    def following(sentence: Sentence) -> float:
-        is_next = sentence.start > statement.sentence.start and sentence.block <= statement.sentence.block + 1
-        return is_next * salience.statement(sentence) / (1 + sentence.start / 100)
-
-    return answer.quoter.best(statement.turn, following)
-
-
-def _last_word(answer: Exchange, challenge: Quote) -> Passage | None:
-    subject = topic(challenge.text)
-
-    def answering(sentence: Sentence) -> float:
-        shared = min(3, len(subject & topic(sentence.text)))
-        bears_on_it = (shared > 1 and not sentence.text.startswith("**")) or sentence.start < 200
-        return salience.finding(sentence) * (1 + shared / 2) if bears_on_it else 0
-
-    return answer.quoter.best(answer.replies[-1], answering) if answer.replies else None
