@@ -1,6 +1,8 @@
 """The conductor's end of a jailed process: start it, give it jobs, answer its calls, end it."""
 
+import os
 import re
+import signal
 import socket
 import time
 from collections.abc import Callable, Mapping
@@ -81,8 +83,12 @@ class Hop:
             raise Broken(f"{name}: ended without a result") from None
 
     def close(self) -> None:
-        """Kill bwrap, which takes the jail's whole process namespace with it."""
-        self._child.kill()
+        """Kill bwrap, which takes the jail's whole process namespace with it.
+
+        By its group, since a jail that is still starting does not yet die with its parent.
+        """
+        if self._child.returncode is None:
+            os.killpg(self._child.pid, signal.SIGKILL)
         self._child.wait()
         self._channel.connection.close()
 

@@ -80,6 +80,7 @@ def start(
             stdout=subprocess.DEVNULL,
             stderr=None if os.environ.get("NIGHTDESK_DEBUG") else subprocess.DEVNULL,
             pass_fds=inherited,
+            process_group=0,
         )
 
 

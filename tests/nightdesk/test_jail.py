@@ -1,6 +1,8 @@
 import json
 import os
+import signal
 import socket
+import subprocess
 import sys
 import time
 import uuid
@@ -202,3 +204,24 @@ def test_without_a_working_jail_nothing_runs_and_the_message_says_how(monkeypatc
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(Misconfigured, match=r"(?s)uid map.*apparmor_parser"):
         hops.run(job(), ModelReply(text=""))
+
+
+def test_a_jail_that_is_closed_while_it_starts_leaves_no_process():
+    name = uuid.uuid4().hex
+    job = Job(COMPOSE, f"compose.jobs:{name}", Done, Done)
+    for step in range(150):
+        with hops.Hop(job):
+            time.sleep(step / 30_000)
+
+    def left():
+        found = subprocess.run(
+            ["grep", "-ls", name, *Path("/proc").glob("[0-9]*/cmdline")], capture_output=True
+        )
+        return [int(path.split(b"/")[2]) for path in found.stdout.split()]
+
+    deadline = time.monotonic() + 10
+    while (strays := left()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    for pid in strays:
+        os.kill(pid, signal.SIGKILL)
+    assert not strays
