@@ -57,7 +57,7 @@ class History(Part):
     object_format: Literal["sha1", "sha256"] = "sha1"
 
 
-class Embargo(Part):
+class Embargo(Record):
     """What the owner said to keep quiet. Words are stems, as `harvest.facts.topics` makes them."""
 
     conversation: str

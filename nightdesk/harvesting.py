@@ -42,7 +42,7 @@ def harvest(desk: "Desk", day: date, also_listed: bool = False) -> Harvested:
     unlisted = set(facts.projects) - allowed or names - {project.name for project in allowed}
     if facts.day != day or (unlisted and not also_listed):
         raise Broken("harvest: the facts are of another day, or of a project that is not listed")
-    embargoes.record(desk.ledger, day, harvested.embargoes)
+    embargoes.store(desk.ledger, day, harvested.embargoes)
     return Harvested(facts=facts, reports=(*harvested.reports, *reports))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
+from handoff import record
 from handoff.harvesting import Embargo
 from nightdesk.ledger import Ledger
 
@@ -16,12 +17,12 @@ def standing(ledger: Ledger, day: date) -> tuple[Embargo, ...]:
         "SELECT embargo FROM embargoes WHERE abs(julianday(day) - julianday(?)) BETWEEN 1 AND ?",
         (str(day), DAYS),
     )
-    return tuple(Embargo.model_validate_json(row[0]) for row in rows)
+    return tuple(record.decode(Embargo, row[0]) for row in rows)
 
 
-def record(ledger: Ledger, day: date, declared: Iterable[Embargo]) -> None:
+def store(ledger: Ledger, day: date, declared: Iterable[Embargo]) -> None:
     with ledger.transaction():
         ledger.execute("DELETE FROM embargoes WHERE day = ?", (str(day),))
         ledger.executemany(
-            "INSERT INTO embargoes VALUES (?, ?)", ((str(day), each.model_dump_json()) for each in declared)
+            "INSERT INTO embargoes VALUES (?, ?)", ((str(day), record.encode(each)) for each in declared)
         )

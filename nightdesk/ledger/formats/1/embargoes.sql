@@ -1,1 +1,1 @@
-CREATE TABLE embargoes (day TEXT NOT NULL, embargo TEXT NOT NULL);
+CREATE TABLE embargoes (day TEXT NOT NULL, embargo BLOB NOT NULL);
