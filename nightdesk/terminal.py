@@ -1,6 +1,7 @@
 """Writing to the owner's terminal, where text from elsewhere stays text."""
 
 import sys
+import textwrap
 
 
 def inert(text: str) -> str:
@@ -13,6 +14,11 @@ def inert(text: str) -> str:
 
 def show(text: str = "") -> None:
     print(inert(text))
+
+
+def show_quoted(text: str, label: str = "") -> None:
+    """The bar keeps someone else's text from passing for a line of ours."""
+    show(f"{label}:\n" * bool(label) + textwrap.indent(text.strip(), "  | ", lambda _: True))
 
 
 def warn(text: str) -> None:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from handoff.errors import Misconfigured
-from nightdesk.cli.options import HomeOption, draft_or_slug, open_desk, show_quoted
-from nightdesk.terminal import show
+from nightdesk.cli.options import HomeOption, draft_or_slug, open_desk
+from nightdesk.terminal import show, show_quoted
 
 if TYPE_CHECKING:
     from handoff.facts import Fact

@@ -1,6 +1,5 @@
 """What the commands share."""
 
-import textwrap
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nightdesk.terminal import progress, show
+from nightdesk.terminal import progress
 
 if TYPE_CHECKING:
     from nightdesk.desk import Desk
@@ -36,11 +35,6 @@ def draft_or_slug(text: str) -> int | str:
     if text.isdecimal() and len(text) < len("YYYYMMDD"):
         return int(text)
     return slug(text, "give a draft's number, or a day as YYYY-MM-DD")
-
-
-def show_quoted(text: str, label: str = "") -> None:
-    """The bar keeps someone else's text from passing for a line of ours."""
-    show(f"{label}:\n" * bool(label) + textwrap.indent(text.strip(), "  | ", lambda _: True))
 
 
 def open_desk(home: Path | None, lane: str) -> "Desk":

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nightdesk.cli.options import HomeOption, open_desk, show_quoted
-from nightdesk.terminal import progress, show
+from nightdesk.cli.options import HomeOption, open_desk
+from nightdesk.terminal import progress, show, show_quoted
 
 if TYPE_CHECKING:
     from nightdesk.desk import Desk

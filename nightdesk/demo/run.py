@@ -2,7 +2,6 @@
 
 import mailbox
 import shutil
-import textwrap
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from nightdesk.nightly import publishing, writing_up
 from nightdesk.nightly import run as nightly
 from nightdesk.replies import run as replies
 from nightdesk.stops import Stops
-from nightdesk.terminal import progress, show
+from nightdesk.terminal import progress, show, show_quoted
 
 OWNER, READER, DESK = "owner@example.org", "reader@example.net", "desk@example.com"
 MARKER = ".nightdesk-demo"
@@ -92,7 +91,7 @@ def _answer_a_reader(desk: Desk, out: Path) -> None:
     replies.replies(desk)
     _, answer = mail.sent(out / "outbox", READER)
     show("It passes every gate again, and the reader gets:\n")
-    show(textwrap.indent(mail.text_of(answer).strip(), "  | ", lambda _: True))
+    show_quoted(mail.text_of(answer))
 
 
 def _make_home(out: Path, paths: list[Path], timezone: str) -> Home:
