@@ -18,6 +18,8 @@ KEPT_WHOLE_OR_GAP = re.compile(
     """,
     re.VERBOSE,
 )
+MAY_HAVE_A_GAP = re.compile(r'[.!?।؟。！？\n](?:(?<=[。！？\n])|[)"”*_]{0,2}\s)')
+"""Far quicker to look for, and most paragraphs and list items are one sentence."""
 EMPHASIS_REACH = 600
 BLOCK_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*•|]|\d+[.)]) )")
 """Between paragraphs, list items and the rows of a table."""
@@ -36,7 +38,8 @@ STOP_REACH = 200
 def spans(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
     """The start and end of each sentence of a paragraph, without the white space between them."""
     end = len(text) if end is None else end
-    for match in KEPT_WHOLE_OR_GAP.finditer(text, start, end):
+    may_have_a_gap = MAY_HAVE_A_GAP.search(text, max(start - 2, 0), end)
+    for match in KEPT_WHOLE_OR_GAP.finditer(text, start, end) if may_have_a_gap else ():
         if match["gap"] is None or not start < match.start() <= match.end() < end:
             continue
         if text.count("**", max(start, match.start() - EMPHASIS_REACH), match.start()) % 2 == 0:

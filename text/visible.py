@@ -33,6 +33,8 @@ UNFIT_FOR_PAGE = re.compile(rf"[{_CONTROLS}\u202d\u202e\ufffe\uffff]")
 
 def cleaned(text: str) -> str:
     """For reading: nothing hidden, and every line break a newline."""
+    if not INVISIBLE.search(text):
+        return text
     # Twice, since dropping one character can leave a joiner amid ASCII.
     return HIDDEN.sub("", HIDDEN.sub("", LINE_BREAK.sub("\n", text)))
 

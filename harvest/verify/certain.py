@@ -11,7 +11,6 @@ from functools import cached_property
 from itertools import groupby, pairwise, takewhile
 
 from handoff.records.choice import DisputeChoice, FactChoice, Span, StoryChoice
-from harvest.verify.holes import NAMES_A_HOLE
 from harvest.verify.quotes import Quoter
 from text.dialogue import Numbered, by_turn, unbroken
 
@@ -118,7 +117,7 @@ def stories(quoter: Quoter) -> Iterator[StoryChoice]:
     for _, lines in groupby(quoter.lines, lambda line: id(line.session)):
         exchanges = [_Exchange(list(own)) for _, own in groupby(lines, lambda line: line.exchange)]
         # What follows a named hole may speak of it unnamed, and nothing here can tell that it was closed.
-        told = list(takewhile(lambda each: not _names_a_hole(each), exchanges))
+        told = list(takewhile(lambda each: not _names_a_hole(each, quoter), exchanges))
         quoter.met_hole |= len(told) < len(exchanges)
         if any(each.of("owner") or each.files for each in told):
             yield from map(_story, _runs(told))
@@ -142,8 +141,8 @@ def is_only_typos(quoter: Quoter) -> bool:
     )
 
 
-def _names_a_hole(exchange: _Exchange) -> bool:
-    return any(NAMES_A_HOLE.search(line.sentence.text) for line in exchange.of("owner", "machine"))
+def _names_a_hole(exchange: _Exchange, quoter: Quoter) -> bool:
+    return any(line.number in quoter.holes for line in exchange.of("owner", "machine"))
 
 
 def _runs(exchanges: Sequence[_Exchange]) -> list[list[_Exchange]]:

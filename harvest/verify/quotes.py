@@ -6,7 +6,7 @@ from typing import NamedTuple
 from handoff.records.choice import PrivateChoice, Span
 from handoff.records.dialogue import Dialogue
 from handoff.records.facts import Fact, Quote, Speaker
-from harvest.verify.holes import NAMES_A_HOLE
+from harvest.verify.holes import names_a_hole
 from text.dialogue import Numbered, numbered, unbroken
 from text.sentences import RECOGNISABLE, flat
 
@@ -27,6 +27,7 @@ class Quoter:
     ):
         self.lines = numbered(sessions)
         self.off_the_record: set[str] = set()
+        self.holes = {line.number for line in self.lines if names_a_hole(line.sentence.text)}
         self.met_hole = False
         self._struck = [(quote.at, flat(quote.text)) for fact in struck for quote in fact.quotes]
         self._struck += [(fact.change.at, flat(fact.change.title)) for fact in struck if fact.change]
@@ -48,7 +49,7 @@ class Quoter:
     def is_barred(self, line: Numbered, holes_are_fixed: bool = False) -> bool:
         if line.number in self.private or line.session.id in self.off_the_record or self.is_struck(line):
             return True
-        is_open_hole = not holes_are_fixed and bool(NAMES_A_HOLE.search(line.sentence.text))
+        is_open_hole = not holes_are_fixed and line.number in self.holes
         self.met_hole |= is_open_hole
         return is_open_hole
 

@@ -11,7 +11,7 @@ from handoff.record import sha256
 from handoff.records.choice import DisputeChoice, StoryChoice
 from handoff.records.dialogue import Reach
 from handoff.records.facts import Basis, BasisKind, EndState, Fact, Kind
-from harvest.verify.holes import NAMES_A_HOLE
+from harvest.verify.holes import names_a_hole
 from harvest.verify.quotes import Quoted, Quoter
 from text import labels
 from text.dialogue import Numbered
@@ -236,7 +236,7 @@ def _title(
     is_clean = not any(line.turn.role == "left_out" or quoter.is_barred(line) for line in session)
     title = first.session.title
     if is_clean and session[0].exchange in exchanges and not first.session.continued:
-        titles += [title] * (not NAMES_A_HOLE.search(title))
+        titles += [title] * (not names_a_hole(title))
     files = [PurePosixPath(line.sentence.text).name for line in edits if not quoter.is_barred(line)]
     names = {name for name in files if "." in name and " " not in name}
     files = sorted(names, key=lambda name: ("test" in name.lower(), -files.count(name), name))
