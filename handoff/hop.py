@@ -5,7 +5,7 @@ import os
 import pkgutil
 import resource
 import socket
-import traceback
+import sys
 from collections.abc import Callable
 from typing import NoReturn, get_type_hints
 
@@ -72,7 +72,7 @@ def serve(megabytes: str, functions: str, *preload: str) -> NoReturn:
     except Gone:
         pass
     except Exception as error:
-        traceback.print_exc()
+        sys.excepthook(type(error), error, error.__traceback__)
         why = error.reason if isinstance(error, Stop) else None
         why = why or reason("hop.memory" if isinstance(error, MemoryError) else "hop.crashed")
         channel.send("stop", why.code, Stopped(numbers=why.numbers))

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import stat
-import tempfile
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, TypeVar
 
@@ -111,6 +110,8 @@ def write_bytes(data: bytes, path: Path, mode: int = 0o600) -> None:
 
 def replace_file(data: bytes, path: Path, mode: int) -> None:
     """After a crash the file is the old one or the new one. After `sync_folder`, it is the new one."""
+    import tempfile  # Few jails write a file.
+
     descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".writing-")
     try:
         with open(descriptor, "wb") as file:  # noqa: PTH123

@@ -31,10 +31,8 @@ CA_INSIDE = "/run/authorities.pem"
 TMP_BYTES = 256 * MIB
 PACKAGES = {"nightdesk", "canaries", *(code.partition(".")[0] for row in PROCESSES for code in row.code)}
 """The top-level ones, without `handoff`."""
-OBJECTS_A_COLLECTION = 200_000
-"""Python's own 700 has the garbage collector take a tenth of every start, and find nothing."""
 SERVE = (
-    f"import gc, sys; gc.set_threshold({OBJECTS_A_COLLECTION});"
+    "import sys, handoff.startup; handoff.startup.prepare();"
     "import handoff.hop; handoff.hop.serve(*sys.argv[1:])"
 )
 
@@ -183,7 +181,6 @@ def _walls(process: Process) -> list[str]:
         "PYTHONPATH": ":".join(["/app/code", *library_folders]),
         "PYTHONHOME": "/app/python",
         "PYTHONUTF8": "1",
-        "PYDANTIC_DISABLE_PLUGINS": "1",  # Looking for them reads every installed library's metadata.
         "PATH": "/usr/bin",
         "HOME": "/tmp",
         "MALLOC_ARENA_MAX": "2",  # Each further arena reserves 64 MB of the capped address space.

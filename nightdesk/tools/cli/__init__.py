@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from handoff import startup
 from handoff.errors import Later, Misconfigured, Stop
 from nightdesk import __version__
 from nightdesk.tools.terminal import show, warn
@@ -82,9 +83,7 @@ def build(names: list[str]) -> typer.Typer:
 
 def main() -> None:
     os.umask(0o077)
-    # As in a jail, start without a search for garbage or for pydantic's plugins.
-    gc.set_threshold(200_000)
-    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "1"
+    startup.prepare()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Flushed by the line, a closed pipe is met inside the command, where typer ends quietly.
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors, line_buffering=True)
