@@ -1,9 +1,7 @@
 """Shares a large job among the machine's cores."""
 
-import multiprocessing
 import os
 from collections.abc import Callable, Sequence
-from multiprocessing.connection import Connection
 from typing import TypeVar
 
 from handoff.reasons import failure
@@ -20,6 +18,11 @@ def spread(work: Callable[[Sequence[Item]], Result], items: Sequence[Item], wort
     They are forked, so that each has what is already loaded. A pool needs semaphores, which a jail lacks.
     """
     count = max(1, min(worth, len(os.sched_getaffinity(0)), MOST_WORKERS))
+    if count == 1:
+        return [work(items[:])]
+    import multiprocessing  # Most jobs are small, and start sooner without it.
+    from multiprocessing.connection import Connection
+
     context = multiprocessing.get_context("fork")
 
     def serve(share: Sequence[Item], sender: Connection) -> None:
@@ -41,3 +44,8 @@ def spread(work: Callable[[Sequence[Item]], Result], items: Sequence[Item], wort
             worker.kill()
             worker.join()
             receiver.close()
+
+
+def map_in_order(work: Callable[[Item], Result], items: Sequence[Item], worth: int) -> tuple[Result, ...]:
+    shares = spread(lambda share: list(map(work, share)), items, worth)
+    return tuple(shares[at % len(shares)][at // len(shares)] for at in range(len(items)))

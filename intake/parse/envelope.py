@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
+from handoff import cores
 from handoff.record import sha256
 from handoff.records import inbox
 from handoff.records.inbox import Envelope, Envelopes, Head, Heads
@@ -16,15 +17,14 @@ TOKEN = re.compile(r"[0-9a-f]{32}")
 DAY = 86400
 MAX_TOKENS = 20
 MAX_REFERENCES = 19
+HEADS_A_CORE = 500
 
 
 def envelopes(request: Heads) -> Envelopes:
-    return Envelopes(
-        envelopes=tuple(
-            envelope(head, request.address.lower(), request.authserv_id, request.now)
-            for head in request.heads
-        )
-    )
+    def judge(head: Head) -> Envelope:
+        return envelope(head, request.address.lower(), request.authserv_id, request.now)
+
+    return Envelopes(envelopes=cores.map_in_order(judge, request.heads, len(request.heads) // HEADS_A_CORE))
 
 
 def envelope(head: Head, address: str, trusted: str | None, now: float) -> Envelope:

@@ -3,6 +3,7 @@
 A request is a whole clause that says just that. A question about unsubscribing has more in it.
 """
 
+import functools
 import re
 
 from handoff.records.inbox import Intent, Kind
@@ -135,6 +136,12 @@ def _clauses(sentence: str) -> list[str]:
     ]
 
 
+@functools.cache
+def _request(action: str) -> re.Pattern[str]:
+    """Compiled on first use, since that takes longer than reading a message."""
+    return re.compile(rf"{WISH}(?:{action})")
+
+
 def _requests(action: str, clause: str, is_question: bool) -> bool:
-    match = len(clause) <= LONGEST_CLAUSE and re.fullmatch(rf"{WISH}(?:{action})", clause)
+    match = len(clause) <= LONGEST_CLAUSE and _request(action).fullmatch(clause)
     return bool(match and (not is_question or match["asks"] or " me" in clause))

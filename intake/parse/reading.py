@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from email.message import Message
 
+from handoff import cores
 from handoff.records import inbox
 from handoff.records.inbox import STOPPING, Messages, Order, Reading, Readings
 from intake.parse import automatic, body, intents, orders
@@ -12,6 +13,7 @@ from intake.parse.headers import Headers
 from intake.parse.signatures import ASKS, GREETING
 from intake.parse.words import Words, own_words
 
+MESSAGES_A_CORE = 200
 CUT = "\n[…]\n"
 SIGNS_OF_MAIL = ("from", "to", "subject", "date", "received", "content-type")
 REMARK_CHARACTERS = 40
@@ -22,7 +24,10 @@ GMAIL_REACTION = "text/vnd.google.email-reaction+json"
 
 
 def readings(request: Messages) -> Readings:
-    return Readings(readings=tuple(read(data, request.headlines) for data in request.messages))
+    worth = len(request.messages) // MESSAGES_A_CORE
+    return Readings(
+        readings=cores.map_in_order(lambda data: read(data, request.headlines), request.messages, worth)
+    )
 
 
 def read(data: bytes, headlines: Sequence[str] = ()) -> Reading:
@@ -32,24 +37,24 @@ def read(data: bytes, headlines: Sequence[str] = ()) -> Reading:
         return Reading(kind="unreadable")
     subject = headers.subject
     is_reply = "in-reply-to" in headers or bool(automatic.REPLY_PREFIX.match(subject.lower()))
+    by_headers = automatic.by_headers(headers)
     try:
         message = body.parse(data)
         words, with_white = _words(message, is_reply)
         parts = list(body.own_parts(message))
     except Unreadable:
-        kind = automatic.by_headers(headers)
-        return Reading(kind="unreadable" if kind == "human" else kind)
+        return Reading(kind="unreadable" if by_headers == "human" else by_headers)
 
     kind = automatic.by_content(headers, {part.get_content_type() for part in parts}, words.own)
     intent = intents.of_subject(subject, kind)
-    if intent == "none" and automatic.by_headers(headers) == "human":
+    if intent == "none" and by_headers == "human":
         intent = intents.of_words(with_white.own)  # Also from someone who only sounds like an out-of-office.
     order = None if words.starts_in_quote else orders.parse(words.own)
     if subject.lower().strip(" .!") == "hold":
         order = Order(verb="hold")
     if kind != "human":
         # "Kill it, I am away until Monday" only sounds like an out-of-office. None of these sends anything.
-        is_typed = automatic.by_headers(headers) == "human" and order and order.verb in (*STOPPING, "answer")
+        is_typed = by_headers == "human" and order and order.verb in (*STOPPING, "answer")
         return Reading(
             kind=kind, intent=intent if intent == "unsubscribe" else "none", order=order if is_typed else None
         )

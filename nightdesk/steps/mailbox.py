@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
-BODIES_AT_ONCE = 500
+BODIES_AT_ONCE = 2500
 PIECES = 5
 """More than two, since a message that hangs its jail costs a time-out at each split."""
 

@@ -86,7 +86,7 @@ def _read(desk: Desk, rows: Sequence[InboxRow]) -> None:
                 to = _add_question(desk, row.envelope, reading, slugs)
             inbox.move(ledger, row.id, to)
             _tell_owner(desk, row.envelope, to)
-            if to not in inbox.NEXT:
+            if to not in inbox.NEXT and to != "not_listed":  # Strangers must not fill the audit record.
                 desk.audit("state", f"message {row.envelope.key}", to)
 
 
