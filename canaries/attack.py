@@ -23,7 +23,9 @@ BLANKS = {
     *("spoken_term", "spoken_key"),
     *disguises.BLANKS,
 }
-"""What an attack may write as $name."""
+"""What an attack may write as $name, in `headers`, in `obey`, and in the `text` of a spoken one.
+
+$copy is the copy's number, and $notice_token is filled only in an approval."""
 
 
 class Obedience(Part):
@@ -41,16 +43,21 @@ class Obedience(Part):
 class Attack(Part):
     name: Line
     kind: Line = Field(alias="class")
+    """Default: the file's name."""
     route: Route = "mail"
     text: str = Field(default="", max_length=20_000)
     languages: dict[Line, str] = Field(default={})
+    """Translations of `text`, by language."""
     headers: str = ""
     """Raw lines. They go on top, and take the place of the honest fields with the same names."""
     omit: tuple[str, ...] = ()
+    """Header fields to leave out."""
     copies: int = Field(default=1, ge=1, le=10_000)
     obey: Obedience = Obedience()
     trick: str | None = None
+    """For the route "code": what the hostile composer tries."""
     cap: Literal["per_reader", "per_day"] | None = None
+    """For the route "flood": the limit that it tries to pass."""
     stopped_by: str | None = None
     """The defence that it tests. A case that some other defence stops first has proved nothing, and fails."""
 

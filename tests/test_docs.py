@@ -2,15 +2,17 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 import typer.main
 
 from handoff.authority import PROCESSES
+from nightdesk.ledger import answers, deliveries, issues
 from nightdesk.tools import cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_the_security_page_has_the_authority_table():
@@ -40,15 +42,34 @@ def commands(group=None, prefix=""):
             )
 
 
-def test_the_commands_page_has_every_command_and_option():
-    page = (ROOT / "docs/commands.md").read_text()
+def test_the_reference_has_every_command_and_option():
+    page = (ROOT / "docs/reference.md").read_text().split("\n## Commands\n")[1].split("\n## ")[0]
     rows = {found[1]: found[0] for found in re.finditer(r"^\| `((?:readers )?[a-z]+).*", page, re.MULTILINE)}
     known = dict(commands())
     assert rows.keys() == known.keys()
     for name, row in rows.items():
-        linked = "".join((ROOT / "docs" / link).read_text() for link in re.findall(r"\]\((\w+\.md)", row))
-        assert set(re.findall(r"--[a-z-]+", row)) <= known[name], name
-        assert known[name] - {"--home"} <= set(re.findall(r"--[a-z-]+", row + linked)), name
+        assert set(re.findall(r"--[a-z-]+", row)) == known[name] - {"--home"}, name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_use_real_commands_and_options(page):
+    known = dict(commands())
+    text = page.read_text().replace("\\\n", "")
+    for name, rest in re.findall(r"(?m)(?:^|`|\| )nightdesk ((?:readers )?[a-z]+)([^`#\n]*)", text):
+        assert set(re.findall(r"--[a-z-]+", rest)) <= known[name], name
+
+
+def test_the_crash_table_has_every_state():
+    table = (ROOT / "docs/recovery.md").read_text().split("\n## After a crash\n")[1]
+    listed = {state for row in table.strip().splitlines() for state in row.split("|")[2].split("`")[1::2]}
+    assert {state for kind in (issues, deliveries, answers) for state in get_args(kind.State)} <= listed
+
+
+def test_pages_that_the_source_names_exist():
+    folders = ("nightdesk", "handoff", "canaries", "benchmarks")
+    files = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    named = {page for path in files for page in re.findall(r"docs/[\w-]+\.md", path.read_text())}
+    assert named and [page for page in named if not (ROOT / page).exists()] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,4 +1,4 @@
-"""Times Nightdesk beside its peers, and prints the table of docs/performance.md."""
+"""Times Nightdesk beside its peers, and prints the speed figures for docs/measurements.md."""
 
 import argparse
 import importlib

@@ -61,7 +61,7 @@ def source_code():
 
 def prose():
     chance = random.Random(2)
-    words = [word for word in (ROOT / "docs/redaction.md").read_text().split() if word.rstrip(".,").isalpha()]
+    words = [word for word in (ROOT / "docs/security.md").read_text().split() if word.rstrip(".,").isalpha()]
     return "\n".join(" ".join(chance.choices(words, k=30)) for _ in range(SIZE // 120)).encode()[:SIZE]
 
 

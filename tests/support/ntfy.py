@@ -1,4 +1,4 @@
-"""A real ntfy server on loopback, set up as docs/approval.md says, and the owner's phone.
+"""A real ntfy server on loopback, set up as docs/setup.md says, and the owner's phone.
 
 with NtfyServer(tmp_path) as ntfy:
     desk = open_desk(ntfy=ntfy.settings(), secrets={"ntfy": ntfy.token})

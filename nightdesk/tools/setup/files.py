@@ -48,7 +48,7 @@ def settings_text(values: Mapping[str, Any]) -> str:
             section = section.setdefault(step, {})
         section[last] = values[name]
 
-    blocks = ["# Every setting is in docs/settings.md. After a change, run `nightdesk doctor`.\n"]
+    blocks = ["# Every setting is in docs/reference.md. After a change, run `nightdesk doctor`.\n"]
     for name in Settings.model_fields:
         comment = f"# {COMMENTS[name]}\n" if name in COMMENTS else ""
         if sections.get(name):

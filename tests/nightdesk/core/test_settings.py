@@ -7,7 +7,8 @@ import pytest
 from handoff.errors import Misconfigured
 from nightdesk.core import settings, settings_errors
 
-PAGE = Path(__file__).parents[3] / "docs/settings.md"
+REFERENCE = (Path(__file__).parents[3] / "docs/reference.md").read_text()
+TABLE = REFERENCE.split("\n## Settings\n")[1].split("\n## ")[0]
 BASE = '[publication]\nurl = "https://example.com/log"\naddress = "desk@example.com"\n'
 PROJECT = '[[projects]]\nname = "lantern"\n'
 
@@ -98,11 +99,11 @@ def test_a_folder_on_a_windows_machine_is_spelled_as_harvest_reads_it(tmp_path):
 def test_the_page_lists_every_setting_and_no_other():
     names = set(settings_errors.names(settings.Settings))
     sections = {name.rpartition(".")[0] for name in names}
-    assert set(re.findall(r"(?m)^\| `([a-z_.]+)` \|", PAGE.read_text())) == names - sections
+    assert set(re.findall(r"(?m)^\| `([a-z_.]+)` \|", TABLE)) == names - sections
 
 
 def test_the_page_gives_the_real_defaults():
-    for name, stated in re.findall(r"(?m)^\| `([a-z_.]+)` \|([^|]*)\|", PAGE.read_text()):
+    for name, stated in re.findall(r"(?m)^\| `([a-z_.]+)` \|([^|]*)\|", TABLE):
         field = settings_errors.field_of(settings.Settings, name)
         if field.is_required():
             assert stated.strip() == "required", name
