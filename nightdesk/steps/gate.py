@@ -136,9 +136,10 @@ def scanner_cache(caches: Path | None = None) -> Path:
 
 @functools.cache
 def _scanner_build() -> str:
-    """Names the installed Kingfisher, by the hashes of its files that its installer recorded."""
+    """Names the installed Kingfisher, by the hashes that its installer recorded, and our use of it."""
     (record,) = jail.libraries().glob("kingfisher_secret_scanner-*.dist-info/RECORD")
-    return sha256("".join(line for line in record.read_text().splitlines() if "_native" in line))[:16]
+    native = [line for line in record.read_text().splitlines() if "_native" in line]
+    return sha256("".join([*native, (jail.folder_of("redact") / "kingfisher.py").read_text()]))[:16]
 
 
 def _archive_address(desk: Desk) -> Path:
