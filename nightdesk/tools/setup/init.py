@@ -144,7 +144,7 @@ def _say_what_is_next(home: Home, chosen: Settings, missing: Sequence[str]) -> N
         show(f"Still to add: {short(home.secret(name))}, with mode 600, or a command as credentials.{name}.")
     if chosen.deploy.remote:
         show(f"Have your host serve the {chosen.deploy.branch} branch, which the first issue creates.")
-    if chosen.imap and chosen.publication.address:
+    if chosen.reads_mail and chosen.publication.address:
         show(f"Send {chosen.publication.address} a message from another provider: doctor needs one to read.")
     if ntfy := chosen.ntfy:
         show(

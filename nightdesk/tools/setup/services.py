@@ -46,7 +46,7 @@ def archive(form: Form, home: Home, place: str | None) -> None:
 def mail(form: Form, sender: str | None, mailbox: str | None) -> None:
     sender = sender or ("other" if "smtp.host" in form.values else "")
     mailbox = mailbox or ("other" if "imap.host" in form.values and sender in ("", "other") else "")
-    if not (sender or mailbox):
+    if not (sender or mailbox or "mail.outbox" in form.values):
         if form.values["publication.url"].startswith("file:"):
             form.explain("Mail stays off, since readers could not open an archive on this machine.")
             return
@@ -60,10 +60,11 @@ def mail(form: Form, sender: str | None, mailbox: str | None) -> None:
 
     if sender:
         _server(form, "smtp", PROVIDERS[sender], "" if sender == "ses" else address, sender != "postmark")
-    if not mailbox and sender != "other" and PROVIDERS[sender].receiving:
-        mailbox = sender
-    receivers = [name for name, provider in PROVIDERS.items() if provider.receiving is not None]
-    if mailbox := mailbox or _choose(form, "Read replies and unsubscribes at", receivers):
+    if not mailbox and "mail.inbox" not in form.values:
+        receivers = [name for name, provider in PROVIDERS.items() if provider.receiving is not None]
+        also_receives = sender and PROVIDERS[sender].receiving
+        mailbox = sender if also_receives else _choose(form, "Read replies and unsubscribes at", receivers)
+    if mailbox:
         _server(form, "imap", PROVIDERS[mailbox], address, True)
     for name in dict.fromkeys((sender, mailbox)):
         if name and PROVIDERS[name].advice:

@@ -184,6 +184,20 @@ def test_presets(idle_user, flags, smtp, imap, authserv_id):
     assert (chosen.smtp.username is None) == chosen.smtp.is_postmark
 
 
+def test_a_maildir_takes_the_place_of_the_providers_imap(idle_user, tmp_path):
+    chosen = init(*WEB, "--mail", "fastmail", "--set", "mail.inbox=~/Mail/desk")
+    assert chosen.smtp.host == "smtp.fastmail.com"
+    assert (chosen.imap, chosen.mail.inbox) == (None, tmp_path / "Mail/desk")
+
+
+def test_with_two_maildirs_only_the_addresses_are_asked_for(idle_user, monkeypatch, capsys):
+    asked = converse(monkeypatch, {"The desk's own": "desk@example.com", "Your own": "me@example.org"})
+    chosen = init("--set", "mail.inbox=in", "--set", "mail.outbox=out")
+    assert (chosen.publication.address, chosen.mail.owner) == ("desk@example.com", "me@example.org")
+    assert not [question for question in asked if question.startswith(("Send through", "Read replies"))]
+    assert "Mail stays off" not in capsys.readouterr().out
+
+
 def test_secrets_come_from_files_standard_input_or_commands(idle_user, tmp_path, monkeypatch):
     (tmp_path / "saved").write_bytes("from a file\r\n".encode("utf-8-sig"))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"first\nsecond\n")))
