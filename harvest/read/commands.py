@@ -7,6 +7,8 @@ from handoff.records.dialogue import Reach
 from handoff.records.publication import Project
 from harvest.read.turns import Turn
 
+MAY_SHIP = re.compile("push|merge|ommit|create")
+"""Nothing here reads the output of a command without one of these."""
 MOST_STEPS = 4
 STEPS = re.compile(r"&&|\|\||;|\n")
 QUOTED = re.compile(r"\"[^\"]*\"?|'[^']*'?|<<(?s:.*)")

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from itertools import product
+from itertools import groupby, product
+from typing import NamedTuple
 
 from handoff.day import Window
 from handoff.record import sha256
@@ -14,8 +15,16 @@ from handoff.records.publication import Project
 from harvest.read import embargoes
 from harvest.read.dialogue import DialogueMaker, commit_turn, made_by
 from harvest.read.prose import LONGEST_MESSAGE
-from harvest.read.turns import Commit, Conversation
+from harvest.read.turns import Commit, Conversation, Turn
 from harvest.read.unlisted import Unlisted
+
+
+class DayPart(NamedTuple):
+    """A conversation's turns of one day."""
+
+    conversation: Conversation
+    day: Window
+    turns: list[Turn]
 
 
 def gather(
@@ -35,10 +44,13 @@ def gather(
     todays = [commit for commit in commits if commit.at in window]
     by_hand = dict.fromkeys(sorted(todays, key=lambda commit: (commit.at, commit.sha)))
     windows = [*(each.window(window.timezone) for each in request.late), window]
-    fitting = _within_limit(conversations, windows)
-    for conversation, day in product(conversations, windows):
-        if not (of_day := [turn for turn in conversation.turns if turn.is_of(day)]):
-            continue
+    parts = [
+        DayPart(conversation, day, turns)
+        for conversation, day in product(conversations, windows)
+        if (turns := [turn for turn in conversation.turns if turn.is_of(day)])
+    ]
+    fitting = _within_limit(parts)
+    for conversation, day, of_day in parts:
         made = made_by(conversation, commits)
         by_hand = {commit: None for commit in by_hand if commit not in made}
         recent = [e for e in held if not e.at or day.start - e.at <= timedelta(EMBARGO_DAYS)]
@@ -47,7 +59,7 @@ def gather(
         if until and until < day.end:
             omissions.add("off the record")
             guarded.add(conversation.project)
-        elif embargoes.first_mention(held, conversation):
+        elif until or (len(recent) < len(held) and embargoes.first_mention(held, conversation)):
             omissions.add("old embargo")
         if id(conversation) not in fitting:
             omissions.add("too long")
@@ -62,38 +74,35 @@ def gather(
     for name, project in listed.items():
         own = [commit for commit in by_hand if commit.project == name]
         # One that no session was seen to make may belong to a session that was withheld.
-        public = [commit for commit in own if name not in guarded and _may_be_told(commit, unlisted)]
+        public = [commit for commit in own if name not in guarded and _is_public(commit, unlisted)]
         if public != own:
             omissions.add("private commit")
-        turns = [commit_turn(project, each.at, each.sha, each.subject, each.reach) for each in public]
-        sessions.append(Dialogue(id=sha256(name)[:16], project=name, exchanges=tuple(zip(turns))))
+        exchanges = [(commit_turn(project, each.at, each.sha, each.subject, each.reach),) for each in public]
+        sessions.append(Dialogue(id=sha256(name)[:16], project=name, exchanges=tuple(exchanges)))
     dialogue = DayDialogue(
         day=window.day,
         timezone=window.timezone,
-        counts=_count(conversations, todays, windows),
+        counts=_count(parts, todays),
         projects=tuple(projects),
         sessions=tuple(each for each in sessions if each.exchanges),
     )
     return Harvested(dialogue=dialogue, omissions=tuple(sorted(omissions)), embargoes=tuple(declared))
 
 
-def _may_be_told(commit: Commit, unlisted: Unlisted) -> bool:
-    asks = embargoes.ASKS_FOR_SILENCE.search(f"{commit.subject}\n{commit.body}")
+def _is_public(commit: Commit, unlisted: Unlisted) -> bool:
+    asks = embargoes.asks_for_silence(f"{commit.subject}\n{commit.body}")
     return not (asks or unlisted.is_touched_by(commit.subject))
 
 
-def _within_limit(conversations: Sequence[Conversation], windows: Sequence[Window]) -> set[int]:
-    """The `id` of each that fits the day's limit. The project that has used least has the next turn."""
+def _within_limit(parts: Sequence[DayPart]) -> set[int]:
+    """The `id` of each conversation that fits the day's limit. The project that has used least is next."""
     used: Counter[str] = Counter()
     queue = []
-    for each in conversations:
-        size = sum(
-            min(len(turn.text), LONGEST_MESSAGE if turn.role != "tool" else 40)
-            for turn in each.turns
-            if any(map(turn.is_of, windows))
-        )
-        queue.append((used[each.project], size, id(each)))
-        used[each.project] += size
+    for (identity, project), own in groupby(parts, lambda part: (id(part[0]), part[0].project)):
+        turns = [turn for part in own for turn in part.turns]
+        size = sum(min(len(turn.text), 40 if turn.role == "tool" else LONGEST_MESSAGE) for turn in turns)
+        queue.append((used[project], size, identity))
+        used[project] += size
     room, fitting = MAX_DAY_CHARACTERS, set()
     for _, size, identity in sorted(queue, key=lambda item: item[0]):
         if size <= room:
@@ -102,19 +111,9 @@ def _within_limit(conversations: Sequence[Conversation], windows: Sequence[Windo
     return fitting
 
 
-def _count(
-    conversations: Sequence[Conversation], commits: Sequence[Commit], windows: Sequence[Window]
-) -> Counts:
-    spoken = [
-        turn
-        for each in conversations
-        for turn in each.turns
-        if turn.role == "owner" and any(map(turn.is_of, windows))
-    ]
-    asides = sum(turn.aside for turn in spoken)
+def _count(parts: Sequence[DayPart], commits: Sequence[Commit]) -> Counts:
+    asides = Counter(turn.aside for part in parts for turn in part.turns if turn.role == "owner")
+    sessions = {part.conversation.id for part in parts}
     return Counts(
-        owner_turns=len(spoken) - asides,
-        asides=asides,
-        sessions=len({each.id for each in conversations}),
-        commits=len(commits),
+        owner_turns=asides[False], asides=asides[True], sessions=len(sessions), commits=len(commits)
     )

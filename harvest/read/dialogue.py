@@ -54,6 +54,7 @@ class DialogueMaker:
     ) -> None:
         self._conversation, self._project, self._unlisted, self._made = conversation, project, unlisted, made
         folders = sorted({root.rstrip("/\\") for root in conversation.roots} - {""}, key=len, reverse=True)
+        self._folders = folders
         spellings = "|".join(map(re.escape, folders)) or "(?!)"
         self._inside_project = re.compile(rf"(?<![\w/.-])(?:{spellings})[/\\](?=\w|\.\w)")
         self._pushes = [(turn, reach) for turn in conversation.turns if (reach := _reach(turn))]
@@ -163,7 +164,7 @@ class DialogueMaker:
         return Sentence("", "left_out", sentence.gap)
 
     def _relative(self, text: str) -> str:
-        return self._inside_project.sub("", text) if "/" in text or "\\" in text else text
+        return self._inside_project.sub("", text) if any(map(text.__contains__, self._folders)) else text
 
 
 def _reach(turn: Turn) -> Reach | None:

@@ -4,7 +4,7 @@ Only unmistakable wording is matched here, before any model sees the session. Th
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from handoff.records.harvest import Embargo
@@ -12,20 +12,25 @@ from harvest.read.topics import topic
 from harvest.read.turns import Conversation
 
 TRUNKS = frozenset({"", "HEAD", "main", "master", "trunk", "develop", "dev"})
-NOT = r"(?:\bnot|n['’]?t|\bnever)"
+# In lower case, and each branch opens with a letter: that is several times as fast as IGNORECASE.
 ASKS_FOR_SILENCE = re.compile(
-    rf"""
-      \boff[\s-]+(?:the[\s-]+)?record\b(?!\s+(?:type|struct|object|class))
-    | \bOTR: | \bunder\s+embargo | \bNDA\b
-    | \bnot\s+for\s+publication | \b(?:is|stays|it['’]s|this|as|strictly)\s+confidential\b
-    | {NOT}\s+(?:publish|share|announce|mention|write\s+about)\s+(?:any\s+of\s+)?(?:this|that|it)
-        (?=\s*(?:[^\w\s]|$|yet|publicly|until|anywhere))
-    | {NOT}\s+(?:yet\s+)?(?:ready\s+to\s+announce|(?:to\s+be|been)\s+announced|public\s+yet|tell\s+anyone)
-    | \bkeep\s+(?:this|that|it)\s+(?:quiet|secret|between\s+us|under\s+wraps)
-    | (?:\bout\s+of|\boff|{NOT}\b[^.\n]{{0,30}}\bin)\s+(?:the|my|to\w+['’]?s)\s+(?:newsletter|digest)
-    | vertraulich | confidentiel | confidencial | オフレコ | 不要公[开開] | не\s+для\s+публикации
+    r"""
+    \b(?:
+        off[\s-]+(?:the[\s-]+)?record\b(?!\s+(?:type|struct|object|class))
+      | otr: | under\s+embargo | nda\b | not\s+for\s+publication
+      | (?:is|stays|it['’]s|this|as|strictly)\s+confidential\b
+      | keep\s+(?:this|that|it)\s+(?:quiet|secret|between\s+us|under\s+wraps)
+      | (?:out\s+of|off)\s+(?:the|my|to\w+['’]?s)\s+(?:newsletter|digest)
+    )
+    | n(?:['’]?t|(?<!\wn)(?:ot|ever))(?:                                          # Not, never or n't
+        \s+(?:publish|share|announce|mention|write\s+about)\s+(?:any\s+of\s+)?(?:this|that|it)
+          (?=\s*(?:[^\w\s]|$|yet|publicly|until|anywhere))
+      | \s+(?:yet\s+)?(?:ready\s+to\s+announce|(?:to\s+be|been)\s+announced|public\s+yet|tell\s+anyone)
+      | \b[^.\n]{0,30}\bin\s+(?:the|my|to\w+['’]?s)\s+(?:newsletter|digest)
+    )
+    | vertraulich | confiden(?:tiel|cial) | オフレコ | 不要公[开開] | не\s+для\s+публикации
     """,
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
 NOT_A_SUBJECT = topic(
     "record announce public publish share mention tell quiet secret confidential embargo wraps newsletter "
@@ -34,17 +39,19 @@ NOT_A_SUBJECT = topic(
 SENTENCE = re.compile(r"[^.!?\n]+")
 
 
+def asks_for_silence(text: str) -> bool:
+    return bool(ASKS_FOR_SILENCE.search(text.casefold()))
+
+
 def declared_in(conversation: Conversation, lifted: Mapping[str, datetime]) -> Embargo | None:
     """`lifted` gives, by session, the time of the last remark that the owner has taken back."""
     said = [turn for turn in (*conversation.turns, *conversation.elsewhere) if turn.role == "owner"]
     since = lifted.get(conversation.key)
-    remarks = [
-        turn for turn in said if not (since and turn.at <= since) and ASKS_FOR_SILENCE.search(turn.text)
-    ]
+    remarks = [turn for turn in said if not (since and turn.at <= since) and asks_for_silence(turn.text)]
     if not remarks:
         return None
     sentences = (each for remark in remarks for each in SENTENCE.findall(remark.text))
-    subjects = (topic(each) - NOT_A_SUBJECT for each in sentences if ASKS_FOR_SILENCE.search(each))
+    subjects = (topic(each) - NOT_A_SUBJECT for each in sentences if asks_for_silence(each))
     return Embargo(
         conversation=conversation.key,
         project=conversation.project,
@@ -58,15 +65,13 @@ def declared_in(conversation: Conversation, lifted: Mapping[str, datetime]) -> E
 def covers_session(embargoes: Iterable[Embargo], conversation: Conversation) -> bool:
     """Whether it is the session in which one was declared, or another on the same feature branch."""
     on_branch = (conversation.project, conversation.branch) if conversation.branch not in TRUNKS else None
-    return any(
-        each.conversation == conversation.key or (each.project, each.branch) == on_branch
-        for each in embargoes
-    )
+    key = conversation.key
+    return any(each.conversation == key or (each.project, each.branch) == on_branch for each in embargoes)
 
 
-def first_mention(embargoes: Iterable[Embargo], conversation: Conversation) -> datetime | None:
+def first_mention(embargoes: Sequence[Embargo], conversation: Conversation) -> datetime | None:
     """When the owner first took up what one of them names, or the request that its session began with."""
-    if not (embargoes := list(embargoes)):
+    if not embargoes:
         return None
     request = _request(conversation)
     for each in embargoes:
@@ -74,9 +79,10 @@ def first_mention(embargoes: Iterable[Embargo], conversation: Conversation) -> d
         if each.project == conversation.project and shared >= max(2, shorter / 2):
             return conversation.turns[0].at
     subjects = [subject for each in embargoes for subject in each.subjects if subject]
+    every_stem = set().union(*subjects)
     for turn in conversation.turns:
-        stems = topic(turn.text) if turn.role == "owner" else set()
-        if any(len(subject & stems) >= min(len(subject), 2) for subject in subjects):
+        stems = turn.role == "owner" and topic(turn.text) & every_stem
+        if stems and any(len(subject & stems) >= min(len(subject), 2) for subject in subjects):
             return turn.at
     return None
 

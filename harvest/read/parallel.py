@@ -36,7 +36,9 @@ def read(
 
     sessions: list[Session] = []
     for packed, reports in spread(read_share, recent, readers):
-        sessions += (msgspec.msgpack.decode(data, type=Session) for data in packed)
+        packed.reverse()
+        while packed:  # Each is let go as soon as it is unpacked.
+            sessions.append(msgspec.msgpack.decode(packed.pop(), type=Session))
         transcripts.reports += reports
     transcripts.reports += (
         Finding(gate="harvest", rule=what, place=agent)

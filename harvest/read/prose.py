@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from handoff.records.dialogue import LEFT_OUT, Sentence
 from text import sentences, visible
@@ -23,30 +22,32 @@ NOT_PROSE = re.compile(
     | \s*\[(?!Image\b)[^\]]*\](?!\()
     | \s*~?/[\w.-]+/\S+(?::\s|\s*$)
     | \s*(?:def|class|func|import|from|const|let|var|return)\ .*[:;{)]\s*$
-    | .*(?:[{};]\s*$|\ \|\ .*\ \|\ |\S\ {3,}\S|[│├└─]{2})
     """,
     re.VERBOSE,
 )
+COLUMNS = re.compile(r" (?:\| .* \| |(?<=\S )  +\S)")
+TREE = re.compile("[│├└─][│├└─]")
 
 
 def cut(message: str) -> list[Sentence]:
     """The gaps and texts, joined, are the message. A long one stops at a paragraph's end, with a mark."""
     text = visible.cleaned(message[:LONGEST_MESSAGE])
     if is_long := len(message) > LONGEST_MESSAGE:
-        text = text[
-            : max(text.rfind("\n\n"), 0)
-        ]  # A cut inside one could hide half a secret from the screen.
-    spans = [(0, 0, False)]
-    for start, end, is_prose in _blocks(text):
-        spans += (
-            [(*span, True) for span in sentences.spans(text, start, end)]
-            if is_prose
-            else [(start, end, False)]
-        )
-    return [
-        Sentence(text[start:end], "prose" if is_prose else "other", text[before:start])
-        for (_, before, _), (start, end, is_prose) in pairwise(spans)
-    ] + [LEFT_OUT] * is_long
+        # A cut inside a paragraph could hide half a secret from the screen.
+        text = text[: max(text.rfind("\n\n"), 0)]
+    found, before = [], 0
+    for first, last, is_prose in _blocks(text):
+        for start, end in sentences.spans(text, first, last) if is_prose else [(first, last)]:
+            found.append(Sentence(text[start:end], "prose" if is_prose else "other", text[before:start]))
+            before = end
+    return found + [LEFT_OUT] * is_long
+
+
+def _is_not_prose(line: str) -> bool:
+    head = line[:400]
+    return head.rstrip().endswith(("{", "}", ";")) or bool(
+        HEADING.fullmatch(line) or NOT_PROSE.match(head) or COLUMNS.search(head) or TREE.search(head)
+    )
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int, bool]]:
@@ -61,9 +62,7 @@ def _blocks(text: str) -> Iterator[tuple[int, int, bool]]:
         elif opened := FENCE.match(line):
             fence = CLOSING_FENCES.get(opened[1], opened[1])
         is_indented = not (marker or in_list) and line.startswith(("    " if block else "  ", "\t"))
-        is_prose = not (
-            fence or was_fenced or is_indented or HEADING.fullmatch(line) or NOT_PROSE.match(line[:400])
-        )
+        is_prose = not (fence or was_fenced or is_indented or (line and _is_not_prose(line)))
         if block and (was_fenced or (end > start and is_prose == block[2] and not (marker and is_prose))):
             block = (block[0], end if end > start else block[1], block[2])
             continue

@@ -21,7 +21,7 @@ def spoken(session: Session, turns: Iterable[Turn], window: Window) -> Iterator[
     zone = ZoneInfo(window.timezone if session.agent == formats.AGENTS[aider.__name__] else "UTC")
     for turn in turns:
         if turn.role in SPOKEN and turn.at in window:
-            words = f"{turn.at.astimezone(zone):%F %T.%f} {turn.text[:OPENING]}"
+            words = f"{turn.at.astimezone(zone).isoformat(' ', 'microseconds')[:26]} {turn.text[:OPENING]}"
             yield turn, sha256(words.encode(errors="replace"))[:12]
 
 

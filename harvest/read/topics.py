@@ -17,5 +17,5 @@ COMMON = frozenset(
 
 
 def topic(text: str) -> set[str]:
-    words = (word for word in WORD.findall(text[:1500].lower()) if word not in COMMON)
-    return {word.removesuffix("s")[:6] for word in words if word.removesuffix("s") not in COMMON}
+    words = set(WORD.findall(text[:1500].lower())) - COMMON
+    return {singular[:6] for word in words if (singular := word.removesuffix("s")) not in COMMON}

@@ -30,7 +30,7 @@ class Turn(Struct, gc=False, array_like=True):
     """Owner's words from elsewhere than the main prompt: a refusal, a queue, an answer, an argument."""
     action: Action = "other"
     output: str = ""
-    """The start and end of what a command printed."""
+    """The start and end of what a command printed, if that can show work to have shipped."""
     failed: bool = False
     folder: str = ""
     """The agent's working folder at the time."""
@@ -40,7 +40,7 @@ class Turn(Struct, gc=False, array_like=True):
     """Whether it belongs to another issue, whatever its time."""
 
     def is_of(self, window: Window) -> bool:
-        return self.at in window and not self.is_taken
+        return window.start <= self.at < window.end and not self.is_taken
 
 
 @dataclass(slots=True)

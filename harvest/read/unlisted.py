@@ -16,6 +16,7 @@ from harvest.read.turns import Conversation
 ADDRESS = re.compile(
     r"(?i)\b(?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)[/:]([\w.-]+/[\w-]+(?:\.[\w-]+)*)"
 )
+TOP_LEVEL_DOMAIN = re.compile(r"\.(?i:com|org)")
 SIBLING = re.compile(r"(?<![\w./])\.\./([\w-]+)(?![\w.-]*\.\w)")
 MOST_NEIGHBOURS = 50
 EVERYDAY_FOLDERS = COMMON | frozenset(
@@ -67,6 +68,8 @@ class Unlisted:
         return bool(is_linked) or self.is_named_in(text)
 
     def _links(self, text: str) -> set[str]:
+        if not TOP_LEVEL_DOMAIN.search(text):  # Far quicker to look for than an address.
+            return set()
         paths = {path.lower().removesuffix(".git") for path in ADDRESS.findall(text)} - self._addresses
         return {path for path in paths if path.partition("/")[2] not in self._without_address}
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from harvest.read.formats.claude_branches import Branches
-from harvest.read.formats.session import Session, ToolCall, finish
+from harvest.read.formats.session import Session, ToolCall, finish, needs_output
 from harvest.read.formats.transcript import Moment, Transcript, text_of
 from harvest.read.turns import Turn
 
@@ -134,32 +134,27 @@ class _ClaudeReader:
         self.named = False
 
     def take(self, line: ClaudeLine) -> None:
-        before = len(self.session.turns)
-        self._take(line)
-        if line.uuid:
-            said = {turn.role for turn in self.session.turns[before:]}
-            is_prompt = line.type == "user" and not line.tool_use_result and bool(said - {"interrupt"})
-            is_message = line.type in ("user", "assistant") and not line.is_meta
-            parent = line.parent_uuid or line.logical_parent_uuid or ""
-            self.branches.add(line.uuid, parent, is_message, is_prompt)
-
-    def _take(self, line: ClaudeLine) -> None:
         session, at, message = self.session, line.timestamp, line.message
+        is_message, is_prompt = line.type in ("user", "assistant"), False
         if line.cwd and line.cwd != session.folder:
             session.folder = line.cwd
-        if not (message and at and message.content is not None and line.type in ("user", "assistant")):
-            if line.type != "progress":
-                self._note(line)
-            return
-        session.source = line.uuid or ""
-        session.id = line.session_id or session.id
-        session.branch = line.git_branch or session.branch
-        content = message.content
-        blocks = [ContentBlock("text", content)] if isinstance(content, str) else content
-        if line.type == "user":
-            self._user(line, at, blocks)
-        elif message.model != "<synthetic>":
-            self._assistant(at, blocks)
+        if is_message and at and message and (content := message.content) is not None:
+            session.source = line.uuid or ""
+            session.id = line.session_id or session.id
+            session.branch = line.git_branch or session.branch
+            blocks = [ContentBlock("text", content)] if isinstance(content, str) else content
+            if line.type == "user":
+                before = len(session.turns)
+                self._user(line, at, blocks)
+                if not line.tool_use_result:
+                    is_prompt = any(turn.role != "interrupt" for turn in session.turns[before:])
+            elif message.model != "<synthetic>":
+                self._assistant(at, blocks)
+        elif line.type != "progress":
+            self._note(line)
+        if line.uuid:
+            parent = line.parent_uuid or line.logical_parent_uuid or ""
+            self.branches.add(line.uuid, parent, is_message and not line.is_meta, is_prompt)
 
     def done(self) -> Session:
         """Drop what the file holds twice: repeated records, replays after compaction, and queued prompts."""
@@ -228,7 +223,7 @@ class _ClaudeReader:
     def _result(self, line: ClaudeLine, at: datetime, block: ContentBlock) -> None:
         call = self.calls.pop(block.tool_use_id, None)
         # Most of a transcript's bytes are results that nothing needs, so they stay undecoded.
-        output = text_of(block.content) if block.is_error or (call and call[0].action == "run") else ""
+        output = text_of(block.content) if block.is_error or (call and needs_output(call[0])) else ""
         if call:
             finish(call, output, bool(block.is_error))
         if block.is_error and output.startswith(REFUSED):

@@ -5,7 +5,6 @@ for a role is used, so a session that was resumed under a newer Codex is read wh
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from enum import IntEnum
@@ -151,9 +150,7 @@ class _CodexReader:
         return paused or (started is not None and started >= self.began)
 
     def _end_task(self) -> None:
-        best: dict[str, Layer] = defaultdict(lambda: Layer.MODEL_INPUT)
-        for layer, turn in self.task:
-            best[_voice(turn)] = max(layer, best[_voice(turn)])
+        best = dict(sorted({(_voice(turn), layer) for layer, turn in self.task}))
         kept = [turn for layer, turn in self.task if layer == best[_voice(turn)]]
         (self.session.inherited if self.copying else self.session.turns).extend(kept)
         self.transcript.lost += "machine" in best and "owner" not in best and not self.has_trigger
@@ -248,7 +245,9 @@ class _CodexReader:
         self._hold(layer, self.session.say("injected" if injected else "owner", self.at, text))
 
     def _reply(self, layer: Layer, text: str) -> None:
-        self._hold(layer, self.session.say("machine", self.at, DIRECTIVE.sub("", text)))
+        self._hold(
+            layer, self.session.say("machine", self.at, DIRECTIVE.sub("", text) if "::" in text else text)
+        )
 
     def _call(self, item: CodexItem) -> None:
         arguments = _parsed(item.arguments) or item.action

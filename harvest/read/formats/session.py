@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from harvest.read.commands import MAY_SHIP
 from harvest.read.turns import Action, Role, Turn
 
 HASHED = "#"
@@ -72,16 +73,9 @@ class Session:
                 path for text in patch if is_patch and isinstance(text, str) for path in PATCHED.findall(text)
             ]
             action, subjects = ("edit", list(dict.fromkeys(paths))) if paths else (action, subjects)
+        texts = [_shorten(text, *COMMAND_ENDS) or tool for text in subjects]
         call = [
-            Turn(
-                "tool",
-                at,
-                _shorten(text, *COMMAND_ENDS) or tool,
-                action=action,
-                folder=self.folder,
-                source=self.source,
-            )
-            for text in subjects
+            Turn("tool", at, text, action=action, folder=self.folder, source=self.source) for text in texts
         ]
         self.turns += call
         return call
@@ -93,11 +87,15 @@ class Session:
         self.inherited = [turn for turn in self.inherited if id(turn) not in gone]
 
 
+def needs_output(turn: Turn) -> bool:
+    return turn.action == "run" and bool(MAY_SHIP.search(turn.text))
+
+
 def finish(call: ToolCall, output: str, failed: bool) -> None:
     """Give a tool call its result, or more of it."""
     for turn in call:
         turn.failed |= failed
-        if turn.action == "run":
+        if needs_output(turn):
             turn.output = _shorten(turn.output + output, *OUTPUT_ENDS)
 
 

@@ -135,7 +135,7 @@ def _value_at(text: str, position: int) -> tuple[Any, int] | None:
 def text_of(content: object) -> str:
     """The words of a message or a tool's result, which every format keeps as a string or a list of blocks."""
     if isinstance(content, msgspec.Raw):
-        data = bytes(content).decode("utf-8", "replace") or "null"
+        data = str(content, "utf-8", "replace") or "null"
         try:
             content = msgspec.json.decode(data)
         except ValueError:

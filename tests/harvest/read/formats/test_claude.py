@@ -93,10 +93,10 @@ def test_context_is_removed_and_thinking_is_not_speech(tmp_path):
     assert [(turn.role, turn.text) for turn in turns(path)] == [("owner", "why?"), ("machine", "Because.")]
 
 
-def test_a_command_keeps_both_ends_of_its_output(tmp_path):
+def test_a_push_keeps_both_ends_of_its_output(tmp_path):
     output = "Exit code 1\n" + "." * 9000 + "2 failed"
-    [turn] = turns(write(tmp_path / "a", use("Bash", command="pytest"), result(output, is_error=True)))
-    assert (turn.text, turn.action, turn.failed) == ("pytest", "run", True)
+    [turn] = turns(write(tmp_path / "a", use("Bash", command="git push"), result(output, is_error=True)))
+    assert (turn.text, turn.action, turn.failed) == ("git push", "run", True)
     assert turn.output.startswith("Exit code 1")
     assert turn.output.endswith("2 failed")
     assert len(turn.output) < 1000

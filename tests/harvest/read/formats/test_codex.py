@@ -143,10 +143,10 @@ def test_a_slow_commands_result_is_found_in_later_polls(tmp_path):
             line("response_item", 1, type="function_call_output", call_id=key, output=output),
         )
 
-    started = call("1", "exec_command", "Process running with session ID 7\nOutput:\n", cmd="pytest")
+    started = call("1", "exec_command", "Process running with session ID 7\nOutput:\n", cmd="git push")
     polled = call("2", "write_stdin", "Process exited with code 1\nOutput:\n2 failed", session_id=7)
     [turn] = turns(write(tmp_path / "a", meta(), *started, *polled))
-    assert (turn.text, turn.output, turn.failed) == ("pytest", "2 failed", True)
+    assert (turn.text, turn.output, turn.failed) == ("git push", "2 failed", True)
 
 
 @pytest.mark.parametrize("with_parent", [True, False])
