@@ -69,6 +69,7 @@ def serve(megabytes: str, functions: str, *preload: str) -> NoReturn:
                 channel.send("reply", type(result).__name__, result, request_hash)
             except Broken:
                 raise failure("hop.too_large", result.max_bytes // MIB) from None
+            del request, result  # Or a large day would be held twice while the next is read.
     except Gone:
         pass
     except Exception as error:

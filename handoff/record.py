@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, ClassVar, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic_core import to_json
 
 from handoff.errors import Broken, Misconfigured
 
@@ -51,7 +52,9 @@ def sha256(data: bytes | str) -> str:
 
 
 def encode(record: Record, indent: int | None = None) -> bytes:
-    data = record.model_dump_json(indent=indent).encode()
+    data = to_json(
+        record, indent=indent
+    )  # Straight to bytes: as text, one emoji makes it four times the size.
     check_size(type(record), len(data))
     return data
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from handoff.records.dialogue import (
@@ -28,32 +29,24 @@ Hits = dict[str, list[Hit]]
 
 def screen(gate: Gate, day: DayDialogue) -> Screened:
     turns = [turn for session in day.sessions for exchange in session.exchanges for turn in exchange]
-    labels = [label for session in day.sessions for label in (session.title, session.branch)]
-    hits = _hits(gate, [*(turn.text for turn in turns), *labels])
-    dirty = [turn for turn in turns if turn.text in hits]
-    alone = _hits(gate, (sentence.text for turn in dirty for sentence in turn.sentences))
-    cleaned = {id(turn): _without(turn, _to_drop(turn.sentences, hits[turn.text], alone)) for turn in dirty}
-    # What is left must pass by itself, or the whole turn goes.
-    still = _hits(gate, (turn.text for turn in cleaned.values()))
-    for key, turn in cleaned.items():
-        if turn.text in still:
-            cleaned[key] = turn.model_copy(update={"sentences": (LEFT_OUT,)})
-
-    told: list[ScreenHit] = []
+    texts = [turn.text for turn in turns]
+    hits = _hits(gate, [*texts, *(name for each in day.sessions for name in (each.title, each.branch))])
+    dirty = [(turn, hits[text]) for turn, text in zip(turns, texts, strict=True) if text in hits]
+    cleaned = dict(zip((id(turn) for turn, _ in dirty), _cleaned(gate, dirty), strict=True))
+    reported: list[ScreenHit] = []
 
     def is_denied(session: Dialogue, turn: DialogueTurn, text: str) -> bool:
-        rules = {hit.rule for hit in hits.get(text, ())}
-        lines: list[int | None] = [
-            int(rule.split()[-1]) for rule in sorted(rules) if tier(rule) == "denylist"
-        ]
+        """Whether the text holds a denylisted term. The owner is told of that, and of a credential."""
+        rules = sorted({hit.rule for hit in hits.get(text, ())})
+        lines = [int(rule.split()[-1]) for rule in rules if tier(rule) == "denylist"]
         credential = [None] * any(tier(rule) == "credential" for rule in rules)
-        told.extend(
-            ScreenHit(project=session.project, at=turn.at, denylist_line=n) for n in lines + credential
+        reported.extend(
+            ScreenHit(project=session.project, at=turn.at, denylist_line=n) for n in (*lines, *credential)
         )
         return bool(lines)
 
     def screened(session: Dialogue, exchange: Exchange) -> Exchange:
-        if sum(is_denied(session, turn, turn.text) for turn in exchange):
+        if sum(is_denied(session, turn, turn.text) for turn in exchange if id(turn) in cleaned):
             return left_out(exchange[0].at)
         return tuple(cleaned.get(id(turn), turn) for turn in exchange)
 
@@ -66,9 +59,17 @@ def screen(gate: Gate, day: DayDialogue) -> Screened:
             blanks = {field: "" for field, name in names.items() if name in hits}
             sessions.append(session.model_copy(update={"exchanges": exchanges, **blanks}))
     # A term's first hit in each project is enough to act on. Each credential may be another one.
-    first = {(hit.project, hit.denylist_line or hit.at): hit for hit in reversed(told)}
+    first = {(hit.project, hit.denylist_line or hit.at): hit for hit in reversed(reported)}
     ordered = sorted(first.values(), key=lambda hit: hit.at)
     return Screened(dialogue=day.model_copy(update={"sessions": tuple(sessions)}), hits=tuple(ordered))
+
+
+def _cleaned(gate: Gate, dirty: Sequence[tuple[DialogueTurn, list[Hit]]]) -> list[DialogueTurn]:
+    alone = _hits(gate, (sentence.text for turn, _ in dirty for sentence in turn.sentences))
+    turns = [_without(turn, _to_drop(turn.sentences, hits, alone)) for turn, hits in dirty]
+    # What is left must pass by itself, or the whole turn goes.
+    still = _hits(gate, (turn.text for turn in turns))
+    return [replace(turn, sentences=(LEFT_OUT,)) if turn.text in still else turn for turn in turns]
 
 
 def _hits(gate: Gate, texts: Iterable[str]) -> Hits:
@@ -114,4 +115,4 @@ def _without(turn: DialogueTurn, dropped: set[int]) -> DialogueTurn:
         Sentence("", "left_out", each.gap) if position in dropped else each
         for position, each in enumerate(turn.sentences)
     )
-    return turn.model_copy(update={"sentences": tuple(sentences)})
+    return replace(turn, sentences=tuple(sentences))

@@ -1,5 +1,6 @@
 """A day's dialogue: what the reader emits, the screen cleans, and the chooser and the checker read."""
 
+from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Literal, NamedTuple, Self
 
@@ -51,10 +52,13 @@ class Sentence(NamedTuple):
 LEFT_OUT = Sentence("", "left_out", "\n\n")
 
 
-class DialogueTurn(Part):
+@dataclass(frozen=True, slots=True)
+class DialogueTurn:
+    """Validated as a `Part` is whenever it crosses, in far less memory. A day has thousands."""
+
     role: Role
     at: AwareDatetime
-    sentences: tuple[Sentence, ...] = Field(default=(Sentence("", "other"),), min_length=1)
+    sentences: Annotated[tuple[Sentence, ...], Field(min_length=1)] = (Sentence("", "other"),)
     failed: bool = False
     reach: Reach | None = None
     change: Change | None = None
@@ -62,7 +66,7 @@ class DialogueTurn(Part):
 
     @property
     def text(self) -> str:
-        return "".join(sentence.gap + sentence.text for sentence in self.sentences)
+        return "".join([gap + text for text, _, gap in self.sentences])
 
 
 Exchange = Annotated[tuple[DialogueTurn, ...], Field(min_length=1)]

@@ -1,8 +1,12 @@
+import json
 import random
 import string
 
 import pytest
 
+from handoff.errors import Broken
+from handoff.record import decode
+from handoff.records.dialogue import DayDialogue
 from redact.screen import screen
 from tests.support.talk import COMMIT, EDIT, TASK, machine, owner, read, run, shown, talk
 
@@ -54,3 +58,13 @@ def test_titles_branches_and_commit_subjects_are_screened(screened):
     result = screened(*TASK, leaking, title=f"Try {KEY}", branch=f"try-{KEY}")
     assert KEY not in result.model_dump_json() and "Thumbnails" in shown(result)
     assert screened(*TASK, branch="brightwater-marina-export").dialogue.sessions == ()
+
+
+@pytest.mark.parametrize(
+    "fault", [{"extra": 1}, {"sentences": []}, {"role": "boss"}, {"at": "2026-03-10T09:00:00"}]
+)
+def test_a_turn_is_held_to_its_schema_when_it_crosses(fault):
+    day = read(talk(*TASK)).dialogue.model_dump(mode="json")
+    day["sessions"][0]["exchanges"][0][0] |= fault
+    with pytest.raises(Broken):
+        decode(DayDialogue, json.dumps(day).encode())
