@@ -1,8 +1,8 @@
-"""Runs git. Only a deploy does not come here: it runs git as one of the owner's programs."""
+"""Runs git."""
 
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -31,9 +31,13 @@ class Git:
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         # Settings go in the environment, because one may hold a token and a command line is public.
         environment = dict(self.environment)
-        for number, (key, value) in enumerate(self.settings.items()):
+        first = int(environment.get("GIT_CONFIG_COUNT") or 0)
+        for number, (key, value) in enumerate(self.settings.items(), first):
             environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
             environment["GIT_CONFIG_COUNT"] = str(number + 1)
+        return self.execute(arguments, environment, stdin)
+
+    def execute(self, arguments: Sequence[str], environment: Mapping[str, str], stdin: bytes) -> bytes:
         return subprocess.run(
             ["git", "-C", self.folder, *arguments],
             input=stdin,

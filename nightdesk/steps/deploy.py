@@ -11,8 +11,10 @@ import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Self
 
 from handoff.errors import Later, Misconfigured, Stop
+from handoff.git import Git
 from handoff.records.publication import page_path
 from handoff.records.site import MARKER
 from nightdesk.core.desk import Desk
@@ -37,7 +39,20 @@ GIT_ENVIRONMENT = {
     "GIT_COMMITTER_NAME": "Nightdesk",
     "GIT_COMMITTER_EMAIL": "nightdesk@localhost",
 }
-GIT_OPTIONS = ("core.autocrlf=false", "core.fsmonitor=false", "gc.autoDetach=false")
+GIT_SETTINGS = {"core.autocrlf": "false", "core.fsmonitor": "false", "gc.autoDetach": "false"}
+
+
+class OwnersGit(Git):
+    """Git as one of the owner's programs, in the home, with their logins. A failure raises Later."""
+
+    @classmethod
+    def of(cls, desk: Desk, **variables: str) -> Self:
+        return cls(desk.home.root, GIT_SETTINGS, os.environ | GIT_ENVIRONMENT | variables)
+
+    def execute(self, arguments: Sequence[str], environment: Mapping[str, str], stdin: bytes) -> bytes:
+        # Git reads the paths that it is given from the folder that it runs in.
+        start = ["git", "-C", environment.get("GIT_WORK_TREE", ".")]
+        return _run(self.folder, f"git {arguments[0]}", [*start, *arguments], environment, stdin).strip()
 
 
 def deploy(desk: Desk) -> None:
@@ -68,9 +83,8 @@ def take_down_elsewhere(desk: Desk, slugs: Sequence[str]) -> list[str]:
     stamps, left = site_folder.scan(desk.home.folder("site")), []
     for target in former_targets(desk, slugs):
         advice = f"Delete {', '.join(map(page_path, slugs))} there, and the lists and feed that show it."
-        if target.startswith(
-            COMMAND
-        ):  # It is not stored, and its destination may serve something else by now.
+        if target.startswith(COMMAND):
+            # The old command is not stored, and its destination may serve something else by now.
             left.append(f"An earlier deploy command put the page at {target.removeprefix(COMMAND)}. {advice}")
             site.release(desk.ledger, target, map(page_path, slugs))
             continue
@@ -87,11 +101,9 @@ def _target(desk: Desk) -> str:
     way = desk.settings.deploy
     if way.remote:
         return f"{way.remote} {BRANCHES}{way.branch}"
-    return (
-        str(way.folder.resolve())
-        if way.folder
-        else (COMMAND + desk.settings.publication.url) * bool(way.command)
-    )
+    if way.folder:
+        return str(way.folder.resolve())
+    return COMMAND + desk.settings.publication.url if way.command else ""
 
 
 def _deploy(desk: Desk, target: str, stamps: Mapping[str, str], force: bool) -> None:
@@ -104,7 +116,7 @@ def _deploy(desk: Desk, target: str, stamps: Mapping[str, str], force: bool) -> 
         if target.startswith(COMMAND):
             command = [word.replace("{site}", str(root)) for word in desk.settings.deploy.command or ()]
             with _deploying(desk, target, stamps):
-                _run(desk, "the command", command, {"NIGHTDESK_SITE": str(root)})
+                _run(desk.home.root, "the command", command, os.environ | {"NIGHTDESK_SITE": str(root)})
         elif remote:
             _to_branch(desk, stamps, remote, branch, is_current)
         elif target:
@@ -118,23 +130,11 @@ def _deploy(desk: Desk, target: str, stamps: Mapping[str, str], force: bool) -> 
 def may_push(desk: Desk, remote: str, environment: Mapping[str, str]) -> bool:
     """Log in to the remote as a push does, and change nothing there."""
     with tempfile.TemporaryDirectory() as repository:
-        git = GIT_ENVIRONMENT | {"GIT_DIR": repository, **environment}
+        git = OwnersGit.of(desk, GIT_DIR=repository, **environment).text
         try:
-            _run(desk, "git init", ["git", "init", "--quiet", "--bare", "--template="], git)
-            tree = _run(desk, "git mktree", ["git", "mktree"], git)
-            commit = _run(
-                desk, "git commit-tree", ["git", "commit-tree", "--no-gpg-sign", tree], git, "Trial"
-            )
-            push = [
-                "git",
-                "push",
-                "--dry-run",
-                "--no-verify",
-                "--",
-                remote,
-                f"{commit}:refs/heads/{commit}-trial",
-            ]
-            _run(desk, "git push", push, git)
+            git("init", "--quiet", "--bare", "--template=")
+            commit = git("commit-tree", "--no-gpg-sign", "-m", "Trial", git("mktree"))
+            git("push", "--dry-run", "--no-verify", "--", remote, f"{commit}:{BRANCHES}{commit}-trial")
         except Later:
             return False
     return True
@@ -178,17 +178,10 @@ def _to_folder(desk: Desk, stamps: Mapping[str, str], folder: Path, is_current: 
 
 def _to_branch(desk: Desk, stamps: Mapping[str, str], remote: str, branch: str, is_current: bool) -> None:
     """Add one commit to the branch's tip. The push is never forced."""
-    repository = desk.home.folder("deploy.git")
-    root = desk.home.folder("site")
-    ref = BRANCHES + branch
-    environment = GIT_ENVIRONMENT | {"GIT_DIR": str(repository), "GIT_INDEX_FILE": str(repository / "index")}
-
-    def git(*words: str, paths: Collection[str] = ()) -> str:
-        options = [word for option in GIT_OPTIONS for word in ("-c", option)]
-        in_site = ["-C", str(root), "--work-tree=."] if words[0] in ("read-tree", "update-index") else []
-        command = ["git", *options, *in_site, *words]
-        return _run(desk, f"git {words[0]}", command, environment, "".join(f"{path}\n" for path in paths))
-
+    repository, ref = desk.home.folder("deploy.git"), BRANCHES + branch
+    places = {"GIT_DIR": str(repository), "GIT_INDEX_FILE": str(repository / "index")}
+    git = OwnersGit.of(desk, **places).text
+    git_in_site = OwnersGit.of(desk, **places, GIT_WORK_TREE=str(desk.home.folder("site"))).text
     for lock in (*repository.glob("*.lock"), *repository.glob("refs/*.lock")):
         lock.unlink()  # Left by a run that was killed.
     git("init", "--quiet", "--bare", "--template=")
@@ -197,13 +190,13 @@ def _to_branch(desk: Desk, stamps: Mapping[str, str], remote: str, branch: str, 
     if tip and tip != git("for-each-ref", "--format=%(objectname)", "refs/deployed"):
         git("fetch", "--quiet", "--no-tags", "--depth=1", "--", remote, f"+{ref}:refs/deployed")
         tip = git("rev-parse", "refs/deployed")
-    git("read-tree", *(("--reset", tip) if tip else ("--empty",)))
+    git_in_site("read-tree", *(("--reset", tip) if tip else ("--empty",)))
     if not git("ls-files", MARKER):
         if not is_current:
             raise Later(f"the branch {branch} is not there, or no longer holds an archive")
         _check_vacant(stamps.keys() & git("ls-files").splitlines(), "deploy.branch")
     with _deploying(desk, f"{remote} {ref}", stamps) as retired:
-        git("update-index", "--add", "--remove", "--stdin", paths=[*stamps, *retired])
+        git_in_site("update-index", "--add", "--remove", "--stdin", stdin="\n".join([*stamps, *retired]))
         tree = git("write-tree")
         # A push that was cut off may still be at work on the server. Once the tip has moved, it cannot land.
         if tip and not retired and tree == git("rev-parse", f"{tip}^{{tree}}"):
@@ -234,10 +227,10 @@ def _deploying(desk: Desk, target: str, paths: Collection[str]) -> Iterator[set[
 
 
 def _run(
-    desk: Desk, name: str, command: Sequence[str], environment: Mapping[str, str], feed: str = ""
-) -> str:
+    home: Path, name: str, command: Sequence[str], environment: Mapping[str, str], feed: bytes = b""
+) -> bytes:
     """Run one of the owner's programs. What it says may hold a credential, so that goes only to the log."""
-    log = desk.home.root / LOG
+    log = home / LOG
     log.touch(mode=0o600)
     with (
         log.open("ab") as errors,
@@ -246,13 +239,12 @@ def _run(
         ) as watchdog,
         subprocess.Popen(
             command,
-            cwd=desk.home.root,
-            env=os.environ | dict(environment),
+            cwd=home,
+            env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE if name.startswith("git") else errors,
             stderr=errors,
             start_new_session=True,  # With no terminal, ssh cannot ask for anything.
-            errors="replace",
         ) as child,
     ):
         try:
@@ -268,4 +260,4 @@ def _run(
                     os.killpg(child.pid, signal.SIGKILL)
     if child.returncode:
         raise Later(f"deploy: {name} failed with status {child.returncode}; see {LOG} in the home")
-    return (output or "").strip()
+    return output or b""

@@ -2,10 +2,12 @@ import os
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 
 from handoff.errors import Later, Misconfigured
+from handoff.git import Git
 from nightdesk.steps import deploy
 from tests.support.entries import make_entry, publish, refresh, withdraw
 from tests.support.web import WebServer
@@ -142,3 +144,14 @@ def test_a_command_that_fails_is_later(open_desk, monkeypatch, command, reason):
     monkeypatch.setattr(deploy, "SECONDS", 1)
     with pytest.raises(Later, match=reason):
         deploy.deploy(open_desk(deploy={"command": command}))
+
+
+def test_a_deploy_runs_the_shared_git_and_keeps_the_owners_settings(open_desk, remote, monkeypatch):
+    theirs = {"COUNT": "1", "KEY_0": f"url.{remote}.insteadOf", "VALUE_0": "/short/name"}
+    for name, value in theirs.items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+    desk = open_desk(deploy={"remote": "/short/name"})
+    publish(desk, make_entry())
+    with patch.object(Git, "run", autospec=True, side_effect=Git.run) as run:
+        deploy.deploy(desk)
+    assert "push" in [call.args[1] for call in run.call_args_list] and "index.html" in on_branch(remote)
