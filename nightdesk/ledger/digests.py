@@ -43,6 +43,23 @@ def owed(ledger: Ledger) -> dict[Item, datetime]:
     return {Item(row[0], row[1]): datetime.fromisoformat(row[2]) for row in ledger.execute(query)}
 
 
+def owed_issues(ledger: Ledger) -> dict[Item, datetime]:
+    """Without the corrections, and without the issues that have come down."""
+    return {
+        item: added
+        for item, added in owed(ledger).items()
+        if not item.correction and issues.state(ledger, item.slug) in issues.PUBLISHED
+    }
+
+
+def readers_waiting(ledger: Ledger) -> int:
+    query = (
+        "SELECT count(DISTINCT address) FROM digest_items JOIN readers USING (address)"
+        " WHERE mailing IS NULL AND NOT correction AND state = 'subscribed'"
+    )
+    return int(ledger.execute(query).fetchone()[0])
+
+
 def has_begun(ledger: Ledger, day: date) -> bool:
     return bool(ledger.execute("SELECT 1 FROM digests WHERE day = ?", (str(day),)).fetchone())
 

@@ -14,6 +14,7 @@ from nightdesk.ledger import (
     approvals,
     deliveries,
     desk_state,
+    digests,
     embargoes,
     inbox,
     issues,
@@ -101,6 +102,9 @@ def _waiting(desk: Desk) -> Iterator[str]:
             lines.append(f"{_count(len(rows), noun)} {what}: nightdesk drafts")
     for strike in amendments.strikes_under_way(ledger):
         lines.append(f"{strike.slug} may still show a struck fact: nightdesk replies tries again")
+    for correction in amendments.corrections_to_add(ledger):
+        waits = "waits for the hold to end" if autonomy.is_held(ledger) else "goes on with the next run"
+        lines.append(f"A correction to {correction.slug} {waits}")
     for issue in needing_the_owner(desk):
         slug, reason = issue.slug, release.why_not(desk, issue)
         if reason in (None, "stopped"):
@@ -154,6 +158,13 @@ def _readers(desk: Desk) -> Iterator[str]:
     if leavers := inbox.may_want_to_leave(desk.ledger, now() - timedelta(days=7)):
         listed = f"{len(leavers):,} may have asked to leave: {', '.join(leavers)}"
         yield textwrap.fill(listed, 90, max_lines=20, break_long_words=False, break_on_hyphens=False)
+
+
+def _digest(desk: Desk) -> Iterator[str]:
+    if (day := days.next_digest(desk)) and (count := digests.readers_waiting(desk.ledger)):
+        when = f"on {day:%A %Y-%m-%d}" if day > days.last_finished(desk) else f"due since {day}"
+        waiting = len(digests.owed_issues(desk.ledger))
+        yield f"{_count(waiting, 'issue')} for {_count(count, 'reader')}, {when}"
 
 
 def _mail(desk: Desk) -> Iterator[str]:
@@ -239,6 +250,7 @@ SECTIONS: dict[str, Section] = {
     "Failing": _failing,
     "Deliveries": _deliveries,
     "Readers": _readers,
+    "Next digest": _digest,
     "Mail, 7 days": _mail,
     "Unanswered": _unanswered,
     "Spend": _spend,

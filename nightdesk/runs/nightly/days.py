@@ -6,7 +6,8 @@ from handoff.day import ONE_DAY, day_of, window
 from handoff.errors import Later
 from handoff.records.harvest import Period
 from nightdesk.core.desk import Desk
-from nightdesk.ledger import desk_state, issues, now, periods
+from nightdesk.core.settings import WEEKDAYS
+from nightdesk.ledger import desk_state, digests, issues, now, periods
 
 CATCH_UP_DAYS = 31
 DAYS_BEFORE_SLEEP = 3
@@ -50,3 +51,13 @@ def due(desk: Desk, latest: date) -> tuple[list[date], list[date]]:
     missed = [latest - timedelta(days=back) for back in reversed(range(max((latest - through).days, 1)))]
     left_out = missed[DAYS_BEFORE_SLEEP:-CATCH_UP_DAYS]
     return sorted(set(missed) - set(left_out)), left_out
+
+
+def next_digest(desk: Desk) -> date | None:
+    """None while no issue waits for one. It is in the past if the machine slept through mail.weekday."""
+    if not (waiting := digests.owed_issues(desk.ledger)):
+        return None
+    today = last_finished(desk) + ONE_DAY
+    last = today - timedelta(days=(today.weekday() - WEEKDAYS.index(desk.settings.mail.weekday)) % 7)
+    is_due = min(waiting.values()) < ended(desk, str(last)) and not digests.has_begun(desk.ledger, last)
+    return last if is_due else last + timedelta(weeks=1)

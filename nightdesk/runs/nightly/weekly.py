@@ -11,7 +11,6 @@ from handoff.day import ONE_DAY
 from handoff.errors import Later
 from handoff.records.notice import Notice
 from nightdesk.core.desk import Desk
-from nightdesk.core.settings import WEEKDAYS
 from nightdesk.core.stops import Stops
 from nightdesk.ledger import deliveries, desk_state, digests, issues, now, readers
 from nightdesk.ledger.mentions import Item
@@ -46,22 +45,16 @@ def send(desk: Desk, stops: Stops, seconds: float | None = None) -> None:
 
 
 def _due(desk: Desk) -> tuple[date, dict[Item, str]] | None:
-    """The last mail.weekday, which a machine may have slept through, if its digest is still to begin."""
-    ledger = desk.ledger
-    if not (owed := digests.owed(ledger)):
-        return None
-    today = days.last_finished(desk) + ONE_DAY
-    day = today - timedelta(days=(today.weekday() - WEEKDAYS.index(desk.settings.mail.weekday)) % 7)
-    in_time = {
-        item for item, added in owed.items() if not item.correction and added < days.ended(desk, str(day))
-    }
-    if not in_time or digests.has_begun(ledger, day):
+    """The digest that is to begin now, if any, with what may go in it."""
+    ledger, day = desk.ledger, days.next_digest(desk)
+    if day is None or day > (today := days.last_finished(desk) + ONE_DAY):
         return None
     is_written = (desk_state.read(ledger).written_through or date.min) >= today - ONE_DAY
     is_busy = issues.in_states(ledger, "new") or release.allowed(desk, "written", "deploying", "live")
     if (is_busy or not is_written) and now() < days.ended(desk, str(today - ONE_DAY)) + LONGEST_WAIT:
         return None
-    allowed = _allowed(desk, owed)
+    allowed, ends = _allowed(desk, digests.owed(ledger)), days.ended(desk, str(day))
+    in_time = {item for item, added in digests.owed_issues(ledger).items() if added < ends}
     return (day, allowed) if allowed and in_time & allowed.keys() else None
 
 

@@ -187,3 +187,10 @@ def test_a_reader_chooses_by_replying_and_gets_a_real_digest(office, monkeypatch
 )
 def test_only_a_request_switches(words, intent):
     assert intents.of_words(words) == intent
+
+
+def test_status_says_when_the_next_digest_goes(week):
+    week.nights(3, 4)
+    assert "2 issues for 2 readers, on Monday 2026-03-09" in week.do(status.screen)
+    week.nights(9)
+    assert "Next digest" not in week.do(status.screen)
