@@ -41,6 +41,8 @@ class Amended(Record):
 
     markdown: str
     removed: tuple[FactId, ...] = ()
+    is_empty: bool = False
+    """A strike has left nothing to read."""
 
 
 AMEND = Job(RENDER, "publish.render.amending:amend", AmendRequest, Amended)

@@ -1,5 +1,6 @@
 """What the owner has said about the publication and its projects. All of it is public."""
 
+import re
 from typing import Annotated
 
 from pydantic import StringConstraints
@@ -40,6 +41,9 @@ class Publication(Part):
     def link(self, slug: str) -> str:
         return self.url + page_path(slug)
 
+    def speaker_name(self, speaker: str) -> str:
+        return self.owner if speaker == "owner" else "Machine"
+
 
 class Project(Part):
     name: ProjectName
@@ -51,3 +55,9 @@ class Project(Part):
 def page_path(slug: str) -> str:
     """Where an issue's page lies in the site. A file name, so that it opens from a plain folder too."""
     return f"issues/{slug}.html"
+
+
+def with_owner_name(markdown: str, owner: str) -> str:
+    """An entry's markdown for a person to read. As stored, it labels each of the owner's quotes "Owner"."""
+    name = re.sub(r"[\\`*_\[\]<>&]", r"\\\g<0>", owner.strip() or "Owner")
+    return markdown.replace("\n> **Owner:**", f"\n> **{name}:**")

@@ -13,6 +13,7 @@ from handoff import record
 from handoff.errors import Broken, Later
 from handoff.record import Part
 from handoff.records.entry import Entry, Listing
+from handoff.records.publication import with_owner_name
 from nightdesk.core.home import Home
 from nightdesk.ledger import Ledger, lifecycle, now, stamp
 
@@ -219,24 +220,28 @@ def start_over(ledger: Ledger, slug: str) -> None:
         ledger.execute("DELETE FROM released_unchanged WHERE slug = ?", (slug,))
 
 
-def store(ledger: Ledger, home: Home, entry: Entry, origin: Origin) -> bool:
+def store(ledger: Ledger, home: Home, entry: Entry, origin: Origin, owner: str = "Owner") -> bool:
     """Keep a checked entry as issues/<slug>.json and .md. False if it was killed while it was written."""
-    folder = home.folder("issues")
     with ledger.transaction():
         if state(ledger, entry.slug) != "new":
             return False
-        digest = record.write(entry, folder / f"{entry.slug}.json")
-        record.write_bytes(entry.markdown.encode(), folder / f"{entry.slug}.md")
+        digest = record.write(entry, home.folder("issues") / f"{entry.slug}.json")
+        _write_copy(home, entry, owner)
         move(ledger, entry.slug, "written", sha256=digest, origin=origin, written=now())
         return True
 
 
-def store_amended(ledger: Ledger, home: Home, entry: Entry, listing: Listing) -> None:
+def store_amended(ledger: Ledger, home: Home, entry: Entry, listing: Listing, owner: str) -> None:
     """In the ledger, so that the text and its hash change together. issues/<slug>.json stays as it was."""
     with ledger.transaction():
         ledger.execute("REPLACE INTO amended_entries VALUES (?, ?)", (entry.slug, record.encode(entry)))
         note(ledger, entry.slug, sha256=listing.sha256, listing=listing)
-        record.write_bytes(entry.markdown.encode(), home.folder("issues") / f"{entry.slug}.md")
+        _write_copy(home, entry, owner)
+
+
+def _write_copy(home: Home, entry: Entry, owner: str) -> None:
+    text = with_owner_name(entry.markdown, owner)
+    record.write_bytes(text.encode(), home.folder("issues") / f"{entry.slug}.md")
 
 
 def entry(ledger: Ledger, home: Home, slug: str) -> Entry:

@@ -1,14 +1,14 @@
-"""Adds a correction to an entry's markdown, or deletes what a strike covers. No other line changes."""
+"""Adds a correction to an entry's markdown, or deletes what a strike covers."""
 
 import re
 from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 
-from handoff.records.amendments import Amended, AmendRequest, Correction, Strike
+from handoff.records.amendments import Amended, AmendRequest, Strike
 from handoff.records.entry import Entry
 from handoff.records.facts import Fact
-from handoff.records.publication import Publication
-from publish.render.story import CORRECTED, REMOVED, Node, bold_opening, citations, is_amendment, words
+from publish.render.prose import RULINGS
+from publish.render.story import CORRECTED, REMOVED, Node, citations, is_amendment, is_label, words
 from publish.render.templating import long_date
 from text import labels, markup, quoting
 from text.markdown import parser
@@ -16,6 +16,11 @@ from text.markdown import parser
 RECOGNISABLE = 20
 """Characters. Another fact goes too if it repeats a struck sentence so long."""
 LISTS = ("bullet_list", "ordered_list")
+FIXED_HEADINGS = (*labels.LISTS, "Asked and answered", "Also", "Still open")
+"""These give nothing of a fact away."""
+OVERRULED = "Corrected after publishing."
+BASIS = "|".join(map(re.escape, [*labels.BASES.values(), OVERRULED]))
+VERDICT_LINE = re.compile(rf"[*_]*Verdict:.*?(?:was|were)\sright[*_]*\.[*_]*(?:\s+(?:{BASIS}))?", re.DOTALL)
 
 
 def amend(request: AmendRequest) -> Amended:
@@ -23,17 +28,27 @@ def amend(request: AmendRequest) -> Amended:
     markdown = re.sub(r"\r\n?", "\n", entry.markdown.removeprefix("\ufeff"))
     if isinstance(change, Strike):
         return _strike(entry, markdown, change)
-    return Amended(markdown=_with_note(markdown, _correction(change, request.publication)))
+    owner = markup.inline(quoting.pieces(labels.owner_name(request.publication)))
+    text = markup.inline(quoting.pieces(change.text))
+    note = f"**{CORRECTED} {long_date(change.on)} by {owner}:** {text}"
+    if change.verdict:
+        ruling = labels.VERDICTS[change.verdict].format(owner)
+        note += f"\\\nThe verdict is now that {ruling}. [^{change.dispute}]"
+        for dispute in (fact for fact in entry.receipts if fact.id == change.dispute):
+            markdown = _with_verdict(markdown, dispute, f"**Verdict: {ruling}.** {OVERRULED}")
+    return Amended(markdown=_with_note(markdown, note))
 
 
-def _correction(correction: Correction, publication: Publication) -> str:
-    owner = markup.inline(quoting.pieces(labels.owner_name(publication)))
-    text = markup.inline(quoting.pieces(correction.text))
-    note = f"**{CORRECTED} {long_date(correction.on)} by {owner}:** {text}"
-    if correction.verdict:
-        ruling = labels.VERDICTS[correction.verdict].format(owner)
-        note += f"\\\nThe verdict is now that {ruling}. [^{correction.dispute}]"
-    return note
+def _with_verdict(markdown: str, dispute: Fact, line: str) -> str:
+    """Replace the line that gives the dispute's old verdict. The rest of its paragraph stays."""
+    lines = markdown.split("\n")
+    for block in reversed(_blocks(markdown)):
+        old, span = "".join(words(block).partition(" right.")[:2]), _span(block)
+        if dispute.id in citations([block]) and RULINGS.get(old, "owner") == dispute.who_was_right:
+            source = "\n".join(lines[span.start : span.stop])
+            if found := VERDICT_LINE.match(source):
+                lines[span.start : span.stop] = [line + source[found.end() :]]
+    return "\n".join(lines)
 
 
 def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
@@ -45,6 +60,8 @@ def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
     lines, blocks = markdown.split("\n"), _blocks(markdown)
     deleted = {number for block in _citing(blocks, gone) for number in _span(block)}
 
+    projects = markup.inline(quoting.pieces(" and ".join(project.name for project in entry.projects)))
+    fixed = {*FIXED_HEADINGS, *(f"{a}: {b.name}" for a in FIXED_HEADINGS for b in entry.projects)}
     # A heading cites nothing, and may sum up any fact of the threads below it.
     for position, heading in enumerate(blocks):
         if heading.type == "heading" and of_threads & set(citations(_below(blocks, position))):
@@ -52,7 +69,12 @@ def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
             rest = [block for block in _below(blocks, position) if _remains(block, lines, deleted)]
             if rest or position == 0:
                 deleted.remove(span[0])
-                lines[span[0]] = f"{'#' * int(heading.tag[1])} {long_date(entry.day)}"
+                if position == 0:
+                    lines[span[0]] = f"# Notes on {projects or 'the day'}"
+                elif words(heading) not in fixed:
+                    lines[span[0]] = f"{'#' * int(heading.tag[1])} More on {projects or 'the day'}"
+    left = [block for block in blocks if _remains(block, lines, deleted)]
+    _mend_lead_ins(left, lines, deleted)
     kept = [
         line
         for number, line in enumerate(lines)
@@ -61,7 +83,20 @@ def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
     text, note = "\n".join(kept).rstrip("\n") + "\n", f"**{REMOVED} {long_date(strike.on)}:**"
     if note not in text:
         text = _with_note(text, f"{note} Part of this issue was taken out after it was published.")
-    return Amended(markdown=text, removed=tuple(sorted(gone)))
+    is_empty = all(
+        block.type == "heading" or is_amendment(block) or words(block) == labels.INVITATION for block in left
+    )
+    return Amended(markdown=text, removed=tuple(sorted(gone)), is_empty=is_empty)
+
+
+def _mend_lead_ins(left: Sequence[Node], lines: list[str], deleted: set[int]) -> None:
+    """An exchange that now opens its section is no longer "Later"."""
+    for before, label in pairwise(left):
+        if before.type == "heading" and words(label) in labels.LEAD_INS:
+            if rest := words(label).removeprefix(labels.LATER).lstrip(", "):
+                lines[_span(label)[0]] = f"**{rest.capitalize()}**"
+            else:
+                deleted.update(_span(label))
 
 
 def _repeats(fact: Fact, struck: Fact) -> bool:
@@ -87,8 +122,8 @@ def _citing(blocks: Sequence[Node], gone: Set[str]) -> Iterator[Node]:
         parts = block.children if block.type in LISTS else [block]
         yield from (part for part in parts if gone & set(citations([part])))
     for label, quote in pairwise(blocks):
-        leads_in = label.type == "paragraph" and quote.type == "blockquote" and not any(citations([label]))
-        if leads_in and bold_opening(label) == words(label) and gone & set(citations([quote])):
+        leads_in = is_label(label) and quote.type == "blockquote" and not any(citations([label]))
+        if leads_in and gone & set(citations([quote])):
             yield label
 
 

@@ -14,7 +14,7 @@ from itertools import groupby
 
 from handoff.record import sha256
 from handoff.records.entry import Entry, Listing
-from handoff.records.publication import Project, page_path
+from handoff.records.publication import Project, page_path, with_owner_name
 from handoff.records.site import ASSETS, LOGO_TYPES, Logo, Masthead
 from publish.render import templating
 from publish.render.prose import Prose, is_web
@@ -110,7 +110,7 @@ class _Site:
         for position, listing in enumerate(self.listings):
             key = self.key(self.listings[max(position - 1, 0) : position + 2])
             yield page_path(listing.slug), Page(key, partial(self.entry, position))
-            yield f"issues/{listing.slug}.md", Page(listing.sha256[:24], partial(self.source, listing.slug))
+            yield f"issues/{listing.slug}.md", Page(self.key([listing]), partial(self.source, listing.slug))
 
     def entry(self, position: int) -> str:
         listing = self.listings[position]
@@ -126,7 +126,7 @@ class _Site:
         )
 
     def source(self, slug: str) -> str:
-        return self.read(slug).entry.markdown
+        return with_owner_name(self.read(slug).entry.markdown, self.publication.owner)
 
     def months(self) -> Iterator[Planned]:
         months: dict[date, list[Listing]] = defaultdict(list)

@@ -9,7 +9,7 @@ from itertools import groupby
 from markupsafe import Markup, escape
 
 from handoff.records.publication import Publication
-from publish.render.story import Node, ParsedEntry, Voice, bold_opening, is_amendment, voices, words
+from publish.render.story import Node, ParsedEntry, Voice, bold_opening, is_amendment, is_label, voices, words
 from text import labels, quoting
 
 CONTAINERS = {"paragraph", "heading", "bullet_list", "ordered_list", "list_item", "em", "strong"}
@@ -42,10 +42,6 @@ def is_web(url: str | None) -> bool:
     return bool(url and url.lower().startswith(("https://", "http://")))
 
 
-def speaker_name(speaker: str, publication: Publication) -> str:
-    return publication.owner if speaker == "owner" else "Machine"
-
-
 def _paragraph_class(node: Node) -> str:
     """A correction, a verdict line, an outcome line, or a few bold words that label the quote after them."""
     bold = bold_opening(node)
@@ -56,7 +52,7 @@ def _paragraph_class(node: Node) -> str:
     if bold.startswith("Outcome: "):
         return "outcome"
     is_before_quote = node.next_sibling and node.next_sibling.type == "blockquote"
-    return "lead-in" if bold and bold == words(node) and is_before_quote else ""
+    return "lead-in" if is_label(node) and is_before_quote else ""
 
 
 @dataclass(frozen=True)
@@ -133,7 +129,7 @@ class Prose:
         rest = self.html(voice.blocks)
         if voice.speaker is None:
             return f"<blockquote>{rest}</blockquote>\n"
-        name = escape(speaker_name(voice.speaker, self.publication))
+        name = escape(self.publication.speaker_name(voice.speaker))
         runs = groupby(voice.opening, lambda node: node.type == "hardbreak")
         said = typed_lines(self.html(list(line)) for is_break, line in runs if not is_break)
         return (
@@ -174,7 +170,7 @@ class Prose:
     def _spoken(self, voice: Voice) -> str:
         text = self.text(voice.blocks)
         if voice.speaker:
-            name = speaker_name(voice.speaker, self.publication)
+            name = self.publication.speaker_name(voice.speaker)
             text = f"{name}: {self._line(voice.opening).strip()}\n\n{text}"
         return textwrap.indent(text.strip(), "> ", lambda _: True)
 

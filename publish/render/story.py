@@ -40,7 +40,7 @@ class ParsedEntry:
         """The invitation is taken out of the text, since a page and an email offer different ways to ask."""
         self.blocks = [block for block in self.blocks if words(block) != labels.INVITATION]
         paragraphs = (block for block in self.blocks if block.type == "paragraph" and not is_amendment(block))
-        opening = next(map(words, paragraphs), "")
+        opening = next((words(block) for block in paragraphs if not is_label(block)), "")
         self.summary = shorten(opening, SUMMARY_CHARACTERS)
         self.minutes = max(1, round(len(entry.markdown.split()) / WORDS_A_MINUTE))
 
@@ -104,6 +104,11 @@ def citations(blocks: Sequence[Node]) -> Iterator[str]:
 def bold_opening(node: Node) -> str:
     parts = [part for part in node.children[0].children if part.children or part.content]
     return words(parts[0]) if parts and parts[0].type == "strong" else ""
+
+
+def is_label(block: Node) -> bool:
+    """A paragraph that is all in bold, such as "Later"."""
+    return block.type == "paragraph" and "" != bold_opening(block) == words(block)
 
 
 def is_amendment(block: Node) -> bool:

@@ -84,7 +84,6 @@ _environment.filters.update(
     page_path=page_path,
     project_path=project_path,
     quoted=prose.quoted,
-    speaker_name=prose.speaker_name,
     typed_lines=prose.typed_lines,
     urn=lambda name: uuid.uuid5(uuid.NAMESPACE_URL, name).urn,
 )

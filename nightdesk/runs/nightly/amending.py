@@ -7,14 +7,14 @@ from datetime import UTC
 
 from handoff import record
 from handoff.errors import Refused
-from handoff.records.amendments import Correction
-from handoff.records.entry import Entry
+from handoff.records.amendments import Amended, Correction
+from handoff.records.entry import Entry, Listing
 from handoff.records.facts import Fact
 from nightdesk.core.desk import Desk
 from nightdesk.core.stops import Stops
 from nightdesk.ledger import amendments, issues, mentions, now, site
 from nightdesk.ledger.amendments import Amendment
-from nightdesk.owner import issue_notices
+from nightdesk.owner import issue_notices, orders
 from nightdesk.runs import autonomy
 from nightdesk.runs.nightly import mailing
 from nightdesk.steps import archive
@@ -32,20 +32,27 @@ def correct(desk: Desk, stops: Stops) -> None:
 
 
 def strike(desk: Desk, amendment: Amendment) -> None:
-    """Hold the "site" lock."""
+    """Hold the "site" lock. An entry that is left with no text is killed."""
     if amendments.get(desk.ledger, amendment.id).state != "ordered":
         return
-    if entry := _amended(desk, amendment):
-        _store(desk, amendment, entry)
-    else:
+    slug = amendment.slug
+    entry, amended = _amended(desk, amendment)
+    if not amended.removed:
         amendments.move(desk.ledger, amendment, "applied")
+        return
+    listing = _listing(desk, entry)
+    with desk.ledger.transaction():
+        _store(desk, amendment, entry, listing)
+        if amended.is_empty:
+            orders.kill(desk, slug)
+            body = "The strike took all of its text, so it is being withdrawn."
+            issue_notices.about(desk, slug, f"Nothing is left of {slug}", body)
 
 
 def _correct(desk: Desk, amendment: Amendment) -> None:
     ledger, slug = desk.ledger, amendment.slug
-    entry = _amended(desk, amendment)
-    assert entry
-    listing = archive.listing_of(desk, entry, record.sha256(record.encode(entry)))
+    entry, _ = _amended(desk, amendment)
+    listing = _listing(desk, entry)
     listings = [listing if each.slug == slug else each for each in issues.listings(ledger)]
     findings = archive.prepare(desk, listings, entry).findings
     if own := "; ".join(str(each) for each in findings if each.place.startswith(f"issues/{slug}.")):
@@ -55,39 +62,39 @@ def _correct(desk: Desk, amendment: Amendment) -> None:
             issue_notices.about(desk, slug, f"A correction to {slug} was refused", own, str(amendment.id))
         raise Refused(f"the correction to {slug} was refused: {own}")
     if amendment in due_corrections(desk):
-        _store(desk, amendment, entry)
+        _store(desk, amendment, entry, listing)
 
 
-def _amended(desk: Desk, amendment: Amendment) -> Entry | None:
-    """None if nothing changes. Only the markdown is the jail's."""
+def _amended(desk: Desk, amendment: Amendment) -> tuple[Entry, Amended]:
+    """Of the new entry, only the markdown is the jail's."""
     change, issue = amendment.change, issues.get(desk.ledger, amendment.slug)
     entry = issues.entry(desk.ledger, desk.home, issue.slug)
     amended = archive.amend(desk, entry, change)
-    if not (isinstance(change, Correction) or amended.removed):
-        return None
     dispute, verdict = (change.dispute, change.verdict) if isinstance(change, Correction) else (None, None)
 
     def ruled(fact: Fact) -> Fact:
         return fact.model_copy(update={"who_was_right": verdict}) if fact.id == dispute else fact
 
-    return entry.model_copy(
-        update={
-            "markdown": amended.markdown,
-            "receipts": tuple(ruled(fact) for fact in entry.receipts if fact.id not in amended.removed),
-            "overruled": (*entry.overruled, *filter(None, [dispute])),
-            "first_sha256": entry.first_sha256 or issue.sha256,
-            "amended": now().astimezone(UTC).replace(microsecond=0),
-        }
-    )
+    changes = {
+        "markdown": amended.markdown,
+        "receipts": tuple(ruled(fact) for fact in entry.receipts if fact.id not in amended.removed),
+        "overruled": (*entry.overruled, *filter(None, [dispute])),
+        "first_sha256": entry.first_sha256 or issue.sha256,
+        "amended": now().astimezone(UTC).replace(microsecond=0),
+    }
+    return entry.model_copy(update=changes), amended
 
 
-def _store(desk: Desk, amendment: Amendment, entry: Entry) -> None:
+def _listing(desk: Desk, entry: Entry) -> Listing:
+    return archive.listing_of(desk, entry, record.sha256(record.encode(entry)))
+
+
+def _store(desk: Desk, amendment: Amendment, entry: Entry, listing: Listing) -> None:
     ledger, slug = desk.ledger, amendment.slug
-    listing = archive.listing_of(desk, entry, record.sha256(record.encode(entry)))
     with ledger.transaction():
         issue = issues.get(ledger, slug)
         amendments.move(ledger, amendment, "applied", replaces=issue.sha256)
-        issues.store_amended(ledger, desk.home, entry, listing)
+        issues.store_amended(ledger, desk.home, entry, listing, desk.settings.publication.owner)
         if issue.state in ("hiding", "hidden"):
             issues.note(ledger, slug, judged=None)  # The term may have gone with the fact.
         if amendment.kind == "correction":

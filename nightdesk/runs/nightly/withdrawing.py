@@ -25,9 +25,13 @@ def withdraw(desk: Desk) -> None:
         return
     room.forget(desk)
     elsewhere = _take_down(desk, [issue.slug for issue in leaving], strikes)
+    # A strike may have left its entry empty, which then comes down too.
+    slugs = {issue.slug for issue in leaving} | {strike.slug for strike in strikes}
+    leaving = [issue for issue in issues.in_states(ledger, *issues.COMING_DOWN) if issue.slug in slugs]
     for strike in strikes:
-        with stops.noted():
-            _see_struck(desk, strike, elsewhere)
+        if issues.state(ledger, strike.slug) in amendments.STRIKABLE:
+            with stops.noted():
+                _see_struck(desk, strike, elsewhere)
     for issue in leaving:
         if not live.is_gone(desk, issue.slug):
             stops.append(Later(f"{issue.slug} is out of the deployed site, but is not yet seen to be gone"))

@@ -105,7 +105,7 @@ def _write_up(desk: Desk, day: date, every_project: bool) -> None:
     )
     with desk.ledger.transaction():
         if issues.struck(desk.ledger) == struck:  # Otherwise the day stays `new`, and is written again.
-            issues.store(desk.ledger, desk.home, written.entry, origin)
+            issues.store(desk.ledger, desk.home, written.entry, origin, desk.settings.publication.owner)
             periods.take(desk.ledger, day, harvested.turns)
             for doubt in doubts:
                 desk.audit("state", slug, f"doubted: {issue_words.DOUBTS[doubt]}")

@@ -75,33 +75,37 @@ def show_answer(row: "AnswerRow") -> None:
 
 
 def _issue(desk: "Desk", slug: str, all_facts: bool) -> None:
+    from handoff.records.publication import with_owner_name
     from nightdesk.ledger import issues
     from nightdesk.owner import issue_notices, issue_words
     from nightdesk.runs.nightly import writing_up
     from nightdesk.steps import writing
 
+    owner = desk.settings.publication.owner
     if not (issue := issues.find(desk.ledger, slug)):
         raise Misconfigured(f"there is no issue for {slug}")
     show(issue_notices.with_left_out(issue, issue_words.describe(desk, issue)) + "\n")
     if issue.sha256 and not all_facts:
         entry = issues.entry(desk.ledger, desk.home, slug)  # Not its .md copy, which may have been edited.
-        show_quoted(entry.markdown, "The text")
+        show_quoted(with_owner_name(entry.markdown, owner), "The text")
         for note in issue_notices.article_notes(desk, slug) + issue_notices.doubted(issue):
             show_quoted(note.text, note.label)
         for fact in entry.receipts:
-            _fact(fact, "Receipt ")
+            _fact(desk, fact, "Receipt ")
     elif (refused := writing.refused_draft(desk.home, slug)).exists() and not all_facts:
-        show_quoted(refused.read_text(), "The text")
+        show_quoted(with_owner_name(refused.read_text(), owner), "The text")
     if (all_facts or issue.state == "refused") and (day := writing_up.stored_facts(desk, slug)):
         for thread in day.threads:
             if all_facts or thread.id in issue.detail:
                 show_quoted(thread.title, f"{thread.id}, a thread")
             for fact in day.facts:
                 if fact.thread == thread.id and (all_facts or fact.id in issue.detail):
-                    _fact(fact)
+                    _fact(desk, fact)
 
 
-def _fact(fact: "Fact", prefix: str = "") -> None:
-    lines = [f"{quote.speaker}: {quote.text}" for quote in fact.quotes]
+def _fact(desk: "Desk", fact: "Fact", prefix: str = "") -> None:
+    lines = [
+        f"{desk.settings.publication.speaker_name(quote.speaker)}: {quote.text}" for quote in fact.quotes
+    ]
     lines += [fact.change.title] if fact.change else []
     show_quoted("\n".join(lines), f"{prefix}{fact.id}, {fact.kind}")

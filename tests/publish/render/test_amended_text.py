@@ -54,16 +54,16 @@ def struck(entry):
     )
 
 
-def test_only_what_cites_the_fact_goes_and_only_its_headings_become_the_date():
+def test_only_what_cites_the_fact_goes_and_only_its_headings_lose_their_words():
     assert struck(two_threads()).markdown.split("\n\n") == [
         "# Lead",
         "**Removed on 9 February 2026:** Part of this issue was taken out after it was published.",
         "Opening. [^f0000002]",
         "## First",
         "One. [^f0000002]",
-        "## 7 February 2026",
+        "## More on tide",
         "Two. [^f0000003]",
-        "## 7 February 2026",
+        "## Also",
         "- Kept [^f0000002]\n",
     ]
 
@@ -82,3 +82,40 @@ def test_a_correction_stays_text_and_is_not_the_summary():
     note = Prose(story, PUBLICATION, "").html(story.blocks[:1])
     assert 'class="amendment"' in note and not any(tag in note for tag in ("<a ", "<img", "<script"))
     assert story.summary == ParsedEntry(entry).summary
+
+
+def test_a_log_that_loses_its_first_exchange_opens_with_neither_a_date_nor_later():
+    log = """\
+# tide: Add an index
+
+From Saturday’s work on tide. [^f0000005]
+
+## Asked and answered
+
+> **Machine:** A second index would work too. [^f0000005]
+
+**Later{}**
+
+> **Machine:** The connection pool is exhausted. [^f0000004]
+"""
+    for ending, label in (("", []), (", a request, without its reply", ["**A request, without its reply**"])):
+        entry = make_entry(markdown=log.format(ending))
+        amended = struck(entry)
+        headline, _note, *rest, _quote = amended.markdown.split("\n\n")
+        assert (headline, rest) == ("# Notes on tide", ["## Asked and answered", *label])
+        assert ParsedEntry(entry.model_copy(update={"markdown": amended.markdown})).summary == ""
+        assert not amended.is_empty
+
+
+def test_a_changed_verdict_replaces_its_line_and_no_other():
+    other = "**Verdict: both were right.** A check settled it. [^f0000004]\n"
+    entry = make_entry(
+        markdown=f"# Lead\n\n**Verdict: Sam was right.** A check settled it. It ran. [^f0000001]\n\n{other}"
+    )
+    for verdict, words in (("machine", "the machine was right"), ("owner", "Sam was right")):
+        change = Correction(slug=entry.slug, on=TODAY, text="No.", dispute="f0000001", verdict=verdict)
+        markdown = amend(AmendRequest(publication=PUBLICATION, entry=entry, change=change)).markdown
+        line = f"**Verdict: {words}.** Corrected after publishing. It ran. [^f0000001]"
+        assert markdown.endswith(f"{line}\n\n{other}")
+        dispute = entry.receipts[0].model_copy(update={"who_was_right": verdict})
+        entry = entry.model_copy(update={"markdown": markdown, "receipts": (dispute,)})

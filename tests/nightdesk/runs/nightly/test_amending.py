@@ -141,3 +141,19 @@ def test_the_time_of_a_correction_is_not_taken_for_a_secret(office):
     office.replies()
     assert command(office, "correct", day, "It was the zebra.").status == 0
     assert "feed.xml" in office.exposed("zebra")
+
+
+def test_an_issue_that_a_strike_leaves_empty_is_withdrawn(office, day):
+    office.written(0, markdown="# Lantern\n\nIt ran. [^f0000002]\n")
+    office.replies()
+    assert command(office, "strike", office.slug, "f0000002").status == 0
+    assert office.issue()["state"] == "killed" and not office.page().exists()
+    assert office.page(day).exists()
+    office.replies()
+    assert "all of its text" in mail.text_of(office.notice("Nothing is left"))
+
+
+def test_status_shows_a_correction_that_waits_out_a_hold(office, day):
+    command(office, "hold")
+    command(office, "correct", day, "It was the zebra.")
+    assert f"A correction to {day} waits for the hold to end" in command(office, "status").said

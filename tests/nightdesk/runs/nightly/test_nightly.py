@@ -186,3 +186,12 @@ def test_a_hop_that_breaks_while_mailing_is_told_and_a_refusal_is_told_once(offi
     with pytest.raises(Broken):
         office.nightly(office.day)
     assert "fetch: no result" in mail.text_of(office.notice("delayed"))
+
+
+def test_quotes_carry_the_owners_name_wherever_the_text_is_read(office):
+    office.set(publication={"owner": "Sam *O'Neil"})
+    office.nightly()
+    shown = office.cli("drafts", office.slug).stdout
+    copies = [(folder / f"issues/{office.slug}.md").read_text() for folder in (office.site, office.home.root)]
+    for text in (shown, *copies):
+        assert "> **Sam \\*O'Neil:**" in text and "owner:" not in text.lower()
