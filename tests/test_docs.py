@@ -8,7 +8,7 @@ import pytest
 import typer.main
 
 from handoff.authority import PROCESSES
-from nightdesk.ledger import answers, deliveries, issues
+from nightdesk.ledger import amendments, answers, deliveries, issues
 from nightdesk.tools import cli
 
 ROOT = Path(__file__).parents[1]
@@ -62,7 +62,8 @@ def test_examples_use_real_commands_and_options(page):
 def test_the_crash_table_has_every_state():
     table = (ROOT / "docs/recovery.md").read_text().split("\n## After a crash\n")[1]
     listed = {state for row in table.strip().splitlines() for state in row.split("|")[2].split("`")[1::2]}
-    assert {state for kind in (issues, deliveries, answers) for state in get_args(kind.State)} <= listed
+    kinds = (issues, amendments, deliveries, answers)
+    assert {state for kind in kinds for state in get_args(kind.State)} == listed
 
 
 def test_pages_that_the_source_names_exist():
