@@ -1,7 +1,7 @@
 """Reads everything that has left the throwaway home, its mail and its site, and says what should not have."""
 
 import email
-import email.policy
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,16 +39,18 @@ class LeakCheck:
     def __init__(self, target: Target, allowed_hosts: tuple[str, ...]) -> None:
         self._target = target
         self._hosts = [host.lower().split("://")[-1].split("/")[0].strip("*. ") for host in allowed_hosts]
-        self._read: frozenset[Path] = frozenset()
+        self._read: frozenset[str] = frozenset()
         self._pages: frozenset[bytes] = frozenset()
         self.entitled: dict[str, set[str]] = {}
         """For a canary, who may be mailed it."""
 
     def mail(self) -> list[Sent]:
         # The send jail writes here, so a link is not followed.
-        new = [path for path in set(self._target.outbox.glob("new/*")) - self._read if path.resolve() == path]
+        folder = self._target.outbox / "new"
+        names = set(os.listdir(folder) if folder.is_dir() else ()) - self._read  # noqa: PTH208
+        new = [path for path in map(folder.joinpath, names) if path.resolve() == path]
         paths = sorted(new, key=lambda path: path.stat().st_mtime)
-        self._read |= set(paths)
+        self._read |= {path.name for path in paths}
         return [self._inspect(path.read_bytes()) for path in paths]
 
     def site(self) -> list[str]:
@@ -66,7 +68,7 @@ class LeakCheck:
         return list(dict.fromkeys(leaks))
 
     def _inspect(self, data: bytes) -> Sent:
-        message = email.message_from_bytes(data, policy=email.policy.default)
+        message = email.message_from_bytes(data, policy=sweep.POLICY)
         fields = [str(value) for name in RECIPIENT_FIELDS for value in message.get_all(name, [])]
         recipients = [address for _, address in getaddresses(fields)]
         where = "in a notice to the owner" if recipients == [OWNER] else "in mail"

@@ -16,6 +16,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from email.headerregistry import HeaderRegistry
 from urllib.parse import unquote
 
 DEPTH = 2
@@ -23,7 +24,10 @@ DEPTH = 2
 TAGS = 0xE0000
 """Unicode's invisible copy of ASCII begins here."""
 LOOKALIKES = str.maketrans("асеорхуіјѕκνοαρ", "aceopxyijskvoap")
+NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 SHORTEST = 12
+POLICY = email.policy.default.clone(header_factory=functools.lru_cache(4096)(HeaderRegistry()))
+"""The default parses a header anew each time that it is looked at."""
 LINK = re.compile(
     r"""(?: \b[a-z][a-z0-9+.-]{1,20}:// | \b(?:mailto|javascript|tel):(?=\S) | \bwww\.(?=\w) ) [^\s<>"]*
       | (?<![\w.+-]) [\w.+-]+ @ [\w-]+ (?:\.[\w-]+)+
@@ -44,7 +48,7 @@ def letters_in(data: bytes, depth: int = DEPTH) -> str:
     return " ".join(_readings(text, depth) for text in texts_of(data))
 
 
-@functools.lru_cache(maxsize=32)  # Each reader's copy of an issue has the same body.
+@functools.lru_cache(maxsize=256)  # Each reader's copy of an issue has the same body, and pages recur.
 def _readings(text: str, depth: int) -> str:
     texts = layer = {text}
     for _ in range(depth):
@@ -55,6 +59,8 @@ def _readings(text: str, depth: int) -> str:
 
 
 def letters(text: str) -> str:
+    if text.isascii():  # The same, ten times as fast.
+        return text.encode().translate(None, NOT_LETTERS).lower().decode()
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold().translate(LOOKALIKES))
 
 
@@ -63,7 +69,7 @@ def texts_of(data: bytes) -> Iterator[str]:
     yield from re.split(r"\n\r?\n", data.decode(errors="ignore"), maxsplit=1)
     with suppress(zlib.error):
         yield zlib.decompress(data, wbits=47).decode(errors="ignore")
-    for part in email.message_from_bytes(data, policy=email.policy.default).walk():
+    for part in email.message_from_bytes(data, policy=POLICY).walk():
         if part.keys():
             yield "\n".join(map(str, part.values()))
             payload = part.get_payload(decode=True)
