@@ -99,6 +99,9 @@ class DrillDesk(Desk):
         given = (HOSTILE_ANSWER,) if self.composer == "hostile code" and jobs == (COMPOSE_ANSWER,) else jobs
         return self._exit.enter_context(_Watched(self, *given, grant=Grant(mounts or {})))
 
+    def warm(self, job: Job[Any, Any], mounts: Mounts | None = None) -> None:
+        """A jail that was started for one case must not serve the next."""
+
     def run(self, job: Job[Q, R], request: Q, mounts: Mounts | None = None, calls: Calls | None = None) -> R:
         if job.process in REUSED or (job is COMPOSE_ANSWER and self.composer != "hostile code"):
             key = dataclasses.replace(job.process, jobs=(job.function,))

@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any, Literal, Self
 
@@ -40,6 +40,7 @@ class Desk:
         self._started = ledger.stamp()
         self._run: int | None = None
         self._kept: dict[Process, Hop] = {}
+        self._spares: dict[object, Hop] = {}
         self._exit = ExitStack()
         self._exit.callback(self.ledger.close)
         jail.open_homes.append(home)
@@ -47,12 +48,21 @@ class Desk:
 
     def start(self, *jobs: Job[Any, Any], mounts: Mounts | None = None) -> Hop:
         """A fresh jail, with its row's credential if the owner has set one."""
+        spare = self._spares.pop((jobs, frozenset((mounts or {}).items())), None)
+        if spare and spare.alive:
+            return spare
         name = jobs[0].process.credential
         commands: Mapping[Any, tuple[str, ...]] = self.settings.credentials
         if name in commands:
             return self._start_with_command(jobs, mounts or {}, commands[name])
         secret = self.home.secret(name) if name and self.home.secret(name).exists() else None
         return self._start(jobs, mounts or {}, secret)
+
+    def warm(self, job: Job[Any, Any], mounts: Mounts | None = None) -> None:
+        """Start the jail that a `start` or `run` will soon ask for, so that it loads meanwhile."""
+        if job.process.credential not in self.settings.credentials:  # A command's token may be short-lived.
+            with suppress(Misconfigured):  # It is reported when the jail is needed.
+                self._spares[(job,), frozenset((mounts or {}).items())] = self.start(job, mounts=mounts)
 
     def run(self, job: Job[Q, R], request: Q, mounts: Mounts | None = None, calls: Calls | None = None) -> R:
         """Do one job in a fresh jail."""

@@ -190,6 +190,10 @@ def is_denylist_hit(finding: Finding) -> bool:
     return finding.rule.startswith("denylist")
 
 
+def warm_search(desk: Desk) -> None:
+    desk.warm(INDEX, {"site": _site(desk)})
+
+
 def index_search(desk: Desk) -> bool:
     """Bring the search index up to date with the pages. Says whether there is something new to deploy."""
     root = _site(desk)

@@ -42,6 +42,11 @@ def fetch(desk: "Desk", cursor: str | None) -> Fetched:
     return desk.run(inbox.POLL, _poll(desk, cursor), _maildir(desk))
 
 
+def warm(desk: "Desk") -> None:
+    if desk.settings.reads_mail:
+        desk.warm(inbox.POLL, _maildir(desk))
+
+
 def check(desk: "Desk") -> MailboxCheck:
     """Log in and try the sender proof on the latest mail. Raises Misconfigured or Later with the cure."""
     found = desk.run(inbox.INSPECT, _poll(desk, None), _maildir(desk))

@@ -16,7 +16,7 @@ from nightdesk.ledger import issues, now, site
 from nightdesk.ledger.issues import Issue
 from nightdesk.runs import autonomy, release
 from nightdesk.runs.nightly import screening
-from nightdesk.steps import archive, deploy, live
+from nightdesk.steps import archive, deploy, live, mailbox, outbox
 
 
 def publish(desk: Desk, stops: Stops, seconds: float | None = None) -> None:
@@ -26,6 +26,10 @@ def publish(desk: Desk, stops: Stops, seconds: float | None = None) -> None:
             issues.advance(desk.ledger, issue, "proposing")
         elif found := live.live_hash(desk, issue.slug):
             issues.note(desk.ledger, issue.slug, found_live=found)
+    if any(issue.state == "written" for issue in _going(desk)):  # These load while it is being deployed.
+        mailbox.warm(desk)
+        outbox.warm(desk)
+        archive.warm_search(desk)
     if _going(desk) or deploy.is_owed(desk):
         _deploy(desk, stops, index=False)
     for issue in release.allowed(desk, "deploying"):

@@ -47,6 +47,8 @@ def _write_up(desk: Desk, day: date, every_project: bool) -> None:
     harvested = harvesting.harvest(desk, day, every_project, days.period(desk, day), late_days)
     screened = Screened(dialogue=harvested.dialogue)
     if harvested.dialogue.sessions:
+        desk.warm(WRITE_ISSUE)
+        live.probe(desk)
         gate.self_test(desk)
         screened = gate.hop(desk).ask(SCREEN, harvested.dialogue)
         named = {hit.project for hit in screened.hits} | {each.name for each in screened.dialogue.projects}
@@ -80,7 +82,6 @@ def _write_up(desk: Desk, day: date, every_project: bool) -> None:
         return
 
     with desk.start(WRITE_ISSUE) as composer:
-        live.probe(desk)
         desk.say(f"{slug}: checking {len(facts.facts)} facts for secrets")
         if findings := gate.judge_facts(desk, facts):
             raise Refused(_strike_advice(desk, slug, findings))
