@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 
 from handoff import forge
 from handoff.day import Window
@@ -52,18 +52,17 @@ class DialogueMaker:
     def __init__(
         self, conversation: Conversation, project: Project, unlisted: Unlisted, made: dict[Commit, Turn]
     ) -> None:
-        self._conversation, self._project, self._unlisted, self._made = conversation, project, unlisted, made
-        folders = sorted({root.rstrip("/\\") for root in conversation.roots} - {""}, key=len, reverse=True)
-        self._folders = folders
-        spellings = "|".join(map(re.escape, folders)) or "(?!)"
+        self._conversation, self._project, self._made = conversation, project, made
+        self._unlisted = unlisted.with_those_of(conversation)
+        self._roots = {root.rstrip("/\\") for root in conversation.roots} - {""}
+        spellings = "|".join(map(re.escape, sorted(self._roots, key=len, reverse=True)))
         self._inside_project = re.compile(rf"(?<![\w/.-])(?:{spellings})[/\\](?=\w|\.\w)")
         self._pushes = [(turn, reach) for turn in conversation.turns if (reach := _reach(turn))]
-        self._heard: list[str] = []
+        self._replies: list[str] = []
         self._opened: set[str] = set()
         self.met_unlisted = False
-        unlisted.meet(conversation)
 
-    def dialogue(self, window: Window, until: datetime | None = None) -> Dialogue:
+    def dialogue(self, window: Window, until: datetime | None, late_from: date | None) -> Dialogue:
         """Nothing after the day, or from `until` on, is looked at, so that a rerun tells the same story."""
         conversation, end = self._conversation, min(window.end, until or window.end)
         self._pushes = [(turn, reach) for turn, reach in self._pushes if turn.at < window.end]
@@ -86,6 +85,7 @@ class DialogueMaker:
             title=self._name(conversation.title) if is_whole else "",
             branch=self._name(conversation.branch),
             continued=not conversation.turns[0].is_of(window),
+            late_from=late_from,
             exchanges=tuple(filter(None, exchanges)),
         )
 
@@ -112,9 +112,9 @@ class DialogueMaker:
             yield self._event("program", turn, "" if turn.text[:1] == "<" else turn.text.rpartition(" ")[0])
         elif sentences := prose.cut(self._relative(turn.text)):
             if turn.role == "owner":
-                sentences = pasted.marked(sentences, " ".join(self._heard[-ECHO_REACH:]))
+                sentences = pasted.marked(sentences, " ".join(self._replies[-ECHO_REACH:]))
             else:
-                self._heard.append(turn.text[: prose.LONGEST_MESSAGE])
+                self._replies.append(turn.text[: prose.LONGEST_MESSAGE])
             if self._unlisted.is_touched_by("".join(each.gap + each.text for each in sentences)):
                 sentences = list(map(self._listed_only, sentences))
             yield DialogueTurn(role=turn.role, at=turn.at, sentences=tuple(sentences))
@@ -164,7 +164,7 @@ class DialogueMaker:
         return Sentence("", "left_out", sentence.gap)
 
     def _relative(self, text: str) -> str:
-        return self._inside_project.sub("", text) if any(map(text.__contains__, self._folders)) else text
+        return self._inside_project.sub("", text) if any(root in text for root in self._roots) else text
 
 
 def _reach(turn: Turn) -> Reach | None:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from copy import copy
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Self
 
 import re2
 
@@ -29,7 +30,7 @@ EVERYDAY_FOLDERS = COMMON | frozenset(
 
 
 class Unlisted:
-    """`names` are the owner's other projects. `meet` adds those that only one conversation knows of."""
+    """`names` are the owner's other projects."""
 
     def __init__(self, names: Iterable[str], projects: Sequence[Project]) -> None:
         addresses = {each.name.lower(): web_address(each.repository or "").lower() for each in projects}
@@ -40,8 +41,8 @@ class Unlisted:
         self._neighbours = None
         self._linked: set[str] = set()
 
-    def meet(self, conversation: Conversation) -> None:
-        """Learn the folders beside the project that a session used, and the repositories that it linked."""
+    def with_those_of(self, conversation: Conversation) -> Self:
+        """Adds the folders beside the project that a session used, and the repositories that it linked."""
         turns, roots = conversation.turns, conversation.roots
         everything = "\n".join(turn.text for turn in turns)
         names: set[str] = set()
@@ -50,13 +51,15 @@ class Unlisted:
         spoken = (turn.text for turn in turns if turn.role != "tool" and "../" in turn.text)
         names.update(name for text in spoken for name in SIBLING.findall(text))
         own = (*self._listed, *(PurePosixPath(root).name.lower() for root in roots))
+        wider = copy(self)
         # A worktree is named for its project, and "../" may only lead to another folder of the same one.
-        self._neighbours = _naming(
+        wider._neighbours = _naming(
             name.lower()
             for name in sorted(names)[:MOST_NEIGHBOURS]
             if not name.lower().startswith(own) and not any(f"{root}/{name}" in everything for root in roots)
         )
-        self._linked = self._links("\n".join(turn.text for turn in turns if turn.role == "owner"))
+        wider._linked = self._links("\n".join(turn.text for turn in turns if turn.role == "owner"))
+        return wider
 
     def is_named_in(self, text: str) -> bool:
         return any(

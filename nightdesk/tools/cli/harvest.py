@@ -29,8 +29,7 @@ def harvest(
     from handoff.errors import Misconfigured
     from handoff.records.dialogue import SCREEN
     from nightdesk.core.settings import zone
-    from nightdesk.owner import omissions
-    from nightdesk.steps import choosing, gate, harvesting
+    from nightdesk.steps import gate
     from nightdesk.tools.terminal import warn
 
     if day.year not in YEARS:
@@ -40,7 +39,10 @@ def harvest(
     except ValueError as error:
         raise Misconfigured(f"--timezone: {error}") from None
 
-    with gate.without_home(None) as jail:  # It loads while the transcripts are read.
+    with gate.without_home(None) as jail:  # It takes longest to load, so all else goes on meanwhile.
+        from nightdesk.owner import omissions
+        from nightdesk.steps import choosing, harvesting
+
         harvested = harvesting.harvest_paths(paths, day.date(), name, day_starts.time())
         screened = jail.ask(SCREEN, harvested.dialogue)
         verified = choosing.certain(jail, screened.dialogue)

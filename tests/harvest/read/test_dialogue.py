@@ -139,6 +139,20 @@ def test_an_exchange_about_a_neighbouring_folder_goes_whole():
     assert "shop" not in harvested.model_dump_json() and "Thumbnails" in shown(harvested)
 
 
+def test_a_commit_by_hand_that_names_a_neighbour_stays_out_whichever_session_met_it():
+    look = talk(*TASK, run("ls /home/pat/code/zebra-shop/src"))
+    harvested = read(look, talk(*TASK, id="two"), commits=[commit("Sweep as zebra-shop does")])
+    assert "zebra" not in harvested.model_dump_json() and harvested.omissions == ("private commit",)
+
+
+def test_several_cores_make_the_same_day_as_one(monkeypatch):
+    talks = [talk(*TASK, owner(f"and as in shop-{n}"), EDIT, COMMIT, id=str(n)) for n in range(5)]
+    alone = read(*talks, unlisted=["shop-2"])
+    monkeypatch.setattr(day, "TURNS_A_CORE", 1)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(3))
+    assert read(*talks, unlisted=["shop-2"]) == alone and alone.omissions == ("unlisted repository",)
+
+
 def test_thousands_of_unlisted_names_are_all_known():
     names = [f"client-{number}-shop" for number in range(3000)]
     assert "2999" not in shown(read(talk(*TASK, owner("as in client-2999-shop")), unlisted=names))
