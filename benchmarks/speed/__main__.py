@@ -49,10 +49,10 @@ def run(row: str, folder: Path) -> bool:
         for line in importlib.import_module(f"benchmarks.speed.{row}").lines(folder):
             print(line, flush=True)
     except Missing as missing:
-        print(f"| {row}: not run, for lack of {missing} | | | | | |", flush=True)
+        print(f"| {row}: not run, for lack of {missing} | | | | |", flush=True)
     except Exception:
         traceback.print_exc()
-        print(f"| {row}: **failed** | | | | | |", flush=True)
+        print(f"| {row}: **failed** | | | | |", flush=True)
         return False
     print(f"({row} took {time.monotonic() - started:.0f} s)", file=sys.stderr)
     return True

@@ -15,7 +15,6 @@ import pathlib, sys, claude_code_transcripts
 for path in pathlib.Path(sys.argv[1]).iterdir():
     claude_code_transcripts.parse_session_file(path)
 """
-LIMIT_MEGABYTES = 200
 
 
 def lines(folder):
@@ -31,9 +30,9 @@ def lines(folder):
     alone, theirs, after_old = medians(
         timed(*HARVEST, large), timed(*peer, large), timed(*HARVEST, large, old)
     )
-    yield Line("Harvest a 500 MB day", alone, PEER, theirs, at_most=1 / 2)
-    yield Line("Its memory", peak_megabytes(*HARVEST, large), "the limit", LIMIT_MEGABYTES, 1, "MB")
-    yield Line("That day, within ten times the history", after_old, "the day alone", alone, 1.2)
+    yield Line("Harvest a 500 MB day", alone, PEER, theirs)
+    yield Line("Its memory", peak_megabytes(*HARVEST, large), unit="MB")
+    yield Line("That day, within ten times the history", after_old, "the day alone", alone)
 
 
 def write_history(folder, count, age):

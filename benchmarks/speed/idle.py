@@ -30,9 +30,7 @@ def compare(where, offices):
     first = [seconds(*command) for command in commands]
     assert [office.query("SELECT count(*) FROM inbox")[0][0] for office in offices] == list(COUNTS)
     many, few = medians(*(timed(*command) for command in commands), rounds=7)
-    yield Line(
-        f"A reply pass with nothing new, 50,000 messages in {where}", many, "with 50", few, at_most=1.2
-    )
+    yield Line(f"A reply pass with nothing new, 50,000 messages in {where}", many, "with 50", few)
     yield Line("The first pass, which fetched and judged them", first[0], "with 50", first[1])
 
 

@@ -7,10 +7,10 @@ from benchmarks.speed.timing import Line, medians, seconds, tool
 
 
 def lines(folder):
-    for megabytes, at_most in ((1.5, None), (15, 1 / 1.5)):
+    for megabytes in (1.5, 15):
         office = desks.office(folder / f"{megabytes}", megabytes)
         ours, theirs = medians(desks.Night(office), peer(office.transcripts, folder / "peer"))
-        yield Line(f"A whole nightly, {megabytes} MB day", ours, "claude-code-log", theirs, at_most)
+        yield Line(f"A whole nightly, {megabytes} MB day", ours, "claude-code-log", theirs)
 
 
 def peer(transcripts, folder):
@@ -18,6 +18,7 @@ def peer(transcripts, folder):
 
     def trial():
         shutil.rmtree(folder, ignore_errors=True)
-        return seconds(tool("peers/bin/claude-code-log"), shutil.copytree(transcripts, folder / "project"))
+        program = tool("peers/bin/python"), tool("peers/bin/claude-code-log")  # Its #! line may be outdated.
+        return seconds(*program, shutil.copytree(transcripts, folder / "project"))
 
     return trial

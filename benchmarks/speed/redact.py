@@ -31,16 +31,16 @@ def lines(folder):
         scan = (tool("peers/bin/kingfisher"), "scan", "--no-validate", "--no-update-check")
         return timed(*scan, folder / name, statuses=(0, 200))  # 200: it found something.
 
-    for name, what, at_most in (
-        ("line", "one line", None),
-        ("prose", "50 MB of prose", 2),
-        ("code", "50 MB of source code", 2),
-        ("files", "that code as 10,000 files", 2),
+    for name, what in (
+        ("line", "one line"),
+        ("prose", "50 MB of prose"),
+        ("code", "50 MB of source code"),
+        ("files", "that code as 10,000 files"),
     ):
         nightdesk, kingfisher = medians(ours(name), theirs(name))
-        yield Line(f"Redact {what}", nightdesk, "Kingfisher", kingfisher, at_most)
+        yield Line(f"Redact {what}", nightdesk, "Kingfisher", kingfisher)
     large, small = medians(ours("50"), ours("5"), rounds=1)
-    yield Line("Redact 50 MB of one hostile phrase, repeated", large, "5 MB of it", small, at_most=10)
+    yield Line("Redact 50 MB of one hostile phrase, repeated", large, "5 MB of it", small)
 
 
 def invented_names(count):

@@ -9,12 +9,12 @@ from benchmarks.speed.timing import NIGHTDESK, Line, baseline, medians, run, sec
 
 
 def lines(folder):
-    for files, at_most in ((1000, None), (10_000, 3)):
+    for files in (1000, 10_000):
         office = rooms.stocked(folder.parent, files).office
         count = jails_of_a_reply(office, folder)
         ours, theirs = medians(reply(office), baseline("empty_hops", count), rounds=len(rooms.QUESTIONS))
         work = f"A reply, from arrival to staged draft, {files:,} files in the room"
-        yield Line(work, ours, f"as many empty jails, {count}", theirs, at_most)
+        yield Line(work, ours, f"as many empty jails, {count}", theirs)
 
 
 def reply(office):

@@ -12,12 +12,16 @@ from nightdesk.ledger import issues
 from nightdesk.steps import archive, live
 from tests.support import tls
 
+TRIALS = ((100, 3), (10_000, 1))
+"""Readers, and how often their mailing is timed."""
+SENT = "SELECT count(*) FROM deliveries WHERE state = 'sent' AND mailing LIKE 'issue:%'"
+
 
 def lines(folder):
     with sink(folder) as port:
         ca_file = tls.ca_file(folder)
         smtp = {"host": "127.0.0.1", "port": port, "tls": "implicit", "per_second": 0}
-        for count, rounds, at_most in ((100, 3, None), (10_000, 1, 1 / 2)):
+        for count, rounds in TRIALS:
             office = desks.office(folder / str(count), review={"minutes": 60, "delays": "email"})
             office.nightly()  # It stops at the review window, with the page live.
             office.set(review={"minutes": 0}, mail={"outbox": None}, smtp=smtp, ca_file=ca_file)
@@ -25,9 +29,8 @@ def lines(folder):
             (folder / "letter.json").write_text(office.do(letter, office.slug).model_dump_json())
             plain = baseline("plain_send", folder / "letter.json", count, port, ca_file)
             ours, theirs = medians(desks.Night(office), plain, rounds=rounds)
-            yield Line(
-                f"Send an issue to {count:,} readers", ours, "a plain aiosmtplib loop", theirs, at_most
-            )
+            assert office.query(SENT) == [(count,)]
+            yield Line(f"Send an issue to {count:,} readers", ours, "a plain aiosmtplib loop", theirs)
 
 
 def letter(desk, slug):

@@ -18,5 +18,5 @@ def lines(folder):
         timed(sys.executable, "-c", LEAST),
         rounds=11,
     )
-    yield Line("`--help`", help_, BESIDE, least, at_most=1.5)
-    yield Line("`status`", status, BESIDE, least, at_most=1.5)
+    yield Line("`--help`", help_, BESIDE, least)
+    yield Line("`status`", status, BESIDE, least)

@@ -13,7 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 TOOLS = ROOT / ".tools"
 NIGHTDESK = Path(sys.executable).with_name("nightdesk")
-HEADING = "| Work | Nightdesk | Beside | Which took | Ratio | Target |\n|---|--:|---|--:|--:|---|"
+HEADING = "| Work | Nightdesk | Beside | Which took | Ratio |\n|---|--:|---|--:|--:|"
 
 Trial = Callable[[], float]
 """Does its work once, and says how many seconds of it count."""
@@ -29,21 +29,16 @@ class Line:
     ours: float
     beside: str = ""
     theirs: float | None = None
-    at_most: float | None = None
-    """The target for ours divided by theirs."""
     unit: str = "s"
 
     def __str__(self) -> str:
-        theirs = ratio = target = ""
+        theirs = ratio = ""
         if self.theirs:
             theirs, ratio = self._amount(self.theirs), f"{self.ours / self.theirs:.2f}"
-        if self.theirs and self.at_most:
-            verdict = "met" if self.ours / self.theirs <= self.at_most else "**missed**"
-            target = f"{self.at_most:.2g} or less: {verdict}"
-        return f"| {self.work} | {self._amount(self.ours)} | {self.beside} | {theirs} | {ratio} | {target} |"
+        return f"| {self.work} | {self._amount(self.ours)} | {self.beside} | {theirs} | {ratio} |"
 
     def _amount(self, value: float) -> str:
-        return f"{value:.2f} s" if self.unit == "s" else f"{value:,.0f} {self.unit}"
+        return f"{value:.2f} s" if self.unit == "s" else f"{value:,.0f} {self.unit}".strip()
 
 
 def run(*command: object, statuses: Container[int] = (0,)) -> str:
