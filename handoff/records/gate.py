@@ -16,8 +16,8 @@ MAX_HITS = 100
 """Reported for one text. One is enough to refuse it."""
 
 
-ID = re.compile(r"[ft][0-9a-f]{7}|(name|text) [0-9a-f]{64}")
-"""Of a fact, a thread, or a document of the reading room."""
+ID = re.compile(r"[ft][0-9a-f]{7}|text [0-9a-f]{64}")
+"""Of a fact, a thread, or a text of the reading room."""
 
 
 class Finding(Part):

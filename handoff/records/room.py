@@ -21,12 +21,13 @@ PassageId = Annotated[str, StringConstraints(pattern=r"^p[0-9a-f]{12}$")]
 
 
 class LeftOut(Part):
-    """A file or issue that the redaction gate stopped."""
+    """A file or issue that the redaction gate stopped, whole or in part."""
 
     key: Sha256
     """Of its name and content."""
     finding: Finding
     """Its place is the document's name, unless the hit is in the name."""
+    in_part: bool = False
 
 
 class Room(Record):

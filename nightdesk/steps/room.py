@@ -22,6 +22,7 @@ from nightdesk.ledger import amendments, issues
 from nightdesk.steps import gate, mirrors, search_models
 
 LAID_OUT_BY = (
+    "build/gating.py",
     "build/index.py",
     "build/passages.py",
     "build/excerpts.py",

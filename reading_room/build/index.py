@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,6 +14,7 @@ from reading_room.search.words import TOKENIZER, inner_words
 
 SCHEMA = f"""
 PRAGMA journal_mode = OFF;  -- This is a copy, which is thrown away if anything goes wrong.
+PRAGMA cache_size = -32000;
 CREATE TABLE IF NOT EXISTS room (gate TEXT);
 CREATE TABLE IF NOT EXISTS documents (
     key TEXT PRIMARY KEY, status TEXT, slug TEXT, project TEXT, repository TEXT,
@@ -32,6 +33,7 @@ CREATE TABLE IF NOT EXISTS excerpts (
 );
 CREATE INDEX IF NOT EXISTS excerpts_by_passage ON excerpts (passage);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, text, content='', tokenize='{TOKENIZER}');
+INSERT INTO words (words, rank) VALUES ('hashsize', 33554432);  -- Fewer, larger segments to merge.
 CREATE TABLE IF NOT EXISTS vectors (excerpt INTEGER PRIMARY KEY, vector BLOB);
 CREATE TABLE IF NOT EXISTS cited (issue TEXT, project TEXT, ref TEXT);  -- The commits that each issue cites.
 """
@@ -73,29 +75,32 @@ class Index:
         self.gate: str | None = self._database.execute("SELECT max(gate) FROM room").fetchone()[0]
         self.held = {row[0]: Document(*row) for row in self._database.execute("SELECT * FROM documents")}
         """What it held when it was opened."""
+        self._has_removed = False
 
-    def add(self, document: Document, cuts: Iterable[Cut]) -> None:
-        database = self._database
+    def add(self, document: Document, cuts: Sequence[Cut], commits: Iterable[tuple[str, str]] = ()) -> None:
+        """A document that is already held stays as it is, unless the gate now passes other parts of it."""
+        database, key = self._database, document.key
+        if key in self.held:
+            held = database.execute("SELECT first FROM passages WHERE document = ? ORDER BY number", (key,))
+            if [first for (first,) in held] == [cut.first for cut in cuts]:
+                return
+            self._remove(key)
+        database.executemany("INSERT INTO cited VALUES (?, ?, ?)", [(key, *commit) for commit in commits])
         for position, cut in enumerate(cuts):
-            name = "p" + sha256(f"{document.key} {position} {cut.first}")[:12]
+            name = "p" + sha256(f"{key} {position} {cut.first}")[:12]
             passage = database.execute(
                 "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (name, document.key, cut.kind, cut.first, cut.anchor, cut.thread, cut.heading, cut.text),
+                (name, key, cut.kind, cut.first, cut.anchor, cut.thread, cut.heading, cut.text),
             ).lastrowid
             for start, end in excerpts.spans(cut):
                 number = database.execute(
                     "INSERT INTO excerpts VALUES (NULL, ?, ?, ?, ?, ?)",
                     (passage, start, end, document.project or cut.project, cut.kind == "code"),
                 ).lastrowid
-                searched = _searched(document.path, cut.heading, cut.text[start:end])
+                searched = _searched(document.path, cut.kind, cut.heading, cut.text[start:end])
                 database.execute(
                     "INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)", (number, *searched)
                 )
-
-    def cite(self, issue: Document, commits: Iterable[tuple[str, str]]) -> None:
-        self._database.executemany(
-            "INSERT INTO cited VALUES (?, ?, ?)", [(issue.key, *commit) for commit in commits]
-        )
 
     def cited(self, project: str) -> list[tuple[str, str]]:
         """Each commit of `project` that an issue cites, after that issue's key."""
@@ -103,15 +108,15 @@ class Index:
 
     def keep(self, kept: Mapping[str, Document], gate: str) -> None:
         """Hold `kept` and nothing else."""
-        database, gone = self._database, self.held.keys() - kept.keys()
-        for key in gone:
+        database = self._database
+        for key in self.held.keys() - kept.keys():
             self._remove(key)
         for table in ("documents", "room"):
             database.execute(f"DELETE FROM {table}")
         database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", kept.values())
         database.execute("INSERT INTO room VALUES (?)", (gate,))
         database.commit()
-        if gone:
+        if self._has_removed:
             self._scrub()
 
     def embed(self, models: Path, seconds: float) -> int:
@@ -134,16 +139,16 @@ class Index:
         self._database.close()
 
     def _remove(self, key: str) -> None:
-        database = self._database
+        database, self._has_removed = self._database, True
         query = """
-            SELECT excerpts.number, heading, text, start, end
+            SELECT excerpts.number, kind, heading, text, start, end
             FROM passages JOIN excerpts ON passage = passages.number WHERE document = ?
         """
-        for number, heading, text, start, end in database.execute(query, (key,)).fetchall():
+        for number, kind, heading, text, start, end in database.execute(query, (key,)).fetchall():
             # The full-text table keeps no text, so it must be told what it was given.
             database.execute(
                 "INSERT INTO words (words, rowid, title, text) VALUES ('delete', ?, ?, ?)",
-                (number, *_searched(self.held[key].path, heading, text[start:end])),
+                (number, *_searched(self.held[key].path, kind, heading, text[start:end])),
             )
             database.execute("DELETE FROM excerpts WHERE number = ?", (number,))
             database.execute("DELETE FROM vectors WHERE excerpt = ?", (number,))
@@ -157,5 +162,7 @@ class Index:
         self._database.executescript("PRAGMA temp_store = MEMORY; VACUUM")
 
 
-def _searched(path: str, heading: str, text: str) -> list[str]:
-    return [f"{part} {inner_words(part)}" for part in (f"{path} {heading}", text)]
+def _searched(path: str, kind: str, heading: str, text: str) -> tuple[str, str]:
+    """Code repeats its names, so each is indexed once."""
+    body = inner_words(text, every_word=True) if kind == "code" else f"{text} {inner_words(text)}"
+    return f"{path} {heading} {inner_words(f'{path} {heading}')}", body

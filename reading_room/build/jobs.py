@@ -1,33 +1,20 @@
 """The room jail's job: bring the index in step with what is public, through the redaction gate."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
-from typing import NamedTuple
 
 from handoff import hop
 from handoff.authority import place
-from handoff.record import MIB, sha256
+from handoff.record import sha256
 from handoff.records.entry import Entry
-from handoff.records.gate import Findings, Text, Texts
 from handoff.records.repositories import Mirror
 from handoff.records.room import INDEX, LeftOut, Room, Stock, WantedEntry
 from reading_room.build import passages
 from reading_room.build.files import MirrorFiles
+from reading_room.build.gating import NewDocument, gated
 from reading_room.build.index import Document, Index
-
-BATCH_CHARACTERS = 2 * MIB
-BATCH_DOCUMENTS = 500
-
-
-class NewDocument(NamedTuple):
-    """A document that the gate has yet to see."""
-
-    document: Document
-    text: str
-    cuts: list[passages.Cut]
-    commits: tuple[tuple[str, str], ...] = ()
 
 
 def stock(request: Stock) -> Room:
@@ -85,33 +72,22 @@ class RoomUpdate:
         """Settle the documents whose content this gate has seen, and return the rest."""
         unjudged = []
         for document in documents:
-            if document.key in self._stopped_before:
-                self._left_out.append(self._stopped_before[document.key])
-            elif document.key in self._passed_before:
+            if left_out := self._stopped_before.get(document.key):
+                self._left_out.append(left_out)
+            if document.key in self._passed_before:
                 self._kept[document.key] = document
-            else:
+            elif not left_out:
                 unjudged.append(document)
         return unjudged
 
     def _admit(self, documents: Iterable[NewDocument]) -> None:
-        for batch in _batches(documents):
-            texts = [Text(place=f"name {new.document.key}", text=new.document.name) for new in batch]
-            texts += [Text(place=f"text {new.document.key}", text=new.text) for new in batch]
-            hits = {hit.place: hit for hit in hop.call(Texts(texts=tuple(texts)), Findings).findings}
-            for document, _, cuts, commits in batch:
-                in_name = hits.get(f"name {document.key}")
-                if hit := in_name or hits.get(f"text {document.key}"):
-                    name = (
-                        f"the name of the file with blob {document.blob[:12]}" if in_name else document.name
-                    )
-                    self._left_out.append(
-                        LeftOut(key=document.key, finding=hit.model_copy(update={"place": name}))
-                    )
-                    continue
+        for new, cuts, finding in gated(documents):
+            document = new.document
+            if finding:
+                self._left_out.append(LeftOut(key=document.key, finding=finding, in_part=bool(cuts)))
+            if cuts or not finding:
                 self._kept[document.key] = document
-                if document.key not in self._index.held:
-                    self._index.add(document, cuts)
-                    self._index.cite(document, commits)
+                self._index.add(document, cuts, new.commits)
 
 
 def _read_issue(issue: Document) -> NewDocument:
@@ -122,17 +98,4 @@ def _read_issue(issue: Document) -> NewDocument:
         for fact in entry.receipts
         if fact.change and fact.change.kind == "commit"
     )
-    return NewDocument(issue, "\n\n".join(f"{cut.heading}\n{cut.text}" for cut in cuts), cuts, commits)
-
-
-def _batches(documents: Iterable[NewDocument]) -> Iterator[list[NewDocument]]:
-    batch: list[NewDocument] = []
-    size = 0
-    for new in documents:
-        batch.append(new)
-        size += len(new.text)
-        if size >= BATCH_CHARACTERS or len(batch) >= BATCH_DOCUMENTS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return NewDocument(issue, passages.joined(cuts), cuts, commits)

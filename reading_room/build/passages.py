@@ -1,7 +1,8 @@
 """Cuts files and issues into passages: short enough to quote from, long enough to stand alone."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -26,10 +27,11 @@ FRONT_MATTER = re.compile(r"---\n(?=\w+:)(?:.*\n){1,100}?---(?:\n+|$)")
 HEADING = re.compile(r"#{1,6} +(.+)")
 UNDERLINE = re.compile(r"([=~^-])\1{2,}\s*")
 PAGE_TITLE = re.compile(r"^title: *[\"']?(.*?)[\"']?$", re.MULTILINE)
+BLANK_LINE = re.compile(r"\n[ \t]*\n")
 FENCE = re.compile(r" *```")
 DEFINITION = re.compile(
-    r"[ \t]{0,4}(?:(?:pub|export|default|async|public|private|static|final)\S* +)*"
-    r"(?:def|class|fn|func|function|struct|enum|trait|impl|interface|type|module) +(?:\([^)]*\) *)?(\w+)"
+    r"\n[ \t]{0,4}+(?=[a-z])(?:(?:pub|export|default|async|public|private|static|final)\S* +)*"
+    r"(?:def|class|fn|func|function|struct|enum|trait|impl|interface|type|module) +(?:\([^)\n]*\) *)?(\w+)"
 )
 CITATION = re.compile(r" ?\[\^([a-z][0-9a-z]{1,15})\]")
 
@@ -48,53 +50,57 @@ class Cut(NamedTuple):
     """In an issue, what it is about. Empty in an article."""
 
 
+def joined(cuts: Iterable[Cut]) -> str:
+    """All that the room would hold of them, for the gate to judge."""
+    return "\n\n".join(f"{cut.heading}\n{cut.text}" for cut in cuts)
+
+
 def of_file(path: str, text: str) -> list[Cut]:
-    # Forges number lines by line feeds alone, which `splitlines` does not.
-    lines = text.replace("\r\n", "\n").split("\n")
+    text = text.replace("\r\n", "\n")
     file = PurePosixPath(path.lower())
     prose = file.suffix in PROSE or file.name == "readme"
-    titles = dict(_headings(lines) if prose else _definitions(lines))
-    cuts, start, size, heading = [], 0, 0, titles.get(0, "")
-    for number, line in enumerate(lines):
-        after_blank = number > 0 and not lines[number - 1].strip()
-        at_title = number in titles and (prose or size >= ENOUGH)
-        if number > start and (at_title or size >= (LONG if after_blank else TOO_LONG)):
-            cuts.append((heading, start, number))
-            start, size = number, 0
-        if number == start:
-            heading = titles.get(number, heading)
-        size += len(line) + 1
-    cuts.append((heading, start, len(lines)))
-    return [
-        Cut("prose" if prose else "code", heading, passage, first=start + 1)
-        for heading, start, end in cuts
-        if (passage := "\n".join(lines[start:end]).rstrip())
-    ]
+    titles = dict(_headings(text) if prose else _definitions(text))
+    starts = sorted(titles)
+    cuts, start, line, heading = [], 0, 1, ""
+    while start < len(text):
+        heading = titles.get(start, heading)
+        next_title = bisect_left(starts, start + (1 if prose else ENOUGH))
+        end = min(
+            starts[next_title] if next_title < len(starts) else len(text),
+            text.find("\n", start + TOO_LONG - 1) + 1 or len(text),
+        )
+        if blank := BLANK_LINE.search(text, start + LONG - 2, end):
+            end = blank.end()
+        if passage := text[start:end].rstrip():
+            cuts.append(Cut("prose" if prose else "code", heading, passage, first=line))
+        # Forges number lines by line feeds alone.
+        start, line = end, line + text.count("\n", start, end)
+    return cuts
 
 
-def _headings(lines: list[str]) -> Iterator[tuple[int, str]]:
-    front = FRONT_MATTER.match("\n".join(lines))
+def _headings(text: str) -> Iterator[tuple[int, str]]:
+    """Each heading, after where its line starts."""
+    front = FRONT_MATTER.match(text)
     if front and (title := PAGE_TITLE.search(front[0])):
         yield 0, title[1][:200]
-    fenced, body = False, front[0].count("\n") if front else 0
-    for number, (line, below) in enumerate(pairwise([*lines[body:], ""]), body):
+    fenced, start = False, front.end() if front else 0
+    for line, below in pairwise([*text[start:].split("\n"), ""]):
         if FENCE.match(line):
             fenced = not fenced
         elif not fenced and (match := HEADING.fullmatch(line)):
-            yield number, match[1][:200]
+            yield start, match[1][:200]
         elif not fenced and line.strip() and UNDERLINE.fullmatch(below):
-            yield number, line[:200]
+            yield start, line[:200]
+        start += len(line) + 1
 
 
-def _definitions(lines: list[str]) -> Iterator[tuple[int, str]]:
+def _definitions(text: str) -> Iterator[tuple[int, str]]:
     """Each definition's name, at the first of the comments and decorators above it."""
-    paragraph = 0
-    for number, line in enumerate(lines):
-        if not line.strip():
-            paragraph = number + 1
-        elif match := DEFINITION.match(line):
-            yield paragraph, match[1][:200]
-            paragraph = number + 1
+    after_last = 0
+    for match in DEFINITION.finditer(f"\n{text}"):
+        blank = text.rfind("\n\n", max(after_last - 1, 0), match.start())
+        yield (after_last if blank < 0 else blank + 2), match[1][:200]
+        after_last = text.find("\n", match.start()) + 1
 
 
 def of_entry(entry: Entry) -> list[Cut]:

@@ -6,9 +6,11 @@ import json
 import math
 import re
 import sqlite3
+import string
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
+from itertools import filterfalse
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
@@ -16,8 +18,9 @@ WORD = re.compile(r"[^\W_]+")
 CONTRACTION = re.compile(r"\b\w+n['’]t\b|['’](?:s|re|ve|ll|d|m)\b", re.IGNORECASE)
 UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2,}")
 """Chinese and Japanese, which are searched by pairs of characters."""
-CAMEL_CASE = re.compile(r"\b\w*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})\w*", re.ASCII)
-HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+CAMEL_CASE = re.compile(rb"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
+HUMP = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+PUNCTUATION_TO_SPACES = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 EVERYDAY = 500e-6
 """A word that makes up more of spoken English than this says nothing of a question's subject."""
 RARE = 5e-6
@@ -62,11 +65,21 @@ def _spoken_counts() -> str:
     return gzip.decompress(files("spellchecker").joinpath("resources/en.json.gz").read_bytes()).decode()
 
 
-def inner_words(text: str) -> str:
-    """The words that the tokenizer does not see: it splits `read_file`, but not `readFile`."""
-    humps = [hump for name in CAMEL_CASE.findall(text) for hump in HUMP.findall(name)]
-    pairs = [run[at : at + 2] for run in UNSPACED.findall(text) for at in range(len(run) - 1)]
-    return " ".join(humps + pairs)
+def inner_words(text: str, every_word: bool = False) -> str:
+    """The words that the tokenizer does not see: it splits `read_file`, but not `readFile`.
+
+    With `every_word`, the others come first, each once.
+    """
+    names = dict.fromkeys(text.encode(errors="replace").translate(PUNCTUATION_TO_SPACES).split())
+    humps = map(_humps, filterfalse(bytes.islower, names))
+    runs = [] if text.isascii() else UNSPACED.findall(text)
+    pairs = [run[at : at + 2].encode() for run in runs for at in range(len(run) - 1)]
+    return b" ".join([*(names if every_word else ()), *filter(None, humps), *pairs]).decode()
+
+
+@functools.lru_cache(1 << 16)
+def _humps(name: bytes) -> bytes:
+    return b" ".join(HUMP.findall(name)) if CAMEL_CASE.search(name) else b""
 
 
 def stems(words: Sequence[str]) -> dict[str, str]:

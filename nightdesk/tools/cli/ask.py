@@ -35,7 +35,7 @@ def ask(
         asked = Question(text=spelled_out(" ".join(question)), slug=issue)
         assembled = room.assemble(desk)
         for left_out in assembled.left_out[:MAX_SHOWN]:
-            warn(f"Left out of the room: {left_out.finding.with_name()}")
+            warn(f"Left out of the room{', in part' * left_out.in_part}: {left_out.finding.with_name()}")
         if len(assembled.left_out) > MAX_SHOWN:
             warn(f"Left out of the room: {len(assembled.left_out) - MAX_SHOWN} more, listed in room.json")
         if not assembled.issues and not assembled.files:

@@ -1,5 +1,7 @@
 """The room through its real jails, from a git server on loopback."""
 
+import base64
+import random
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
@@ -7,6 +9,7 @@ from datetime import timedelta
 import pytest
 
 from handoff.records.answers import Question
+from handoff.records.gate import Finding
 from handoff.records.room import INDEX
 from nightdesk import ledger
 from nightdesk.core import jail
@@ -88,6 +91,48 @@ def test_only_public_text_that_passes_the_gate_gets_in(desk, lantern):
     places = sorted(left_out.finding.name for left_out in assembled.left_out)
     assert places[:2] == ["issue 2026-03-05", "lantern/clients.md"] and len(places) == 3
     assert b"wombatco" not in held(desk) + (desk.home.root / "room.json").read_bytes().lower()
+
+
+def test_a_hit_takes_only_its_part_of_a_file_but_a_denied_term_takes_all(desk, lantern, wait):
+    path, draw = "/home/" + "mortimer/zpath", random.Random(1)
+    body = [base64.b64encode(draw.randbytes(48)).decode() for _ in range(60)]
+    key = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", *body, "-----END RSA " + "PRIVATE KEY-----"])
+    filler = "Boats come in at dawn. " * 50
+    lantern.push(
+        {
+            "guide.md": f"# Use\n\nThe zbell rings hourly.\n\n# Logs\n\nIn {path}. {filler}\n\nzlater\n\n"
+            f"# Keys\n\n{key}\n\n# In {path}\n\n{filler}\n\nzunder\n\n# End\n\nThe zgong is struck at noon.",
+            "denied.md": f"# One\n\nzbeside\n\n# Two\n\n{path}\n\n# Three\n\nFor Wombatco.",
+        }
+    )
+    first = room.assemble(desk)
+    assert all(word in held(desk) for word in (b"zbell", b"zlater", b"zgong"))
+    absent = ["mortimer", "zpath", "zunder", "zbeside", "wombatco", *map(str.lower, body)]
+    assert [word for word in absent if word.encode() in held(desk)] == []
+    parts = {each.finding.name: each.in_part for each in first.left_out}
+    assert parts == {"lantern/guide.md": True, "lantern/denied.md": False}
+
+    lantern.push({"new.md": "Fresh"})
+    wait(minutes=11)
+    assert set(room.assemble(desk).left_out) == set(first.left_out)
+    line = (lantern.path / "guide.md").read_text().count("\n") + 1
+    assert f"guide.md?plain=1#L{line}\n" in ask(desk, "When is the zgong struck?")().body
+
+
+def test_a_stricter_rule_takes_a_part_that_was_in_the_room(desk, lantern, monkeypatch):
+    room.assemble(desk)
+    monkeypatch.setattr(room.gate, "fingerprint", lambda _: "stricter")
+    monkeypatch.setattr(
+        room.gate,
+        "judge",
+        lambda _, texts: tuple(
+            Finding(gate="redaction", rule="internal host", place=place)
+            for place, text in texts.items()
+            if "for a month" in text
+        ),
+    )
+    assert room.assemble(desk).files == len(FILES)
+    assert b"month" not in held(desk) and b"tracks the tides" in held(desk)
 
 
 def test_nothing_is_done_twice(desk, lantern, wait, monkeypatch):
