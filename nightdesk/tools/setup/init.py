@@ -11,10 +11,11 @@ from pathlib import Path
 import tzlocal
 
 from handoff.authority import PROCESSES
-from handoff.errors import Misconfigured, Stop
+from handoff.errors import Later, Misconfigured, Stop
 from nightdesk.core import settings
 from nightdesk.core.home import Home
 from nightdesk.core.settings import Settings
+from nightdesk.steps import search_models
 from nightdesk.tools.setup import files, login, projects, services, writer
 from nightdesk.tools.setup.files import short
 from nightdesk.tools.setup.form import Form, paragraph
@@ -70,7 +71,17 @@ def init(home: Home, flags: Flags, interactive: bool) -> None:
     show(f"\nWrote {short(home.settings)}" + (", and kept" if keeps_denylist else " and") + " denylist.txt.")
     if chosen.writer.agent:
         _offer_sign_in(form, home, chosen.writer.agent)
+    if chosen.reads_mail:
+        _fetch_search_models(home)
     _say_what_is_next(home, chosen, missing)
+
+
+def _fetch_search_models(home: Home) -> None:
+    show(f"Fetching the models that search for answers, {search_models.MEGABYTES} MB")
+    try:
+        search_models.fetch(home)
+    except Later as later:
+        show(f"{later}. `nightdesk doctor` tries again.")
 
 
 def _offer_sign_in(form: Form, home: Home, agent: str) -> None:

@@ -7,11 +7,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from handoff.errors import Misconfigured
+from handoff.errors import Later, Misconfigured
 from handoff.records.harvest import Survey
 from nightdesk.core import settings
 from nightdesk.core.home import Home
-from nightdesk.steps import harvesting
+from nightdesk.steps import harvesting, search_models
 from nightdesk.tools import cli
 from nightdesk.tools.demo.sample import write_session
 from nightdesk.tools.setup import names, remotes
@@ -319,3 +319,17 @@ def test_only_distinctive_names_are_offered():
 )
 def test_a_remote_becomes_an_address_with_no_login(remote, address):
     assert remotes.public_address(remote) == address
+
+
+def test_the_search_models_are_fetched_only_if_replies_are_read(idle_user, monkeypatch, capsys):
+    def unreachable(home):
+        asked.append(home)
+        raise Later("huggingface.co did not answer")
+
+    asked = []
+    monkeypatch.setattr(search_models, "fetch", unreachable)
+    init("--yes")
+    assert asked == []
+    idle_user.settings.unlink()
+    assert init("--yes", *WEB, "--mail", "fastmail", "--owner-address", "me@example.com").reads_mail
+    assert asked == [idle_user] and "doctor` tries again" in capsys.readouterr().out
