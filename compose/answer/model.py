@@ -126,7 +126,13 @@ class RoomVisit:
         new = [passage for passage in passages if passage.id not in self._shown]
         self._shown.update(passage.id for passage in new)
         return [
-            {"id": each.id, "in": each.place, "kind": each.kind, "text": each.text[:PASSAGE_CHARACTERS]}
+            {
+                "id": each.id,
+                "in": each.place,
+                "kind": each.kind,
+                "as_of": each.as_of,
+                "text": each.text[:PASSAGE_CHARACTERS],
+            }
             for each in new
         ]
 

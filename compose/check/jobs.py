@@ -50,6 +50,7 @@ def check(request: CheckRequest) -> Doubts:
 def check_answer(request: AnswerCheck) -> Doubts:
     material = {
         "owner_name": request.owner,
+        "issue_replied_to": request.question.slug,
         "earlier_messages": [turn.question[:MOST_OF_A_MESSAGE] for turn in request.question.earlier[-1:]],
         "reader_message": request.question.text[:MOST_OF_A_MESSAGE],
         "passages": dict(enumerate(request.passages, 1)),

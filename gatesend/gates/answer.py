@@ -128,12 +128,11 @@ def verdict(draft: AnswerDraft) -> Judged:
         for paragraph in draft.paragraphs
         for sentence in (*sentences.split(paragraph.text), paragraph.point.quote.strip())
     )
-    cited = (f"{each.place} ({each.kind}):\n{each.text}" for each in dict.fromkeys(draft.passages))
     return Judged(
         body=draft.body,
         sources=tuple(draft.sources),
         sentences=tuple(filter(None, said)),
-        passages=tuple(cited),
+        passages=tuple(each.labelled for each in dict.fromkeys(draft.passages)),
     )
 
 

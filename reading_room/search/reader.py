@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 from handoff.records.room import INDEX
 
-COLUMNS = "id, kind, heading, text, slug, anchor, thread, documents.project, repository, path, pinned, first"
+COLUMNS = """
+    id, kind, heading, text, slug, anchor, thread, documents.project, repository, path, pinned, first, status
+"""
 PASSAGES = "passages JOIN documents ON key = document"
+CHANGELOG = re.compile(r"(?i)(^|/)(change(s|log)|history|news|release.?notes|releases)([./][^/]*)?$")
 MARKUP = re.compile(r"\]\([^)\s]*\)|<[^<>]*>|[\[\]*`#|]|-{3,}")
 
 
@@ -26,6 +29,8 @@ class Passage(NamedTuple):
     path: str
     commit: str
     first: int
+    status: str
+    """Its document's."""
 
     @property
     def source(self) -> str:
@@ -36,6 +41,26 @@ class Passage(NamedTuple):
     def place(self) -> str:
         """As a model is told it."""
         return f"issue {self.slug}" if self.slug else f"{self.source}, from line {self.first}"
+
+    @property
+    def is_changelog(self) -> bool:
+        return self.kind == "prose" and bool(CHANGELOG.search(self.path))
+
+    @property
+    def as_of(self) -> str:
+        """The time that it speaks for, as a model is told it."""
+        if self.slug:
+            return f"{self.slug[:10]}: what happened up to that day, and nothing later"
+        if self.status == "cited":
+            return f"commit {self.commit[:7]}, which an issue cites; the file is no longer like this"
+        if self.is_changelog:
+            return "a past release, which a later one may have changed"
+        return "today; it does not show when or why it came to be so, or how it stood on an issue's day"
+
+    @property
+    def labelled(self) -> str:
+        """As the checker is given it."""
+        return f"{self.place} ({self.kind}), as of {self.as_of}:\n{self.text}"
 
     def find(self, quote: str) -> tuple[int, int] | None:
         """Where `quote` stands in the text, whole words and all, however it is spaced."""

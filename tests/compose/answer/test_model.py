@@ -3,9 +3,10 @@ import json
 import pytest
 
 from compose.answer import model as answer_model
+from compose.check.jobs import check_answer
 from handoff import asking
 from handoff.errors import Refused
-from handoff.records.answers import MODEL_TURNS, AnswerAssignment, EarlierAnswer, Question
+from handoff.records.answers import MODEL_TURNS, AnswerAssignment, AnswerCheck, EarlierAnswer, Question
 from handoff.records.model import ModelReply
 from nightdesk.steps import answering, room
 from tests.support.model import ScriptedModel
@@ -46,6 +47,24 @@ def test_a_search_brings_only_new_passages_of_the_project_asked_about(script, tm
     shown += told(sent, 1)["passages"]
     assert len({each["id"] for each in shown}) == len(shown)
     assert "waves" not in sent[0][-1].content and answer.looked_for == ("cache",)
+
+
+def test_the_writer_and_the_checker_are_told_what_time_each_passage_speaks_for(script, tmp_path):
+    search = finder(tmp_path, {"cache.py": "CACHE = 'hourly'", "CHANGELOG.md": "- The cache is new."})
+    sent = script({"action": "not_in_record"}, {"faults": []})
+    question = Question(text="How was the cache fixed?", slug="2026-03-02")
+    write(search, question.text, slug=question.slug)
+    shown = told(sent, 0)["issue_replied_to"] + told(sent, 0)["passages"]
+    as_of = {each["in"].partition(",")[0]: each["as_of"] for each in shown}
+    assert as_of["issue 2026-03-02"].startswith("2026-03-02")
+    assert as_of["lantern/cache.py"].startswith("today")
+    assert as_of["lantern/CHANGELOG.md"].startswith("a past release")
+
+    code = search.room.file("lantern/cache.py")[0]
+    assert code._replace(status="cited").as_of.startswith("commit c0ffee1")
+    request = AnswerCheck(question=question, owner="Sam", sentences=("So.",), passages=(code.labelled,))
+    check_answer(request)
+    assert told(sent, 1)["issue_replied_to"] == "2026-03-02" and code.as_of in told(sent, 1)["passages"]["1"]
 
 
 def test_it_may_list_and_open_files(script, tmp_path):
