@@ -108,7 +108,7 @@ class DayDialogue(Record):
 
 
 class ScreenHit(Part):
-    """Something that the screen took out, and that the owner should hear of."""
+    """Something that the screen took out, and that the owner should know of."""
 
     project: ProjectName
     at: AwareDatetime

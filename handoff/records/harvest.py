@@ -136,7 +136,7 @@ class Harvested(Record):
     embargoes: tuple[Embargo, ...] = ()
     """Those declared in the day's sessions."""
     turns: dict[date, TurnHashes] = Field(default={})
-    """By day, all that were found and were not taken, whether or not they may be told."""
+    """By day, all that were found and were not taken, even those that were left out."""
 
 
 class SpokenRequest(TranscriptRequest):

@@ -56,10 +56,7 @@ def reach(run: Turn) -> Reach | None:
 
 
 def carries(push: Turn, branch: str) -> bool:
-    return any(
-        local == branch or (local, remote) == ("HEAD", branch)
-        for local, remote in UPDATED.findall(push.output)
-    )
+    return any(refs[0] == branch or refs == ("HEAD", branch) for refs in UPDATED.findall(push.output))
 
 
 def commits(run: Turn) -> list[tuple[str, ...]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from itertools import takewhile
+from itertools import compress, takewhile
 from operator import attrgetter
 
 from handoff.day import Window
@@ -11,6 +11,8 @@ from harvest.read.projects import Projects
 from harvest.read.turns import Conversation
 
 MOMENT = timedelta(seconds=1)
+IDENTITY = attrgetter("source", "at", "role", "text")
+"""What a turn shares with each copy of it."""
 
 
 def distinct(sessions: Iterable[Session]) -> list[Session]:
@@ -25,12 +27,10 @@ def distinct(sessions: Iterable[Session]) -> list[Session]:
     for session in sorted(sessions, key=lambda each: (bool(each.parent), each.turns[0].at, len(each.turns))):
         if parent := by_id.get(session.parent):
             _drop_copy(session, parent)
-        keys = [hash((turn.source, turn.at, turn.role, turn.text)) for turn in session.turns]
+        keys = list(map(hash, map(IDENTITY, session.turns)))
         original = next(filter(None, map(holders.get, keys)), parent)
         if original:
-            original.turns += [
-                turn for turn, key in zip(session.turns, keys, strict=True) if key not in holders
-            ]
+            original.turns += compress(session.turns, (key not in holders for key in keys))
             joined[id(original)] = original
             original.erased += session.erased
             original.pull_requests += session.pull_requests
@@ -43,8 +43,8 @@ def distinct(sessions: Iterable[Session]) -> list[Session]:
             by_id[session.id] = original
     for session in joined.values():
         # What was rewound in one copy of a session is still whole in an older copy.
-        erased = {(turn.source, turn.at, turn.role, turn.text) for turn in session.erased}
-        kept = [t for t in session.turns if (t.source, t.at, t.role, t.text) not in erased] if erased else []
+        erased = set(map(IDENTITY, session.erased))
+        kept = [turn for turn in session.turns if IDENTITY(turn) not in erased]
         session.turns = sorted(kept or session.turns, key=attrgetter("at"))
     return originals
 
@@ -73,9 +73,7 @@ def by_project(session: Session, projects: Projects) -> dict[str, Conversation]:
             roots=tuple(sorted(roots, key=lambda root: (-len(root), root))),
             title=session.title if whole else "",
             branch=session.branch if whole else "",
-            pull_requests=[
-                (at, url) for at, url, folder in dict.fromkeys(session.pull_requests) if folder in own
-            ],
+            pull_requests=[(at, url) for at, url, folder in session.pull_requests if folder in own],
             turns=[turn for turn in session.turns if turn.folder in own],
             deleted_folders={folder for folder, place in own.items() if place.is_gone},
             elsewhere=[turn for turn in outside if turn.role == "owner"],

@@ -57,15 +57,16 @@ class DialogueMaker:
         self._roots = {root.rstrip("/\\") for root in conversation.roots} - {""}
         spellings = "|".join(map(re.escape, sorted(self._roots, key=len, reverse=True)))
         self._inside_project = re.compile(rf"(?<![\w/.-])(?:{spellings})[/\\](?=\w|\.\w)")
-        self._pushes = [(turn, reach) for turn in conversation.turns if (reach := _reach(turn))]
+        self._pushes: list[tuple[Turn, Reach]] = []
         self._replies: list[str] = []
         self._opened: set[str] = set()
         self.met_unlisted = False
 
     def dialogue(self, window: Window, until: datetime | None, late_from: date | None) -> Dialogue:
-        """Nothing after the day, or from `until` on, is looked at, so that a rerun tells the same story."""
+        """Nothing after the day, or from `until` on, is looked at, so that a rerun gives the same result."""
         conversation, end = self._conversation, min(window.end, until or window.end)
-        self._pushes = [(turn, reach) for turn, reach in self._pushes if turn.at < window.end]
+        runs = (turn for turn in conversation.turns if turn.action == "run" and turn.at < window.end)
+        self._pushes = [(run, reach) for run in runs if (reach := commands.reach(run))]
         groups = [group for group in _exchanges(conversation.turns) if group[0].at < end]
         # An agent repeats its note of a pull request as the session goes on. The first is when it was opened.
         noted = {address: at for at, address in sorted(conversation.pull_requests, reverse=True)}
@@ -121,7 +122,7 @@ class DialogueMaker:
 
     def _tool(self, turn: Turn) -> Iterator[DialogueTurn]:
         if turn.action == "run":
-            yield self._event("run", turn, commands.name(turn.text), _reach(turn))
+            yield self._event("run", turn, commands.name(turn.text), commands.reach(turn))
         elif turn.action == "edit":
             yield self._event("edit", turn, self._relative(turn.text))
         elif turn.action == "read":
@@ -130,10 +131,9 @@ class DialogueMaker:
         for commit in known:
             yield commit_turn(self._project, turn.at, commit.sha, self._name(commit.subject), commit.reach)
         for branch, ref, subject in () if known else commands.commits(turn):
-            later = [
-                reach for push, reach in self._pushes if push.at >= turn.at and commands.carries(push, branch)
-            ]
-            yield commit_turn(self._project, turn.at, ref, self._name(subject), later[-1] if later else None)
+            later = ((push, reach) for push, reach in reversed(self._pushes) if push.at >= turn.at)
+            reach = next((reach for push, reach in later if commands.carries(push, branch)), None)
+            yield commit_turn(self._project, turn.at, ref, self._name(subject), reach)
         if opened := commands.pull_request(turn):
             yield from self._pull_request(turn.at, *opened)
 
@@ -165,10 +165,6 @@ class DialogueMaker:
 
     def _relative(self, text: str) -> str:
         return self._inside_project.sub("", text) if any(root in text for root in self._roots) else text
-
-
-def _reach(turn: Turn) -> Reach | None:
-    return commands.reach(turn) if turn.action == "run" else None
 
 
 def _exchanges(turns: Sequence[Turn]) -> list[list[Turn]]:

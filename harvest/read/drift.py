@@ -18,8 +18,8 @@ def doubts(sessions: Iterable[Session], start: datetime) -> Iterator[tuple[str, 
     end = start + timedelta(days=1)
     roles: dict[str, Counter[str]] = defaultdict(Counter)
     for session in sessions:
-        roles[session.agent].update(turn.role for turn in session.turns if start <= turn.at < end)
-        roles[session.agent].update(t.role for t in session.erased if start <= t.at < end)
+        turns = session.turns + session.erased
+        roles[session.agent].update([turn.role for turn in turns if start <= turn.at < end])
     for agent, count in sorted(roles.items()):
         prompts = count["owner"] + count["injected"]
         if not count["owner"] and (count["machine"] or count["tool"]):

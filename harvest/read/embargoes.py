@@ -1,6 +1,6 @@
 """What the owner has said to keep quiet, and which work that covers.
 
-Only unmistakable wording is matched here, before any model sees the session. The chooser hears the rest.
+Only unmistakable wording is matched here, before any model sees the session. The chooser judges the rest.
 """
 
 import re

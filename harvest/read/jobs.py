@@ -31,6 +31,8 @@ from harvest.read.projects import Projects
 from harvest.read.sessions import Transcripts
 from harvest.read.turns import Commit
 
+NO_PROJECT = "a conversation was left out: its project cannot be established"
+
 
 def harvest(request: HarvestRequest) -> Harvested:
     gc.disable()  # The jail ends with this job, and a large day's turns would be searched again and again.
@@ -49,8 +51,7 @@ def harvest(request: HarvestRequest) -> Harvested:
     talk = list(conversations.of_day(_listed(sessions, transcripts, projects, windows), projects, *windows))
     shipped, unread = _commits(request, windows)
     names = dict.fromkeys([each.project for each in talk] + [each.project for each in shipped])
-    unlisted = sorted(projects.unlisted())
-    found = gather(request, window, talk, shipped, list(map(projects.named, names)), unlisted)
+    found = gather(request, window, talk, shipped, list(map(projects.named, names)), projects.unlisted())
     return found.model_copy(update={"reports": _bounded([*unread, *transcripts.reports]), "turns": turns})
 
 
@@ -93,9 +94,7 @@ def _listed(
         folders = dict.fromkeys(turn.folder for each in windows for turn in session.turns if turn.at in each)
         places = [projects.of(folder, session.turns[0].folder) for folder in folders]
         if None in places:
-            transcripts.report(
-                Path(session.file), "a conversation was left out: its project cannot be established"
-            )
+            transcripts.report(Path(session.file), NO_PROJECT)
         if any(each and each.listed for each in places):
             kept.append(session)
     return kept
@@ -119,8 +118,6 @@ def _locate(folder: str) -> Location:
 
 def _bounded(reports: list[Finding]) -> tuple[Finding, ...]:
     reports = list(dict.fromkeys(reports))
-    if len(reports) > MAX_REPORTS:
-        reports[MAX_REPORTS:] = [
-            Finding(gate="harvest", rule=f"and {len(reports) - MAX_REPORTS} more reports")
-        ]
+    if (more := len(reports) - MAX_REPORTS) > 0:
+        reports[MAX_REPORTS:] = [Finding(gate="harvest", rule=f"and {more} more reports")]
     return tuple(reports)

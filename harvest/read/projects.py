@@ -22,9 +22,7 @@ NO_PROJECT = re.compile(r"/|/root|/tmp|(/\w:)?/(home|Users)/[^/]+")
 
 
 @dataclass(frozen=True)
-class Belonging:
-    """Where a folder belongs."""
-
+class FolderProject:
     project: str
     listed: bool
     roots: tuple[str, ...] = ()
@@ -68,39 +66,37 @@ class Projects:
         listed |= {name.casefold() for name in self._listed}
         return {name for name in map(_name, tops) if name.casefold() not in listed}
 
-    def _of(self, folder: str, started_in: str) -> Belonging | None:
+    def _of(self, folder: str, started_in: str) -> FolderProject | None:
         """None if the transcript does not say enough. `started_in` is its session's first folder."""
         folder = self._hashes.get(folder, folder)
         if folder.startswith(HASHED):
-            return Belonging(self._name_for(folder), listed=True) if self._also_listed else None
+            return FolderProject(self._name_for(folder), listed=True) if self._also_listed else None
         if not (folder := _absolute(folder)):
             return None
         location = self._locate(folder)
         worktree = WORKTREE.match(folder)
         if worktree and not self._locate(worktree[0]).exists:  # Deleted: git may have no record of it.
-            known = self._listed_project(folder) or self._listed_project(
-                worktree["top"] + folder[worktree.end() :]
-            )
-            if known:
-                return Belonging(known.project, True, (*known.roots, worktree[0]))
+            in_checkout = worktree["top"] + folder[worktree.end() :]
+            if known := self._listed_project(folder) or self._listed_project(in_checkout):
+                return FolderProject(known.project, True, (*known.roots, worktree[0]))
         elif known := self._listed_project(folder):
             return replace(known, is_gone=not location.exists and self._locate(known.roots[-1]).exists)
         elif known := self._codex_worktree(folder):
             return known
         roots = _guess_roots(folder, location, _absolute(started_in))
-        return Belonging(self._name_for(roots[0]), self._also_listed, roots)
+        return FolderProject(self._name_for(roots[0]), self._also_listed, roots)
 
-    def _listed_project(self, folder: str) -> Belonging | None:
+    def _listed_project(self, folder: str) -> FolderProject | None:
         location = self._locate(folder)
         matches = ((pattern.match(folder), name) for pattern, name in self._patterns)
         places = self._places + [(self._locate(match[0]), name) for match, name in matches if match]
         for place, name in sorted(places, key=lambda pair: -len(pair[0].path)):  # The innermost listing wins.
             if place.repository == location.repository and _within(location.path, place.path):
                 root = folder.removesuffix(location.path.removeprefix(place.path.rstrip("/")).rstrip("/"))
-                return Belonging(name, True, (self._listed[name].folders[0], root))
+                return FolderProject(name, True, (self._listed[name].folders[0], root))
         return None
 
-    def _codex_worktree(self, folder: str) -> Belonging | None:
+    def _codex_worktree(self, folder: str) -> FolderProject | None:
         """One that is not on this disk goes by its name, unless its session recorded another repository."""
         worktree = CODEX_WORKTREE.match(folder)
         if not worktree or self._locate(worktree[0]).exists:
@@ -114,7 +110,7 @@ class Projects:
         ]
         if len(fitting) != 1:
             return None
-        return Belonging(fitting[0].project.name, True, (fitting[0].folders[0], worktree[0]))
+        return FolderProject(fitting[0].project.name, True, (fitting[0].folders[0], worktree[0]))
 
     def _name_for(self, top: str) -> str:
         """Two folders with one name are two projects."""

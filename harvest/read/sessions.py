@@ -71,7 +71,7 @@ class Transcripts:
                 return
             for session in reader(transcript):
                 session.agent = formats.AGENTS[reader.__module__]
-                _settle(session)
+                _normalise(session)
                 every = (*session.inherited, *session.erased, *session.turns)
                 prompted = prompted or any(turn.role in ("owner", "injected") for turn in every)
                 if any(turn.at >= since for turn in session.turns):
@@ -92,9 +92,8 @@ class Transcripts:
         if transcript.damaged and not stale:
             self.report(path, f"damaged records skipped: {transcript.damaged}")
         if transcript.oversized and not stale:
-            self.report(
-                path, f"lines over the limit of {MAX_LINE // MIB} MiB skipped: {transcript.oversized}"
-            )
+            limit = f"{MAX_LINE // MIB} MiB"
+            self.report(path, f"lines over the limit of {limit} skipped: {transcript.oversized}")
 
     def report_unknown_places(
         self, changed: Iterable[TranscriptFile], sessions: Iterable[Session], since: datetime
@@ -118,10 +117,9 @@ class Transcripts:
 
     def earlier_folders(self, files: Iterable[TranscriptFile], since: datetime) -> set[str]:
         """Where the last sessions before `since` began, from a glance at the start of each."""
-        earlier = [
-            file for file in files if file.modified < since.timestamp() and file.path.endswith(".jsonl")
-        ]
-        earlier.sort(key=lambda file: file.modified, reverse=True)
+        newest_first = sorted(files, key=attrgetter("modified"), reverse=True)
+        logs = (file for file in newest_first if file.path.endswith(".jsonl"))
+        earlier = [file for file in logs if file.modified < since.timestamp()]
         # Claude Code has a folder for each project, so the latest file in each says the most.
         latest = {file.path.rpartition("/")[0]: file for file in reversed(earlier)}
         folders = set()
@@ -176,10 +174,10 @@ def _is_unfinished(transcript: Transcript) -> bool:
 
 def _printable(name: str) -> str:
     """A file's name can hold control characters, and bytes that are not UTF-8."""
-    return name if name.isprintable() else "".join(char if char.isprintable() else "?" for char in name)
+    return "".join(char if char.isprintable() else "?" for char in name)
 
 
-def _settle(session: Session) -> None:
+def _normalise(session: Session) -> None:
     """Put times in UTC, and give the turns before the first mention of a folder that folder."""
     every = (*session.turns, *session.erased, *session.inherited)
     first = next((turn.folder for turn in every if turn.folder), "")

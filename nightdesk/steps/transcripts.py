@@ -52,9 +52,8 @@ def named(paths: Iterable[Path]) -> list[Path]:
     found = []
     for given in paths:
         if not (given.is_dir() or given.is_file()):
-            raise Misconfigured(
-                f"{given} " + ("is not a file or folder" if given.exists() else "does not exist")
-            )
+            fault = "is not a file or folder" if given.exists() else "does not exist"
+            raise Misconfigured(f"{given} {fault}")
         path = given.resolve()
         if _is_a_home(path):
             raise Misconfigured(f"{given} is a Nightdesk home. Name the folder that holds the transcripts.")
@@ -90,9 +89,8 @@ def mounted(paths: list[Path], since: datetime | None) -> Iterator[dict[str, Pat
                 files = {f"database/db{end}": Path(f"{part}{end}") for end in DATABASE_FILES}
                 grant = Grant({name: file for name, file in files.items() if file.is_file()} | {"copy": copy})
                 # Under OpenCode's name, the reader reports a database that it does not know.
-                name = (
-                    "opencode.db" if part in databases or fnmatch(part.name, f"{DATABASE}*") else "other.db"
-                )
+                is_opencodes = part in databases or fnmatch(part.name, f"{DATABASE}*")
+                name = "opencode.db" if is_opencodes else "other.db"
                 hops.run(COPY_DIALOGUE, DatabaseCopy(name=name, since=since), grant)
         yield mounts
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -75,6 +76,10 @@ class Info(Struct):
     location: Any = None
     previous: Any = None
 
+    @property
+    def created(self) -> float:
+        return (self.time and self.time.created) or 0
+
 
 class OpenCodeMessage(Struct):
     info: Info
@@ -116,7 +121,7 @@ def read_storage(transcript: Transcript) -> Iterator[Session]:
             OpenCodeMessage(message, load("*.json", root / "part" / Path(message.id).name, PART))
             for message in load("*.json", folder, INFO)
         ]
-        messages.sort(key=lambda each: (each.info.time and each.info.time.created) or 0)
+        messages.sort(key=lambda each: each.info.created)
         yield _session(transcript, info, messages)
 
 
@@ -142,29 +147,25 @@ def read_database(transcript: Transcript) -> Iterator[Session]:
         raise UnreadableTranscript("the database is damaged, or in a newer layout") from None
 
 
-def _connect(path: Path) -> sqlite3.Connection:
+def _connect(path: Path) -> Connection:
     database = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
     database.text_factory = lambda data: data.decode("utf-8", "replace")
     database.row_factory = sqlite3.Row
     return database
 
 
-def _tables(database: sqlite3.Connection) -> set[str]:
+def _tables(database: Connection) -> set[str]:
     return {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
 
 
-def _session_rows(transcript: Transcript, database: sqlite3.Connection, table: str) -> Iterator[Info]:
+def _session_rows(transcript: Transcript, database: Connection, table: str) -> Iterator[Info]:
     for row in map(dict, database.execute(f"SELECT * FROM {table} WHERE coalesce(parent_id, '') = ''")):
-        key, directory, title, revert = (
-            text_of(row.get(name)) for name in ("id", "directory", "title", "revert")
-        )
+        key, directory, title, revert = map(text_of, map(row.get, ("id", "directory", "title", "revert")))
         undone = transcript.document(revert.encode(), REVERT) if revert.startswith("{") else None
         yield Info(key, directory=directory, title=title, revert=undone)
 
 
-def _messages(
-    transcript: Transcript, database: sqlite3.Connection, session: str
-) -> Iterator[OpenCodeMessage]:
+def _messages(transcript: Transcript, database: Connection, session: str) -> Iterator[OpenCodeMessage]:
     parts = defaultdict(list)
     query = "SELECT message_id, CAST(data AS BLOB) FROM part WHERE session_id = ? ORDER BY id"
     for message, data in database.execute(query, (session,)):
@@ -177,18 +178,15 @@ def _messages(
             yield OpenCodeMessage(info, parts[message])
 
 
-def _messages_2(
-    transcript: Transcript, database: sqlite3.Connection, session: str
-) -> Iterator[OpenCodeMessage]:
+def _messages_2(transcript: Transcript, database: Connection, session: str) -> Iterator[OpenCodeMessage]:
     query = """SELECT id, type, CAST(data AS BLOB) FROM session_message WHERE session_id = ? AND type NOT IN
                ('synthetic', 'system', 'compaction', 'skill', 'idle', 'agent-switched', 'model-switched')
                ORDER BY seq"""
     for message, kind, data in database.execute(query, (session,)):
         if info := transcript.document(data or b"", INFO):
             info.id, info.role = message, kind
-            yield OpenCodeMessage(
-                info, info.content if info.text is None else [OpenCodePart("text", info.text)]
-            )
+            parts = info.content if info.text is None else [OpenCodePart("text", info.text)]
+            yield OpenCodeMessage(info, parts)
 
 
 def _session(transcript: Transcript, info: Info, messages: Iterable[OpenCodeMessage]) -> Session:
@@ -201,11 +199,7 @@ def _session(transcript: Transcript, info: Info, messages: Iterable[OpenCodeMess
         about = message.info
         if info.revert and about.id == info.revert.message:
             undone = len(session.turns)
-        at = (
-            datetime.fromtimestamp(about.time.created / 1000, UTC)
-            if about.time and about.time.created
-            else None
-        )
+        at = datetime.fromtimestamp(about.created / 1000, UTC) if about.created else None
         if at and about.role == "user" and message.parts:
             typed = [part.text for part in message.parts if part.type == "text" and not part.synthetic]
             session.say("owner" if any(typed) else "injected", at, "\n".join(typed))
@@ -216,10 +210,9 @@ def _session(transcript: Transcript, info: Info, messages: Iterable[OpenCodeMess
             finish(session.use("shell", at, {"command": about.command}), "", bool(about.exit))
         elif about.role == "location-switched":
             # The session's own `directory` is its last, so the turns before the first move get theirs here.
+            previous = about.previous.get("location") if isinstance(about.previous, dict) else None
             for turn in () if has_moved else session.turns:
-                turn.folder = _directory(
-                    about.previous.get("location") if isinstance(about.previous, dict) else None
-                )
+                turn.folder = _directory(previous)
             session.folder, has_moved = _directory(about.location), True
         else:
             transcript.skip(is_prompt=about.role == "user" or bool(about.text))

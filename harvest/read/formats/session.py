@@ -66,17 +66,15 @@ class Session:
         """`arguments` are the tool's own, or just its command line or path."""
         action, subject = ACTIONS.get(tool.lower(), "other"), _subject(arguments)
         subjects = [subject]
-        if action == "edit" or (action == "run" and PATCH_COMMAND.match(subject)):
-            patch = [subject, *arguments.values()] if isinstance(arguments, dict) else [subject]
-            is_patch = "patch" in tool.lower() or action == "run"
-            paths = [
-                path for text in patch if is_patch and isinstance(text, str) for path in PATCHED.findall(text)
-            ]
+        if (action == "edit" and "patch" in tool.lower()) or (
+            action == "run" and PATCH_COMMAND.match(subject)
+        ):
+            given = [subject, *arguments.values()] if isinstance(arguments, dict) else [subject]
+            paths = [path for text in given if isinstance(text, str) for path in PATCHED.findall(text)]
             action, subjects = ("edit", list(dict.fromkeys(paths))) if paths else (action, subjects)
         texts = [_shorten(text, *COMMAND_ENDS) or tool for text in subjects]
-        call = [
-            Turn("tool", at, text, action=action, folder=self.folder, source=self.source) for text in texts
-        ]
+        folder, source = self.folder, self.source
+        call = [Turn("tool", at, text, action=action, folder=folder, source=source) for text in texts]
         self.turns += call
         return call
 
