@@ -19,7 +19,7 @@ for path in pathlib.Path(sys.argv[1]).iterdir():
 
 def lines(folder):
     peer = (tool("peers/bin/python"), "-c", PARSE)
-    small, large, old = (folder / name for name in ("small", "large", "old"))
+    small, large, old, codex = (folder / name for name in ("small", "large", "old", "codex"))
     days.write(small, 15)
     assert json.loads(run(*HARVEST, small))["facts"]
     ours, theirs = medians(timed(*HARVEST, small), timed(*peer, small))
@@ -33,6 +33,9 @@ def lines(folder):
     yield Line("Harvest a 500 MB day", alone, PEER, theirs)
     yield Line("Its memory", peak_megabytes(*HARVEST, large), unit="MB")
     yield Line("That day, within ten times the history", after_old, "the day alone", alone)
+
+    days.write(codex, 500, agent="codex")
+    yield Line("Harvest a 500 MB day of Codex", medians(timed(*HARVEST, codex))[0])
 
 
 def write_history(folder, count, age):
