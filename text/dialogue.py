@@ -57,6 +57,10 @@ def numbered(sessions: Iterable[Dialogue]) -> list[Numbered]:
     return found
 
 
+def by_exchange(lines: Iterable[Numbered]) -> list[list[Numbered]]:
+    return [list(exchange) for _, exchange in groupby(lines, lambda line: line.exchange)]
+
+
 def by_turn(lines: Iterable[Numbered]) -> list[list[Numbered]]:
     return [list(turn) for _, turn in groupby(lines, lambda line: id(line.turn))]
 

@@ -29,7 +29,9 @@ STATES: dict[EndState, str] = {
     "dropped": "dropped",
     "continuing": "unfinished",
 }
-AT_LEAST: tuple[EndState, ...] = ("finished", "pushed", "pull_request_open")
+ON_THE_DEFAULT_BRANCH = "pushed to the main branch"
+"""For "merged" where there was no pull request: the commit may never have been on another branch."""
+AT_LEAST: tuple[EndState, ...] = ("finished", "pushed", "pull_request_open", "merged")
 """The work may have got further than these say, so a model may tell the ending after a bare "Outcome:"."""
 VERDICTS: dict[Verdict, str] = {
     "owner": "{} was right",
@@ -47,7 +49,9 @@ BASES = {
 def outcomes(thread: Thread) -> list[str]:
     """The lines that are true of it, the best first. "Committed" does not suggest that a review is over."""
     words = ["committed"] * (thread.committed and thread.state == "finished")
-    return [f"Outcome: {each}." for each in words + ([STATES[thread.state]] if thread.state else [])]
+    words += [STATES[thread.state]] if thread.state else []
+    words += [ON_THE_DEFAULT_BRANCH] * (thread.state == "merged")
+    return [f"Outcome: {each}." for each in words]
 
 
 def day_name(day: date) -> str:
@@ -68,3 +72,7 @@ def verdict(dispute: Fact, owner: str = "the owner") -> tuple[str, str]:
     """Who was right, and what that rests on."""
     assert dispute.who_was_right and dispute.basis
     return f"Verdict: {VERDICTS[dispute.who_was_right].format(owner)}.", BASES[dispute.basis.kind]
+
+
+def listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from compose.issue.stories import Story, listed, stories
+from compose.issue.stories import Story, stories, time_of
 from handoff.records.facts import Fact
 from handoff.records.writing import MAX_STORIES, Material
 from text import labels, markup, quoting
@@ -62,7 +62,7 @@ def _opening(material: Material, told: Sequence[Story]) -> str:
         about = markup.inline(quoting.description(story.project.description))
         projects.append(story.name + (f" ({about})" if about else ""))
     days = sorted({day for story in told for day in story.thread.days or [material.facts.day]})
-    text = f"From {listed([f'{day:%A}’s' for day in days])} work on {listed(projects)}"
+    text = f"From {labels.listed([f'{day:%A}’s' for day in days])} work on {labels.listed(projects)}"
     is_quoted = any(map(_spoken, told))
     text += ". This is a selection, and gives only the start of a long reply." if is_quoted else "."
     return f"{text} {markup.cite(*(story.anchor for story in told), *told[0].of_kind('goal')[:1])}"
@@ -70,7 +70,7 @@ def _opening(material: Material, told: Sequence[Story]) -> str:
 
 def _exchanges(told: Sequence[Story]) -> Iterator[str]:
     shown = sorted(
-        ((fact, story) for story in told for fact in _spoken(story)), key=lambda pair: _at(pair[0])
+        ((fact, story) for story in told for fact in _spoken(story)), key=lambda pair: time_of(pair[0])
     )
     for position, (fact, story) in enumerate(shown):
         speakers = [quote.speaker for quote in fact.quotes]
@@ -103,9 +103,9 @@ def _pushed(story: Story) -> list[tuple[datetime, str, Fact]]:
         link = markup.change_link(fact.change, story.repository)
         name = link or (f"pull request #{fact.change.ref}" if fact.change.kind == "pull_request" else "")
         if text := f"{title} ({name})" if title and name else title or name:
-            items.append((_at(fact), text + ", merged" * (story.thread.state == "merged"), fact))
+            items.append((time_of(fact), text + ", merged" * (story.thread.state == "merged"), fact))
     if not items and story.thread.state in ("merged", "pushed"):  # Proved, though no commit was seen.
-        return [(_at(story.anchor), f"{story.title}, {story.thread.state}", story.anchor)]
+        return [(time_of(story.anchor), f"{story.title}, {story.thread.state}", story.anchor)]
     return items
 
 
@@ -114,11 +114,7 @@ def _titled(story: Story) -> list[tuple[datetime, str, Fact]]:
     if _pushed(story) or (thread.title.startswith(UNTITLED) and not thread.state):
         return []
     state = f", {labels.STATES[thread.state]}" if thread.state else ""
-    return [(_at(story.anchor), story.title + state, story.anchor)]
-
-
-def _at(fact: Fact) -> datetime:
-    return fact.change.at if fact.change else fact.quotes[0].at
+    return [(time_of(story.anchor), story.title + state, story.anchor)]
 
 
 def _item(text: str, fact: Fact, story: Story, names_project: bool) -> str:

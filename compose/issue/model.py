@@ -1,13 +1,14 @@
 """The model writer: a contract, the owner's voice notes and the facts go in, and markdown comes out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from importlib import resources
 from zoneinfo import ZoneInfo
 
 from compose.issue.stories import Story, stories
 from handoff import asking
-from handoff.records.facts import Fact
+from handoff.records.facts import Fact, GapKind, Quote
 from handoff.records.model import Message
 from handoff.records.writing import MAX_STORIES, Assignment, Draft
 from text import draft_sentences, labels, markup, quoting
@@ -15,15 +16,22 @@ from text import draft_sentences, labels, markup, quoting
 WHOLE_QUOTE = 4000
 FENCED = re.compile(r"\A```\w*\n(.*)\n```\Z", re.DOTALL)
 ADVICE = {
-    "contradicted": "The dialogue says otherwise. Say only what the cited words say, or drop it.",
-    "unsupported": "The dialogue does not give this. Say only what the cited words say, or drop it.",
-    "overtaken": "Later words withdraw or go beyond this. Drop it, or say what became of it.",
-    "misplaced": "This gives a false order, or seems to answer what it did not. Drop it, or claim no order.",
-    "speaker": "These words, or this idea or choice, came from someone else. Credit nobody, or drop it.",
-    "incomplete": "Without what you were not told, this leaves a false impression. Drop it, or claim less.",
+    "contradicted": "The dialogue says otherwise. Say what the facts say, or drop it.",
+    "unsupported": "The dialogue does not give this. Say only what the facts say, or drop it.",
+    "overtaken": "Later words withdraw or go beyond this. Say what became of it, or drop it.",
+    "misplaced": "This gives a false order, or seems to answer what it did not. Follow the facts' order.",
+    "speaker": "These words, or this idea or choice, came from someone else. Credit the right one or nobody.",
+    "incomplete": "By what it skips, this leaves a false impression. Add the missing step, or drop it.",
     "private": "This is private. Leave it out, with all that leads to it.",
     "unsure": "The checker could not confirm this. Drop it, or say less.",
 }
+GAPS: dict[GapKind, str] = {
+    "pasted": "the owner's message held pasted text, such as an error or a review, which is not shown",
+    "program": "a slash command or an approved plan set the machine to work",
+    "interrupt": "the owner interrupted",
+    "withheld": "an exchange is withheld here, and may have changed anything",
+}
+ROLES = {"goal": "the goal", "dispute": "in a dispute", "open_question": "left open"}
 
 
 def write(assignment: Assignment) -> Draft:
@@ -64,40 +72,49 @@ def _briefing(assignment: Assignment) -> Iterator[str]:
     yield f"The facts of {day:%A} {day.day} {day:%B %Y}. In your own sentences, call the owner: {name}"
     for earlier in assignment.recent:
         yield f"EARLIER ISSUE, {earlier.day}: {earlier.headline}\n{earlier.summary}"
-    for position, story in enumerate(stories(material)):
-        yield from _thread(story, position < MAX_STORIES, ZoneInfo(material.facts.timezone))
+    every, zone = stories(material), ZoneInfo(material.facts.timezone)
+    for story in sorted(every[:MAX_STORIES], key=lambda story: story.ended):
+        yield from _thread(story, "THE LEAD THREAD" if story is every[0] else "THREAD", story.facts, zone)
+    for story in every[MAX_STORIES:]:
+        gist = [f for f in story.facts if f in (story.facts[0], story.outcome) or f.kind in ROLES]
+        yield from _thread(story, "SMALL THREAD, IN OUTLINE", gist, zone)
     yield "Write the issue."
 
 
-def _thread(story: Story, in_depth: bool, zone: ZoneInfo) -> Iterator[str]:
+def _thread(story: Story, heading: str, facts: Sequence[Fact], zone: ZoneInfo) -> Iterator[str]:
     about = markup.inline(quoting.description(story.project.description)) or "no description was given"
     carried = "\nIt carries on from an earlier issue, which gave its first goal." * story.thread.continued
-    yield f"=== THREAD\nProject: {story.name} ({about}){carried}"
+    yield f"=== {heading}\nProject: {story.name} ({about}){carried}"
     if days := labels.days(story.thread):
         yield f'It came too late for an earlier issue. Say when it took place, in these words: "{days}".'
+    events = [(gap.at, f"({GAPS[gap.kind]})") for gap in story.thread.gaps if facts is story.facts]
+    yield from (text for _, text in sorted([*_events(story, facts, zone), *events], key=lambda pair: pair[0]))
+    for fact in story.of_kind("dispute"):
+        checked = ", after a check" if fact.basis and fact.basis.kind == "checked" else ""
+        yield f"Verdict line{checked}: **{labels.verdict(fact, story.owner)[0]}** {markup.cite(fact)}"
     line = story.outcome_line or "none, since nothing shows how it ended"
     # Nothing proves a "finished", so it gets no label: the writer says what was done and what was checked.
     yield f"Outcome line: {line.replace('Outcome: finished.', 'Outcome:')}"
-    for fact in story.facts:
-        if not (in_depth or fact in (story.facts[0], story.outcome) or fact.kind in ("goal", "dispute")):
-            continue
-        lines = [f"Fact {markup.cite(fact)} ({_role(fact, story)}){_times(fact, zone)}"]
-        lines += (markup.quotation(fact, quote, story.repository, WHOLE_QUOTE) for quote in fact.quotes)
-        if fact.change:
-            link = markup.change_link(fact.change, story.repository) or fact.change.kind.replace("_", " ")
-            lines.append(f"{link}: {markup.inline(quoting.pieces(fact.change.title))}")
-        if fact.kind == "dispute":
-            checked = " (after a check)" if fact.basis and fact.basis.kind == "checked" else ""
-            lines.append(f"Verdict line{checked}: **{labels.verdict(fact, story.owner)[0]}**")
-        yield "\n".join(lines)
 
 
-def _role(fact: Fact, story: Story) -> str:
+def _events(story: Story, facts: Sequence[Fact], zone: ZoneInfo) -> Iterator[tuple[datetime, str]]:
+    """Words that are in several facts stand once, under the fact that says most about them."""
+    ranked = sorted(facts, key=lambda fact: (not fact.superseded, fact.kind != "dispute"))
+    home: dict[Quote, Fact] = {quote: fact for fact in reversed(ranked) for quote in fact.quotes}
+    for quote in dict.fromkeys(quote for fact in facts for quote in fact.quotes):
+        notes = [f"{quote.at.astimezone(zone):%H:%M}"] * (quote.speaker == "owner")
+        notes += filter(None, [_role(home[quote], story)])
+        quotation = markup.quotation(home[quote], quote, story.repository, WHOLE_QUOTE)
+        yield quote.at, f"({', '.join(notes)})\n" * bool(notes) + quotation
+    for fact in facts:
+        if change := fact.change:
+            link = markup.change_link(change, story.repository) or change.kind.replace("_", " ")
+            yield change.at, f"{link}: {markup.inline(quoting.pieces(change.title))} {markup.cite(fact)}"
+
+
+def _role(fact: Fact, story: Story) -> str | None:
+    if fact.superseded:
+        return "SUPERSEDED"
     if fact.answered:
-        return "challenge: it had a reply, and no verdict"
-    remark = ", SUPERSEDED" if fact.superseded else ", the outcome" if fact is story.outcome else ""
-    return fact.kind.replace("_", " ") + remark
-
-
-def _times(fact: Fact, zone: ZoneInfo) -> str:
-    return "".join(dict.fromkeys(f" {quote.at.astimezone(zone):%H:%M}" for quote in fact.quotes))
+        return "in a dispute with no verdict"
+    return "the outcome" if fact is story.outcome else ROLES.get(fact.kind)

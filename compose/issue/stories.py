@@ -1,6 +1,7 @@
 """A day's facts, gathered by thread."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from handoff.records.facts import Fact, Kind, Thread
 from handoff.records.publication import Project
@@ -33,6 +34,10 @@ class Story:
         return self.outcome or next(fact for fact in self.facts if not fact.superseded)
 
     @property
+    def ended(self) -> datetime:
+        return max(map(time_of, self.facts))
+
+    @property
     def name(self) -> str:
         return markup.inline(quoting.pieces(self.project.name))
 
@@ -52,9 +57,15 @@ class Story:
                 if change and change.kind == kind and (link := markup.change_link(change, self.repository)):
                     links.setdefault(link, fact)
         shown = list(links)[:MAX_LINKS]
-        see = f" See {listed(shown)}." if shown else ""
+        see = f" See {labels.listed(shown)}." if shown else ""
         cited = markup.cite(self.anchor, *(links[link] for link in shown))
-        return f"**{labels.outcomes(self.thread)[0]}**{see} {cited}"
+        return f"**{labels.outcomes(self.thread)[-1 if self.went_straight_in else 0]}**{see} {cited}"
+
+    @property
+    def went_straight_in(self) -> bool:
+        """It is on the default branch, and no pull request was seen."""
+        kinds = {fact.change.kind for fact in self.facts if fact.change}
+        return self.thread.state == "merged" and "pull_request" not in kinds
 
     def verdict_line(self, dispute: Fact) -> str:
         verdict, basis = labels.verdict(dispute, self.owner)
@@ -74,5 +85,5 @@ def stories(material: Material) -> list[Story]:
     return found
 
 
-def listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+def time_of(fact: Fact) -> datetime:
+    return fact.change.at if fact.change else fact.quotes[0].at

@@ -29,6 +29,7 @@ RECEIPTS = {
     "shipped": "What shipped",
     "answer": "Asked and answered",
     "background": "The background",
+    "step": "Said along the way",
     "withdrawn": "A wrong turn, later withdrawn",
 }
 BARE_NAME = re.compile(r"[\w-]+(\.[\w-]+)+")

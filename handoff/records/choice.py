@@ -39,6 +39,7 @@ class DisputeChoice(Part):
 
 class StoryChoice(Part):
     weight: int = Field(ge=1, le=5)
+    extent: tuple[Span, ...] = Field(default=(), max_length=40)
     facts: tuple[FactChoice, ...] = Field(default=(), max_length=40)
     wrong_turns: tuple[WrongTurnChoice, ...] = Field(default=(), max_length=10)
     disputes: tuple[DisputeChoice, ...] = Field(default=(), max_length=10)
@@ -55,6 +56,7 @@ class PrivateChoice(Part):
 
 class Choice(Part):
     private: tuple[PrivateChoice, ...] = Field(default=(), max_length=200)
+    pasted: tuple[Span, ...] = Field(default=(), max_length=200)
     stories: tuple[StoryChoice, ...] = Field(max_length=100)
 
 

@@ -13,6 +13,7 @@ ThreadId = Annotated[str, StringConstraints(pattern=r"^t[0-9a-f]{7}$")]
 Speaker = Literal["owner", "machine"]
 Verdict = Literal["owner", "machine", "neither", "both"]
 BasisKind = Literal["checked", "conceded", "argued"]
+GapKind = Literal["pasted", "program", "interrupt", "withheld"]
 EndState = Literal[
     "merged", "pushed", "pull_request_open", "finished", "changed", "answered", "unfixed", "dropped",
     "continuing",
@@ -26,6 +27,7 @@ Kind = Literal[
     "conclusion",  # What the machine found or did. A thread's last one is its outcome.
     "answer",  # A request or question, beside the reply to it.
     "background",  # What a stranger needs to follow the story.
+    "step",  # What was said between the chosen facts. It is published only if the issue cites it.
     "shipped",  # A pushed commit or a pull request.
 ]
 
@@ -80,6 +82,13 @@ class Fact(Part):
         return self
 
 
+class Gap(Part):
+    """A place in a thread where something happened that no fact quotes."""
+
+    at: AwareDatetime
+    kind: GapKind
+
+
 class Thread(Part):
     """One piece of work. Threads are listed by consequence, the weightiest first."""
 
@@ -96,6 +105,7 @@ class Thread(Part):
     """Whether it carries on a story of an earlier issue, from which its goal is taken."""
     days: tuple[date, ...] = ()
     """The days on which it took place, if any is earlier than the issue's: its transcript came late."""
+    gaps: tuple[Gap, ...] = ()
 
 
 class Counts(Part):

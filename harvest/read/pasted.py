@@ -46,7 +46,11 @@ def marked(sentences: Sequence[Sentence], heard: str) -> list[Sentence]:
     for sentence in sentences:
         end += len(sentence.gap) + len(sentence.text)
         is_echo = len(sentence.text) >= ECHO_FROM and _unformatted(sentence.text[-60:]) in machine
-        if sentence.kind == "other" or (sentence.kind == "prose" and (end > pasted_from or is_echo)):
+        # A question may be typed straight after a pasted row or error, on the same line.
+        is_question = sentence.text.endswith(("?", "？")) and "\n" not in sentence.text and end <= pasted_from
+        if sentence.kind == "other" and is_question:
+            sentence = sentence._replace(kind="maybe_pasted")
+        elif sentence.kind == "other" or (sentence.kind == "prose" and (end > pasted_from or is_echo)):
             sentence = sentence._replace(kind="pasted")
         elif sentence.kind == "prose" and end > typed_until:
             sentence = sentence._replace(kind="maybe_pasted")

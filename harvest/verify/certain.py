@@ -11,14 +11,12 @@ from functools import cached_property
 from itertools import groupby, pairwise, takewhile
 
 from handoff.records.choice import DisputeChoice, FactChoice, Span, StoryChoice
+from harvest.verify import replies
 from harvest.verify.quotes import Quoter
-from text.dialogue import Numbered, by_turn, unbroken
+from harvest.verify.replies import size
+from text.dialogue import Numbered, by_exchange, by_turn
 
 LONGEST_REQUEST = 420
-LONGEST_REPLY = 900
-SHORTEST_EXCERPT = 100
-"""Less of a longer reply would only announce it."""
-MOST_SPANS = 3
 MOST_EXCHANGES = 4
 SIZES = (3, 9, 27, 81)
 """Edits and exchanges. A story gains weight at each."""
@@ -56,12 +54,12 @@ class _Exchange:
 
     @cached_property
     def is_slight(self) -> bool:
-        return 0 < _size(self.of("owner")) < SAYS_SOMETHING
+        return 0 < size(self.of("owner")) < SAYS_SOMETHING
 
     @cached_property
     def is_routine(self) -> bool:
         """It changed no file, and was only an errand for git, a courtesy or a slash command."""
-        runs, asked, replied = self.of("run"), _size(self.of("owner")), _size(self.of("machine"))
+        runs, asked, replied = self.of("run"), size(self.of("owner")), size(self.of("machine"))
         only_git = runs and all(ONLY_GIT.fullmatch(run.sentence.text) for run in runs) and not self.of("read")
         is_errand = (self.shipped or only_git) and asked < 3 * SAYS_SOMETHING
         is_courtesy = asked < SAYS_SOMETHING and 0 < replied < FORMAL_FROM and not (runs or self.of("read"))
@@ -83,14 +81,12 @@ class _Exchange:
 
     @cached_property
     def closing(self) -> list[Numbered]:
-        """The machine's last message. There is none if it was stopped, or went on to use a tool."""
-        turns = [turn for turn in by_turn(self.lines) if turn[0].turn.role not in ("commit", "pull_request")]
-        return turns[-1] if turns and turns[-1][0].turn.role == "machine" else []
+        return replies.closing(self.lines)
 
     @cached_property
     def reply(self) -> list[Span]:
         """An admission on the way is kept, since it withdraws what was said before."""
-        closing = _opening(self.closing)
+        closing = replies.opening(self.closing)
         return [*self.admission[:1], *closing] if closing and self.admission[:1] != closing[:1] else closing
 
     @cached_property
@@ -100,7 +96,7 @@ class _Exchange:
 
     @cached_property
     def admission(self) -> list[Span]:
-        return _opening(_blocks(self.admitting)[0]) if self.admitting else []
+        return replies.opening(replies.blocks(self.admitting)[0]) if self.admitting else []
 
     @cached_property
     def pair(self) -> tuple[Span, ...]:
@@ -110,12 +106,12 @@ class _Exchange:
         """
         if self.request and not self.is_slight:
             return (self.request, *self.reply) if self.reply else ()
-        return tuple(self.reply) if self.files and _size(self.closing) > 2 * SAYS_SOMETHING else ()
+        return tuple(self.reply) if self.files and size(self.closing) > 2 * SAYS_SOMETHING else ()
 
 
 def stories(quoter: Quoter) -> Iterator[StoryChoice]:
     for _, lines in groupby(quoter.lines, lambda line: id(line.session)):
-        exchanges = [_Exchange(list(own)) for _, own in groupby(lines, lambda line: line.exchange)]
+        exchanges = list(map(_Exchange, by_exchange(lines)))
         # What follows a named hole may speak of it unnamed, and nothing here can tell that it was closed.
         told = list(takewhile(lambda each: not _names_a_hole(each, quoter), exchanges))
         quoter.met_hole |= len(told) < len(exchanges)
@@ -127,13 +123,13 @@ def stories(quoter: Quoter) -> Iterator[StoryChoice]:
 
 def is_only_typos(quoter: Quoter) -> bool:
     """A session's shape cannot tell a typo from a small real fix, so the owner must have called it one."""
-    exchanges = [_Exchange(list(own)) for _, own in groupby(quoter.lines, lambda line: line.exchange)]
+    exchanges = map(_Exchange, by_exchange(quoter.lines))
     work = [each for each in exchanges if each.of("owner", "machine") and not each.is_routine]
     titles = {line.turn.text for line in quoter.lines if line.turn.change}
     if not work:
         return all(TYPO.search(title) and PROSE.search(title) for title in titles)
     return len(titles) <= len(work) and all(
-        _size(each.of("owner")) < FORMAL_FROM
+        size(each.of("owner")) < FORMAL_FROM
         and any(TYPO.search(line.sentence.text) for line in each.of("owner"))
         and each.files
         and all(map(PROSE.search, each.files))
@@ -175,10 +171,10 @@ def _story(run: Sequence[_Exchange]) -> StoryChoice:
     facts += [FactChoice(kind="answer", spans=each.pair) for each in _main(work) if each is not last]
     if last.request and not last.closing:
         facts.append(FactChoice(kind="open_question", spans=(last.request,)))
-    size = sum(len(each.of("edit")) + 1 for each in work)
+    effort = sum(len(each.of("edit")) + 1 for each in work)
     return StoryChoice(
         weight=min(
-            1 + len({line.turn.role for line in shipped} - {"run"}) + sum(size > each for each in SIZES), 5
+            1 + len({line.turn.role for line in shipped} - {"run"}) + sum(effort > each for each in SIZES), 5
         ),
         facts=tuple(facts),
         disputes=tuple(filter(None, map(_admission, work[1:])))[-10:],
@@ -213,56 +209,5 @@ def _admission(exchange: _Exchange) -> DisputeChoice | None:
     is_qualified = any(QUALIFIES.search(line.sentence.text) for line in exchange.admitting + exchange.closing)
     if is_qualified or not (exchange.request and exchange.admission):
         return None
-    replies = tuple(exchange.admission)
-    return DisputeChoice(challenge=exchange.request, replies=replies, right="owner", basis="conceded")
-
-
-def _opening(lines: Sequence[Numbered]) -> list[Span]:
-    """Whole paragraphs and lists from the start. Once they say something, code or a heading ends them."""
-    kept: list[Numbered] = []
-    is_cut = False
-    for block in _blocks(lines):
-        if not kept and _size(block) < 10 and block[-1] is not lines[-1]:  # "Perfect!"
-            continue
-        if block[0].sentence.kind == "other" and _size(kept) < SHORTEST_EXCERPT:
-            kept = _complete(kept)
-            continue
-        so_far = [*kept, *block]
-        is_long = _size(so_far) > LONGEST_REPLY or len(unbroken(so_far)) > MOST_SPANS
-        if is_cut := is_long or block[0].sentence.kind != "prose":
-            break
-        kept = so_far
-    kept = _complete(kept)
-    if _size(kept) < (SHORTEST_EXCERPT if is_cut else 1):
-        return []
-    return [(run[0].number, run[-1].number) for run in unbroken(kept)]
-
-
-def _blocks(lines: Sequence[Numbered]) -> list[list[Numbered]]:
-    """Paragraphs, each list with all its items, and whatever is not prose."""
-    blocks: list[list[Numbered]] = []
-    in_list = False
-    for line in lines:
-        gap = line.sentence.gap
-        is_item = bool(gap.strip())
-        is_same_kind = bool(blocks) and blocks[-1][-1].sentence.kind == line.sentence.kind
-        if is_same_kind and (gap.count("\n") < 2 or (is_item and in_list)):
-            blocks[-1].append(line)
-            in_list |= is_item
-        else:
-            blocks.append([line])
-            in_list = is_item
-    return blocks
-
-
-def _complete(lines: Sequence[Numbered]) -> list[Numbered]:
-    """Without last words that only announce what is not quoted."""
-    announcing = takewhile(
-        lambda line: line.sentence.text.rstrip("* ").endswith(tuple(":：、")), reversed(lines)
-    )
-    return list(lines[: len(lines) - len(list(announcing))])
-
-
-def _size(lines: Sequence[Numbered]) -> int:
-    """In bytes, so that scripts which say more with each character count for more."""
-    return sum(len(line.sentence.text.encode()) for line in lines)
+    spans = tuple(exchange.admission)
+    return DisputeChoice(challenge=exchange.request, replies=spans, right="owner", basis="conceded")

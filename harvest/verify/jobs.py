@@ -12,7 +12,7 @@ from harvest.verify.story import ProvedStory, prove
 
 MOST_THREADS = 12
 MOST_TO_RANK = 40
-MOST_FACTS = 40
+MOST_FACTS = 160
 """In one thread."""
 MOST_BYTES = Facts.max_bytes // 2
 
@@ -20,12 +20,10 @@ MOST_BYTES = Facts.max_bytes // 2
 def verify(request: VerifyRequest) -> VerifiedFacts:
     day = request.dialogue
     if request.choices is None:
-        quoters = [Quoter([session], (), request.struck) for session in day.sessions]
+        quoters = [Quoter([session], request.struck) for session in day.sessions]
         chosen = [tuple(certain.stories(quoter)) for quoter in quoters]
     else:
-        quoters = [
-            Quoter(each.excerpt.sessions, each.choice.private, request.struck) for each in request.choices
-        ]
+        quoters = [Quoter(each.excerpt.sessions, request.struck, each.choice) for each in request.choices]
         chosen = [each.choice.stories for each in request.choices]
     silenced = {session for quoter in quoters for session in quoter.off_the_record}
     stories: list[ProvedStory] = []
@@ -59,6 +57,7 @@ def verify(request: VerifyRequest) -> VerifiedFacts:
                     committed=story.committed,
                     continued=bool(earlier),
                     days=tuple(sorted(each or day.day for each in story.days if any(story.days))),
+                    gaps=story.gaps,
                 )
             )
             unsure += [story.id] * story.unsure
@@ -89,7 +88,10 @@ def _ranked(
 ) -> Iterator[tuple[ProvedStory, OpenStory | None]]:
     """As the model ranked them, and then the rest by weight, each project's best before any one's second."""
     left = {
-        story.id: story for story in sorted(stories, key=lambda story: (-story.weight, -len(story.facts)))
+        story.id: story
+        for story in sorted(
+            stories, key=lambda story: (-story.weight, -sum(fact.kind != "step" for fact in story.facts))
+        )
     }
     earlier = {each.thread.id: each for each in open_stories}
     for group in ranking.groups if ranking else ():
@@ -118,4 +120,5 @@ def _joined(parts: Sequence[ProvedStory]) -> ProvedStory:
     parts = sorted(parts, key=lambda part: part.ended)
     facts = [fact for part in parts for fact in part.facts]
     days = frozenset(day for part in parts for day in part.days)
-    return replace(parts[-1], facts=facts, days=days, unsure=any(part.unsure for part in parts))
+    gaps = tuple(gap for part in parts for gap in part.gaps)
+    return replace(parts[-1], facts=facts, days=days, gaps=gaps, unsure=any(part.unsure for part in parts))

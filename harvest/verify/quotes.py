@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from handoff.records.choice import PrivateChoice, Span
+from handoff.records.choice import Choice, Span
 from handoff.records.dialogue import Dialogue
 from handoff.records.facts import Fact, Quote, Speaker
 from harvest.verify.holes import names_a_hole
@@ -11,8 +11,6 @@ from text.dialogue import Numbered, numbered, unbroken
 from text.sentences import RECOGNISABLE, flat
 
 LONGEST_QUOTE = 1200
-ONLY_THE_WORDS = ("person", "money", "abuse")
-"""Anything else that is private is what its whole exchange is about."""
 
 
 class Quoted(NamedTuple):
@@ -22,9 +20,7 @@ class Quoted(NamedTuple):
 
 
 class Quoter:
-    def __init__(
-        self, sessions: Sequence[Dialogue], private: Iterable[PrivateChoice], struck: Sequence[Fact]
-    ):
+    def __init__(self, sessions: Sequence[Dialogue], struck: Sequence[Fact], choice: Choice | None = None):
         self.lines = numbered(sessions)
         self.off_the_record: set[str] = set()
         self.holes = {line.number for line in self.lines if names_a_hole(line.sentence.text)}
@@ -34,12 +30,18 @@ class Quoter:
         self._struck_changes = [fact.change for fact in struck if fact.change]
         words: set[int] = set()
         exchanges: set[int] = set()
-        for mark in private:
-            marked = self.lines[max(min(mark.span), 1) - 1 : max(*mark.span, 0)]
+        for mark in choice.private if choice else ():
+            marked = self._marked(mark.span)
             words.update(line.number for line in marked)
-            exchanges.update(line.exchange for line in marked if mark.reason not in ONLY_THE_WORDS)
+            exchanges.update(line.exchange for line in marked if _takes_its_exchange(mark.reason, line))
             self.off_the_record.update(line.session.id for line in marked if mark.reason == "off_record")
         self.private = words | {line.number for line in self.lines if line.exchange in exchanges}
+        pasted = (line for span in (choice.pasted if choice else ()) for line in self._marked(span))
+        self.pasted = {line.number for line in pasted if line.turn.role == "owner"}
+
+    def _marked(self, span: Span) -> list[Numbered]:
+        """A mark keeps words out, so it counts even if it runs backwards or off the end."""
+        return self.lines[max(min(span), 1) - 1 : max(*span, 0)]
 
     def within(self, span: Span) -> list[Numbered]:
         """Empty if it runs backwards, off the end or out of its exchange."""
@@ -70,13 +72,18 @@ class Quoter:
         self, spans: Iterable[Span], holes_are_fixed: bool, speaker: Speaker | None = None
     ) -> list[Quoted]:
         """Each unbroken run of prose, in the order spoken. Empty if any is barred, or is not `speaker`'s."""
-        chosen = sorted({line.number for span in spans for line in self.within(span)})
+        chosen = sorted({line.number for span in spans for line in self.within(span)} - self.pasted)
         lines = [line for line in (self.lines[number - 1] for number in chosen) if _is_speech(line)]
         if any(
             self.is_barred(line, holes_are_fixed) or speaker not in (None, line.turn.role) for line in lines
         ):
             return []
         return list(filter(None, map(_quoted, unbroken(lines))))
+
+
+def _takes_its_exchange(reason: str, line: Numbered) -> bool:
+    """A remark is only its own words, and so is a plan that the machine mentions in passing."""
+    return line.turn.role != "machine" if reason == "plan" else reason not in ("person", "money", "abuse")
 
 
 def _is_speech(line: Numbered) -> bool:

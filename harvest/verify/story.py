@@ -10,9 +10,10 @@ from typing import Any, get_args
 from handoff.record import sha256
 from handoff.records.choice import DisputeChoice, StoryChoice
 from handoff.records.dialogue import Reach
-from handoff.records.facts import Basis, BasisKind, EndState, Fact, Kind
+from handoff.records.facts import Basis, BasisKind, EndState, Fact, Gap, Kind
 from harvest.verify.holes import names_a_hole
 from harvest.verify.quotes import Quoted, Quoter
+from harvest.verify.steps import steps
 from text import labels
 from text.dialogue import Numbered
 
@@ -39,6 +40,7 @@ class ProvedStory:
     ended: datetime
     days: frozenset[date | None]
     """None is the day that is being written."""
+    gaps: tuple[Gap, ...]
 
 
 def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | None:
@@ -119,6 +121,19 @@ def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | N
     if reach and state in (None, "finished", "changed") and chosen.state not in ("unfixed", "dropped"):
         state = reach
 
+    if not shipped and all(fact.superseded for fact, _ in found):
+        return None
+    lines = [each.last for _, quoted in found for each in quoted] + shipped
+    told = {
+        n for _, quoted in found for each in quoted for n in range(each.first.number, each.last.number + 1)
+    }
+    gaps = []
+    for step in steps(chosen.extent, told, quoter, is_fixed):
+        if isinstance(step, Gap):
+            gaps.append(step)
+        else:
+            add("step", step)
+
     facts = [fact for fact, quoted in sorted(found, key=lambda pair: pair[1][-1].last.number)]
     facts += [
         _fact("shipped", project, change=line.turn.change.model_copy(update={"title": line.sentence.text}))
@@ -127,7 +142,6 @@ def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | N
     ]
     if all(fact.superseded for fact in facts):
         return None
-    lines = [each.last for _, quoted in found for each in quoted] + shipped
     return ProvedStory(
         id=f"t{sha256(f'{project} {start.session.id} {start.turn.at} {position}')[:7]}",
         project=project,
@@ -142,6 +156,7 @@ def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | N
         unsure=chosen.unsure is not None,
         ended=max(line.turn.at for line in lines),
         days=frozenset(line.session.late_from for line in lines),
+        gaps=tuple(gaps),
     )
 
 
@@ -241,6 +256,5 @@ def _title(
     names = {name for name in files if "." in name and " " not in name}
     files = sorted(names, key=lambda name: ("test" in name.lower(), -files.count(name), name))
     named = files[:FILES_IN_A_TITLE] + ["more"] * (len(files) > FILES_IN_A_TITLE)
-    listed = " and ".join(filter(None, [", ".join(named[:-1]), *named[-1:]]))
-    fallback = f"{labels.CHANGES} {listed or 'the code'}" if edits else labels.QUESTIONS
+    fallback = f"{labels.CHANGES} {labels.listed(named) or 'the code'}" if edits else labels.QUESTIONS
     return next(filter(None, titles), fallback)

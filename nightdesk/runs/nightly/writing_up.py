@@ -29,10 +29,6 @@ def write_up(desk: Desk, day: date, every_project: bool = False) -> None:
         raise type(refusal)(f"{slug}: {refusal}") from None
 
 
-def stored_facts(desk: Desk, slug: str) -> Facts | None:
-    return earlier.facts(desk, slug)
-
-
 def _write_up(desk: Desk, day: date, every_project: bool) -> None:
     slug, writer = str(day), desk.settings.writer
     writing.refused_draft(desk.home, slug).unlink(missing_ok=True)

@@ -78,7 +78,6 @@ def _issue(desk: "Desk", slug: str, all_facts: bool) -> None:
     from handoff.records.publication import with_owner_name
     from nightdesk.ledger import issues
     from nightdesk.owner import issue_notices, issue_words
-    from nightdesk.runs.nightly import writing_up
     from nightdesk.steps import writing
 
     owner = desk.settings.publication.owner
@@ -94,7 +93,7 @@ def _issue(desk: "Desk", slug: str, all_facts: bool) -> None:
             _fact(desk, fact, "Receipt ")
     elif (refused := writing.refused_draft(desk.home, slug)).exists() and not all_facts:
         show_quoted(with_owner_name(refused.read_text(), owner), "The text")
-    if (all_facts or issue.state == "refused") and (day := writing_up.stored_facts(desk, slug)):
+    if (all_facts or issue.state == "refused") and (day := earlier.facts(desk, slug)):
         for thread in day.threads:
             if all_facts or thread.id in issue.detail:
                 show_quoted(thread.title, f"{thread.id}, a thread")

@@ -4,7 +4,6 @@ import pytest
 
 from nightdesk.owner import issue_notices, notices, orders, remote
 from nightdesk.runs import autonomy
-from nightdesk.runs.nightly import writing_up
 from nightdesk.tools.demo import mail
 from tests.support.ntfy import NtfyServer
 from tests.support.office import ANN, DESK, OWNER, Office, shift_clock
@@ -116,7 +115,7 @@ def test_a_strike_button_says_what_it_strikes(tmp_path):
     with NtfyServer(tmp_path) as ntfy:
         office = Office(tmp_path, approved=False, secrets={"ntfy": ntfy.token}, ntfy=ntfy.settings())
         office.nightly()
-        fact = office.do(writing_up.stored_facts, office.slug).facts[0]
+        fact = office.do(earlier.facts, office.slug).facts[0]
         office.do(issue_notices.refuse, office.slug, f"redaction: denylist line 1 ({fact.id})")
         office.do(notices.flush)
         (button,) = ntfy.pushes()[-1]["actions"]

@@ -1,0 +1,60 @@
+"""Fills in a story between its chosen facts, so that the writer has no gap to guess at.
+
+For each exchange that the model gave to the story, it takes what the owner typed and how the reply began.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from handoff.records.choice import Span
+from handoff.records.facts import Gap, GapKind
+from harvest.verify import replies
+from harvest.verify.quotes import Quoted, Quoter
+from text.dialogue import Numbered, by_exchange, by_turn
+
+MOST_EXCHANGES = 40
+ALL_REPLIES = 9000
+"""Bytes, shared among one story's replies."""
+SHORTEST_SHARE = 300
+LONGEST_PROMPT = 8
+"""Sentences."""
+
+
+def steps(
+    extent: Sequence[Span], chosen: Collection[int], quoter: Quoter, is_fixed: bool
+) -> Iterator[list[Quoted] | Gap]:
+    """`chosen` are the lines that the story already has."""
+    inside = [line for line in quoter.lines if any(span[0] <= line.number <= span[-1] for span in extent)]
+    exchanges = by_exchange(inside)[-MOST_EXCHANGES:]
+    # The model vetted only what it chose. What stands beside something private may speak of it unnamed.
+    touched = {lines[0].exchange for lines in exchanges}
+    withheld = {
+        line.exchange
+        for line in quoter.lines
+        if line.exchange in touched and (line.turn.role == "left_out" or quoter.is_barred(line, is_fixed))
+    }
+    share = min(max(ALL_REPLIES // max(len(exchanges), 1), SHORTEST_SHARE), replies.LONGEST_REPLY)
+    for lines in exchanges:
+        if lines[0].exchange in withheld:
+            yield Gap(at=lines[0].turn.at, kind="withheld")
+            continue
+        taken = []
+        for turn in by_turn(lines):
+            typed = [line.number for line in turn if line.turn.role == "owner" and _is_typed(line, quoter)]
+            taken.append(typed[:LONGEST_PROMPT])
+            if kind := _gap(turn, {*typed, *chosen}):
+                yield Gap(at=turn[0].turn.at, kind=kind)
+        spans = replies.opening(replies.closing(lines), share)
+        taken.append([number for first, last in spans for number in range(first, last + 1)])
+        for numbers in taken:
+            yield quoter.quotes([(number,) for number in numbers if number not in chosen], is_fixed)
+
+
+def _is_typed(line: Numbered, quoter: Quoter) -> bool:
+    return line.sentence.kind == "prose" and line.number not in quoter.pasted
+
+
+def _gap(turn: Sequence[Numbered], shown: Collection[int]) -> GapKind | None:
+    role = turn[0].turn.role
+    if role == "interrupt" or role == "program":
+        return role
+    return "pasted" if role == "owner" and any(line.number not in shown for line in turn) else None
