@@ -78,6 +78,7 @@ def _issue(desk: "Desk", slug: str, all_facts: bool) -> None:
     from handoff.records.publication import with_owner_name
     from nightdesk.ledger import issues
     from nightdesk.owner import issue_notices, issue_words
+    from nightdesk.runs.nightly import earlier
     from nightdesk.steps import writing
 
     owner = desk.settings.publication.owner

@@ -4,6 +4,7 @@ import pytest
 
 from nightdesk.owner import issue_notices, notices, orders, remote
 from nightdesk.runs import autonomy
+from nightdesk.runs.nightly import earlier
 from nightdesk.tools.demo import mail
 from tests.support.ntfy import NtfyServer
 from tests.support.office import ANN, DESK, OWNER, Office, shift_clock
