@@ -62,6 +62,7 @@ class CodexItem(Struct, gc=False):
     role: str | None = None
     content: Raw = Raw()
     message: Any = None
+    text: Any = None
     name: str | None = None
     call_id: str | None = None
     arguments: Any = None
@@ -198,6 +199,9 @@ class _CodexReader:
             self._prompt(Layer.ITEM, text_of(item.content))
         elif item.type == "AgentMessage":
             self._reply(Layer.ITEM, text_of(item.content))
+        elif item.type == "Plan":  # No other event repeats it, so it joins the best layer that has spoken.
+            spoken = [layer for layer, turn in self.task if turn.role == "machine"]
+            self._reply(max([Layer.ITEM, *spoken]), text_of(item.text))
         elif item.type == "CommandExecution":
             call = self.session.use("shell", self.at, {"command": item.command})
             self._hold(Layer.ITEM, *call)

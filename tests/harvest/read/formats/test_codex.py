@@ -186,3 +186,11 @@ def test_edits_made_from_a_script_are_seen_and_its_commands_prove_nothing(tmp_pa
     ]
     tools = [(turn.action, turn.text) for turn in turns(write(tmp_path / "a.jsonl", *records))[1:]]
     assert tools == [("run", "script"), ("edit", "/x/app/a.py")]
+
+
+@pytest.mark.parametrize("before", [EVENTS, COMPLETED])
+def test_a_plan_is_the_machines_reply(tmp_path, before):
+    plan = completed("Plan", text="Store the times in UTC.")
+    copy = line("response_item", 1, **message("assistant", "<proposed_plan>Store the times in UTC."))
+    path = write(tmp_path / "a", *ENVELOPED, *before, plan, copy)
+    assert said(path, role="machine") == ["Because.", "Store the times in UTC."]
