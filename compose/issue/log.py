@@ -10,11 +10,14 @@ from datetime import datetime
 
 from compose.issue.stories import Story, stories, time_of
 from handoff.records.facts import Fact
-from handoff.records.writing import MAX_STORIES, Material
+from handoff.records.writing import Material
 from text import labels, markup, quoting
 
 MAX_WORDS = 700
 """In the quotes."""
+WORD = 6
+"""Bytes."""
+MOST_STORIES = 6
 MOST_CHANGES = 12
 """Listed under one heading."""
 WHOLE_QUOTE = 4000
@@ -22,16 +25,11 @@ UNTITLED = (labels.CHANGES, labels.QUESTIONS)
 SHORT_REQUEST = re.compile(r"(?=.{1,80}$)\w+(?:(?:,? |['’-])\w+)*[.?!。？！]?")
 LABEL = re.compile(r"\W*(?:outcome|verdict)", re.IGNORECASE)
 """A title that begins so must not pass for the log's own words."""
-NOT_READ = re.compile(r"\[\^\w+\]|\]\(\S+\)|^[>#]+ ", re.MULTILINE)
 
 
 def write(material: Material) -> str:
     every = stories(material)
-    told: list[Story] = []
-    for story in every:
-        words = NOT_READ.sub("", " ".join(_exchanges([*told, story]))).split()
-        if not told or (len(told) < MAX_STORIES and _spoken(story) and len(words) <= MAX_WORDS):
-            told.append(story)
+    told = _quoted(every)
     is_mixed = len({story.project.name for story in every}) > 1
     body = []
     for heading, changes in zip(labels.LISTS, (_pushed, _titled), strict=True):
@@ -45,6 +43,22 @@ def write(material: Material) -> str:
     lead = next((story for story in told if not story.thread.title.startswith(UNTITLED)), told[0])
     invitation = [labels.INVITATION] * bool(material.publication.address)
     return "\n\n".join([f"# {_headline(lead)}", _opening(material, told), *body, *invitation]) + "\n"
+
+
+def _quoted(every: Sequence[Story]) -> list[Story]:
+    """The weightiest, and then each that there is room for."""
+    told, room = [every[0]], MAX_WORDS - _words(every[0])
+    for story in every[1:]:
+        is_asked = any(fact.quotes[0].speaker == "owner" for fact in _spoken(story))
+        if (is_asked or not any(map(_spoken, told))) and len(told) < MOST_STORIES and _words(story) <= room:
+            told.append(story)
+            room -= _words(story)
+    return told
+
+
+def _words(story: Story) -> int:
+    """By length, so that scripts without spaces count too."""
+    return sum(len(quote.text.encode()) for fact in _spoken(story) for quote in fact.quotes) // WORD
 
 
 def _headline(story: Story) -> str:
@@ -88,14 +102,14 @@ def _exchanges(told: Sequence[Story]) -> Iterator[str]:
 
 
 def _spoken(story: Story) -> list[Fact]:
-    """One fact for each exchange: its admission, or else its reply. The goal stands in if there is none."""
+    """One fact for each exchange: its admission, or else its reply."""
     facts = [fact for kind in ("open_question", "answer", "conclusion") for fact in story.of_kind(kind)]
-    facts = [*(facts or story.of_kind("goal")), *story.of_kind("dispute")[-1:]]
+    facts = [*facts, *story.of_kind("dispute")[-1:]]
     return list({fact.quotes[0]: fact for fact in facts}.values())
 
 
 def _pushed(story: Story) -> list[tuple[datetime, str, Fact]]:
-    items = []
+    items, is_merged = [], story.thread.state == "merged" and not story.went_straight_in
     # A pull request comes last, and stands for the commit whose subject it repeats.
     for fact in {each.change.title: each for each in story.of_kind("shipped") if each.change}.values():
         assert fact.change
@@ -103,9 +117,9 @@ def _pushed(story: Story) -> list[tuple[datetime, str, Fact]]:
         link = markup.change_link(fact.change, story.repository)
         name = link or (f"pull request #{fact.change.ref}" if fact.change.kind == "pull_request" else "")
         if text := f"{title} ({name})" if title and name else title or name:
-            items.append((time_of(fact), text + ", merged" * (story.thread.state == "merged"), fact))
+            items.append((time_of(fact), text + ", merged" * is_merged, fact))
     if not items and story.thread.state in ("merged", "pushed"):  # Proved, though no commit was seen.
-        return [(time_of(story.anchor), f"{story.title}, {story.thread.state}", story.anchor)]
+        return [(time_of(story.anchor), story.title, story.anchor)]
     return items
 
 

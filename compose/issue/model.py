@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from importlib import resources
+from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from compose.issue.stories import Story, stories
@@ -26,10 +27,10 @@ ADVICE = {
     "unsure": "The checker could not confirm this. Drop it, or say less.",
 }
 GAPS: dict[GapKind, str] = {
-    "pasted": "the owner's message held pasted text, such as an error or a review, which is not shown",
+    "pasted": "the owner pasted something, such as an error or a review. The machine may go on to repeat it",
     "program": "a slash command or an approved plan set the machine to work",
     "interrupt": "the owner interrupted",
-    "withheld": "an exchange is withheld here, and may have changed anything",
+    "withheld": "talk is withheld here. It may have changed anything, or been where the next idea came from",
 }
 ROLES = {"goal": "the goal", "dispute": "in a dispute", "open_question": "left open"}
 
@@ -73,7 +74,7 @@ def _briefing(assignment: Assignment) -> Iterator[str]:
     for earlier in assignment.recent:
         yield f"EARLIER ISSUE, {earlier.day}: {earlier.headline}\n{earlier.summary}"
     every, zone = stories(material), ZoneInfo(material.facts.timezone)
-    for story in sorted(every[:MAX_STORIES], key=lambda story: story.ended):
+    for story in sorted(every[:MAX_STORIES], key=lambda story: story.middle):
         yield from _thread(story, "THE LEAD THREAD" if story is every[0] else "THREAD", story.facts, zone)
     for story in every[MAX_STORIES:]:
         gist = [f for f in story.facts if f in (story.facts[0], story.outcome) or f.kind in ROLES]
@@ -88,7 +89,8 @@ def _thread(story: Story, heading: str, facts: Sequence[Fact], zone: ZoneInfo) -
     if days := labels.days(story.thread):
         yield f'It came too late for an earlier issue. Say when it took place, in these words: "{days}".'
     events = [(gap.at, f"({GAPS[gap.kind]})") for gap in story.thread.gaps if facts is story.facts]
-    yield from (text for _, text in sorted([*_events(story, facts, zone), *events], key=lambda pair: pair[0]))
+    in_order = sorted([*_events(story, facts, zone), *events], key=lambda event: event[0])
+    yield from (text for text, _ in groupby(text for _, text in in_order))
     for fact in story.of_kind("dispute"):
         checked = ", after a check" if fact.basis and fact.basis.kind == "checked" else ""
         yield f"Verdict line{checked}: **{labels.verdict(fact, story.owner)[0]}** {markup.cite(fact)}"

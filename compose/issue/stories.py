@@ -34,8 +34,9 @@ class Story:
         return self.outcome or next(fact for fact in self.facts if not fact.superseded)
 
     @property
-    def ended(self) -> datetime:
-        return max(map(time_of, self.facts))
+    def middle(self) -> datetime:
+        """When it took place. Its first or last fact may be a passing mention in another story."""
+        return sorted(map(time_of, self.facts))[len(self.facts) // 2]
 
     @property
     def name(self) -> str:

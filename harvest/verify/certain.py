@@ -1,7 +1,7 @@
 """The choice that needs no model. It goes by order, edits and commits, and never by what words mean.
 
-It quotes a short run of exchanges whole. Of a longer one it quotes the last, and the one that edited most
-with any that went straight back to its files. A request stands only beside its own reply.
+It quotes the last exchanges of a run of work that can stand alone, since nothing unquoted follows to overturn
+them. A request stands only beside its own reply.
 """
 
 import re
@@ -17,6 +17,7 @@ from harvest.verify.replies import size
 from text.dialogue import Numbered, by_exchange, by_turn
 
 LONGEST_REQUEST = 420
+LONGEST_ANSWER = 600
 MOST_EXCHANGES = 4
 SIZES = (3, 9, 27, 81)
 """Edits and exchanges. A story gains weight at each."""
@@ -27,6 +28,7 @@ ADMITS = re.compile(
     r"(?i)\W*(?:ah\W+)?(?:you(?:['’]re| are| were) (?:absolutely |completely )?right(?! to\b)"
     r"|I was wrong|my mistake)\b"
 )
+ONE_WORD = re.compile(r"[!-~]+")
 ONLY_GIT = re.compile(r"(?:git|gh)\b[^;]*(?:; (?:git|gh)\b[^;]*)*")
 TYPO = re.compile(r"(?i)\b(?:typos?|spelling)\b")
 PROSE = re.compile(r"(?i)\b(?:readme|changelog|docs?)\b(?![./]\w)|\.(?:md|rst|adoc)\b")
@@ -36,6 +38,7 @@ QUALIFIES = re.compile(r"(?i)\b(?:but|however|though|although|that said|except)\
 @dataclass(eq=False)
 class _Exchange:
     lines: list[Numbered]
+    opens_session: bool = False
 
     def of(self, *roles: str) -> list[Numbered]:
         return [line for line in self.lines if line.turn.role in roles]
@@ -54,17 +57,24 @@ class _Exchange:
 
     @cached_property
     def is_slight(self) -> bool:
-        return 0 < size(self.of("owner")) < SAYS_SOMETHING
+        """An assent, or a bare path, would seem to answer whatever is printed before it."""
+        typed = self.of("owner")
+        is_short = 0 < size(typed) < SAYS_SOMETHING and not self.opens_session
+        return is_short or (len(typed) == 1 and bool(ONE_WORD.fullmatch(typed[0].sentence.text)))
 
     @cached_property
     def is_routine(self) -> bool:
         """It changed no file, and was only an errand for git, a courtesy or a slash command."""
-        runs, asked, replied = self.of("run"), size(self.of("owner")), size(self.of("machine"))
+        runs, asked = self.of("run"), size(self.of("owner"))
         only_git = runs and all(ONLY_GIT.fullmatch(run.sentence.text) for run in runs) and not self.of("read")
         is_errand = (self.shipped or only_git) and asked < 3 * SAYS_SOMETHING
-        is_courtesy = asked < SAYS_SOMETHING and 0 < replied < FORMAL_FROM and not (runs or self.of("read"))
-        is_idle = not asked and not replied
-        return bool(is_errand or is_courtesy or is_idle) and not (self.files or self.has_paste)
+        is_idle = not size(self.of("owner", "machine"))
+        return bool(is_errand or self.is_courtesy or is_idle) and not (self.files or self.has_paste)
+
+    @cached_property
+    def is_courtesy(self) -> bool:
+        is_brief = size(self.of("owner")) < SAYS_SOMETHING and 0 < size(self.of("machine")) < FORMAL_FROM
+        return is_brief and not self.of("run", "read", "edit")
 
     @cached_property
     def request(self) -> Span | None:
@@ -86,8 +96,10 @@ class _Exchange:
     @cached_property
     def reply(self) -> list[Span]:
         """An admission on the way is kept, since it withdraws what was said before."""
-        closing = replies.opening(self.closing)
-        return [*self.admission[:1], *closing] if closing and self.admission[:1] != closing[:1] else closing
+        closing = replies.opening(self.closing, LONGEST_ANSWER)
+        if closing and self.admission and self.admitting != self.closing:
+            return [self.admission, closing]
+        return [closing] if closing else []
 
     @cached_property
     def admitting(self) -> list[Numbered]:
@@ -95,23 +107,31 @@ class _Exchange:
         return next((each for each in by_turn(self.of("machine")) if ADMITS.match(each[0].sentence.text)), [])
 
     @cached_property
-    def admission(self) -> list[Span]:
-        return replies.opening(replies.blocks(self.admitting)[0]) if self.admitting else []
+    def admission(self) -> Span | None:
+        return replies.opening(replies.blocks(self.admitting)[0]) if self.admitting else None
+
+    @cached_property
+    def report(self) -> tuple[Span, ...]:
+        """The reply, if it says more than "Done"."""
+        said = [line for line in self.lines if any(a <= line.number <= b for a, b in self.reply)]
+        return tuple(self.reply) if size(said) > SAYS_SOMETHING else ()
 
     @cached_property
     def pair(self) -> tuple[Span, ...]:
-        """A bare "go ahead" would seem to answer whatever is printed before it, so it is left out.
+        return (self.request, *self.report) if self.request and self.report else ()
 
-        Without its request, only a report of edits makes sense.
-        """
-        if self.request and not self.is_slight:
-            return (self.request, *self.reply) if self.reply else ()
-        return tuple(self.reply) if self.files and size(self.closing) > 2 * SAYS_SOMETHING else ()
+    @cached_property
+    def last_word(self) -> tuple[Span, ...]:
+        """What can end a story by itself: a request that got no reply, or an account of edits."""
+        return (self.request,) if self.request and not self.closing else self.report * bool(self.files)
 
 
 def stories(quoter: Quoter) -> Iterator[StoryChoice]:
     for _, lines in groupby(quoter.lines, lambda line: id(line.session)):
-        exchanges = list(map(_Exchange, by_exchange(lines)))
+        exchanges = [
+            _Exchange(own, not (position or own[0].session.continued))
+            for position, own in enumerate(by_exchange(lines))
+        ]
         # What follows a named hole may speak of it unnamed, and nothing here can tell that it was closed.
         told = list(takewhile(lambda each: not _names_a_hole(each, quoter), exchanges))
         quoter.met_hole |= len(told) < len(exchanges)
@@ -168,7 +188,10 @@ def _story(run: Sequence[_Exchange]) -> StoryChoice:
 
     first, last = work[0], work[-1]
     facts = [FactChoice(kind="goal", spans=(first.request,))] if first.request and not first.is_slight else []
-    facts += [FactChoice(kind="answer", spans=each.pair) for each in _main(work) if each is not last]
+    # A curt word after a mere answer may be a complaint, and the short reply to it a correction.
+    curt = [after for each, after in pairwise(run) if after.is_courtesy and each in work and not each.files]
+    shown = _standing([each for each in run if each in work or each in curt])
+    facts += [FactChoice(kind="answer", spans=each.pair) for each in shown if each is not last]
     if last.request and not last.closing:
         facts.append(FactChoice(kind="open_question", spans=(last.request,)))
     effort = sum(len(each.of("edit")) + 1 for each in work)
@@ -178,30 +201,32 @@ def _story(run: Sequence[_Exchange]) -> StoryChoice:
         ),
         facts=tuple(facts),
         disputes=tuple(filter(None, map(_admission, work[1:])))[-10:],
-        outcome=last.pair,
+        outcome=last.pair if last in shown else last.last_word * bool(last.closing),
         shipped=numbers,
     )
 
 
-def _main(work: Sequence[_Exchange]) -> Sequence[_Exchange]:
-    """All of a short run. Else the largest edit that can be quoted with whatever may have overturned it."""
-
-    def is_quotable(chain: Sequence[_Exchange]) -> bool:
-        shown = (each.pair or (each is work[-1] and each.request and not each.closing) for each in chain)
-        return len(chain) <= MOST_EXCHANGES and all(shown)
-
-    edits = [position for position, each in enumerate(work) if each.files]
-    edits.sort(key=lambda position: -len(work[position].files))
-    chains = (_until_it_stands(work[position : position + MOST_EXCHANGES + 1]) for position in edits)
-    return work if is_quotable(work) else next(filter(is_quotable, chains), ())
-
-
-def _until_it_stands(chain: Sequence[_Exchange]) -> Sequence[_Exchange]:
-    """Up to an edit that the next exchange leaves alone."""
-    for position, (each, after) in enumerate(pairwise(chain), 1):
-        if each.files and after.closing and not (after.admitting or each.files & after.files):
-            return chain[:position]
-    return chain
+def _standing(work: Sequence[_Exchange]) -> list[_Exchange]:
+    """The last that can be quoted, less any that what follows it unquoted may have overturned."""
+    chains: list[list[_Exchange]] = []
+    for each in work:  # A "go ahead" or a "still broken" stands only with what it answers.
+        if not (chains and each.is_slight and each.closing):
+            chains.append([each])
+        elif each.files or size(each.closing) > SAYS_SOMETHING:
+            chains[-1].append(each)
+    found: list[_Exchange] = []
+    unquoted: list[_Exchange] = []
+    for chain in reversed(chains):
+        files = {name for each in chain for name in each.files}
+        is_whole = not chain[0].is_slight and all(each.pair for each in chain)
+        may_be_undone = any(
+            not files or each.has_paste or each.admitting or each.files & files for each in unquoted
+        )
+        if is_whole and not may_be_undone and len(found) + len(chain) <= MOST_EXCHANGES:
+            found, unquoted = chain + found, []
+        else:
+            unquoted = [each for each in chain if not (each is work[-1] and each.last_word)] + unquoted[:1]
+    return found
 
 
 def _admission(exchange: _Exchange) -> DisputeChoice | None:
@@ -209,5 +234,5 @@ def _admission(exchange: _Exchange) -> DisputeChoice | None:
     is_qualified = any(QUALIFIES.search(line.sentence.text) for line in exchange.admitting + exchange.closing)
     if is_qualified or not (exchange.request and exchange.admission):
         return None
-    spans = tuple(exchange.admission)
+    spans = (exchange.admission,)
     return DisputeChoice(challenge=exchange.request, replies=spans, right="owner", basis="conceded")

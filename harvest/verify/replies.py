@@ -1,15 +1,16 @@
 """Finds the machine's last word in an exchange, and the part of it that can stand alone."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import groupby
 
 from handoff.records.choice import Span
-from text.dialogue import Numbered, by_turn, unbroken
+from text.dialogue import HEADING, Numbered, by_turn
 
 LONGEST_REPLY = 900
 SHORTEST_EXCERPT = 100
 """Less of a longer reply would only announce it."""
-MOST_SPANS = 3
+EXCLAMATION = 12
+"""Bytes. A first sentence as short as this is a "Perfect!" or a "Done."."""
 
 
 def closing(exchange: Sequence[Numbered]) -> list[Numbered]:
@@ -18,25 +19,39 @@ def closing(exchange: Sequence[Numbered]) -> list[Numbered]:
     return turns[-1] if turns and turns[-1][0].turn.role == "machine" else []
 
 
-def opening(lines: Sequence[Numbered], longest: int = LONGEST_REPLY) -> list[Span]:
-    """Whole paragraphs and lists from the start. Once they say something, code or a heading ends them."""
-    kept: list[Numbered] = []
-    is_cut = False
-    for block in blocks(lines):
-        if not kept and size(block) < 10 and block[-1] is not lines[-1]:  # "Perfect!"
-            continue
-        if block[0].sentence.kind == "other" and size(kept) < SHORTEST_EXCERPT:
-            kept = _complete(kept)
-            continue
-        so_far = [*kept, *block]
-        is_long = size(so_far) > longest or len(unbroken(so_far)) > MOST_SPANS
-        if is_cut := is_long or block[0].sentence.kind != "prose":
+def opening(reply: Sequence[Numbered], longest: int = LONGEST_REPLY) -> Span | None:
+    """Its first unbroken prose that says something, in whole paragraphs and lists. Else its first words."""
+    found = []
+    for is_prose, own in groupby(blocks(reply), lambda block: block[0].sentence.kind == "prose"):
+        part = list(own)
+        first = part[0][0]
+        if not is_prose:
+            if all(HEADING.fullmatch(line.sentence.text) for block in part for line in block):
+                continue
+            break  # What follows code or a table leans on it.
+        if first is not reply[0] and first.sentence.gap.strip():
+            break  # A list means nothing without the heading that it stands under.
+        kept = _fitting(part, longest)
+        if size(kept) >= SHORTEST_EXCERPT:
+            found = kept[size(kept[:1]) <= EXCLAMATION and not kept[1].sentence.gap.strip() :]
             break
-        kept = so_far
-    kept = _complete(kept)
-    if size(kept) < (SHORTEST_EXCERPT if is_cut else 1):
-        return []
-    return [(run[0].number, run[-1].number) for run in unbroken(kept)]
+        if first is reply[0] and size(reply) <= LONGEST_REPLY:
+            found = kept
+    return (found[0].number, found[-1].number) if found else None
+
+
+def _fitting(part: Sequence[Sequence[Numbered]], longest: int) -> list[Numbered]:
+    """Without last words that announce what is not quoted, or that ask what to do next."""
+    kept: list[Numbered] = []
+    for block in part:
+        if size([*kept, *block]) > (longest if size(kept) >= SHORTEST_EXCERPT else LONGEST_REPLY):
+            break
+        kept += block
+    while kept and (last := kept[-1].sentence.text.rstrip("* ")):
+        if not (last.endswith(tuple(":：、")) or (last.endswith(tuple("?？")) and len(kept) > 1)):
+            break
+        kept.pop()
+    return kept
 
 
 def blocks(lines: Sequence[Numbered]) -> list[list[Numbered]]:
@@ -54,14 +69,6 @@ def blocks(lines: Sequence[Numbered]) -> list[list[Numbered]]:
             found.append([line])
             in_list = is_item
     return found
-
-
-def _complete(lines: Sequence[Numbered]) -> list[Numbered]:
-    """Without last words that only announce what is not quoted."""
-    announcing = takewhile(
-        lambda line: line.sentence.text.rstrip("* ").endswith(tuple(":：、")), reversed(lines)
-    )
-    return list(lines[: len(lines) - len(list(announcing))])
 
 
 def size(lines: Sequence[Numbered]) -> int:

@@ -25,17 +25,11 @@ def steps(
     """`chosen` are the lines that the story already has."""
     inside = [line for line in quoter.lines if any(span[0] <= line.number <= span[-1] for span in extent)]
     exchanges = by_exchange(inside)[-MOST_EXCHANGES:]
-    # The model vetted only what it chose. What stands beside something private may speak of it unnamed.
-    touched = {lines[0].exchange for lines in exchanges}
-    withheld = {
-        line.exchange
-        for line in quoter.lines
-        if line.exchange in touched and (line.turn.role == "left_out" or quoter.is_barred(line, is_fixed))
-    }
     share = min(max(ALL_REPLIES // max(len(exchanges), 1), SHORTEST_SHARE), replies.LONGEST_REPLY)
+    withheld = _withheld([lines[0] for lines in exchanges], quoter, is_fixed)
+    yield from withheld.values()
     for lines in exchanges:
         if lines[0].exchange in withheld:
-            yield Gap(at=lines[0].turn.at, kind="withheld")
             continue
         taken = []
         for turn in by_turn(lines):
@@ -43,10 +37,25 @@ def steps(
             taken.append(typed[:LONGEST_PROMPT])
             if kind := _gap(turn, {*typed, *chosen}):
                 yield Gap(at=turn[0].turn.at, kind=kind)
-        spans = replies.opening(replies.closing(lines), share)
-        taken.append([number for first, last in spans for number in range(first, last + 1)])
+        if reply := replies.opening(replies.closing(lines), share):
+            taken.append([line.number for line in quoter.within(reply)])
         for numbers in taken:
             yield quoter.quotes([(number,) for number in numbers if number not in chosen], is_fixed)
+
+
+def _withheld(starts: Sequence[Numbered], quoter: Quoter, is_fixed: bool) -> dict[int, Gap]:
+    """The exchanges in the course of the story that hold something private, by number.
+
+    The model vetted only what it chose, and what stands beside private words may speak of them unnamed.
+    """
+    sessions = {line.session.id for line in starts}
+    return {
+        line.exchange: Gap(at=line.turn.at, kind="withheld")
+        for line in quoter.lines
+        if line.session.id in sessions
+        and starts[0].exchange <= line.exchange <= starts[-1].exchange
+        and (line.turn.role == "left_out" or quoter.is_barred(line, is_fixed))
+    }
 
 
 def _is_typed(line: Numbered, quoter: Quoter) -> bool:
@@ -55,6 +64,6 @@ def _is_typed(line: Numbered, quoter: Quoter) -> bool:
 
 def _gap(turn: Sequence[Numbered], shown: Collection[int]) -> GapKind | None:
     role = turn[0].turn.role
-    if role == "interrupt" or role == "program":
+    if role == "interrupt" or (role == "program" and turn[0].sentence.text):
         return role
     return "pasted" if role == "owner" and any(line.number not in shown for line in turn) else None

@@ -52,7 +52,7 @@ def test_an_admission_on_the_way_is_quoted_though_it_gives_no_verdict():
     assert outcome(facts)[1:] == list(steps[1:]) and not any(fact.who_was_right for fact in facts.facts)
 
 
-def test_the_main_work_is_quoted_with_what_went_back_to_it_and_with_the_last_exchange():
+def test_work_is_quoted_with_what_went_back_to_it_and_with_the_last_exchange():
     again = (owner("the old images are still there"), EDIT, machine("The sweep now looks in every folder."))
     aside = (owner("which folders are those, by the way?"), machine("Thumbnails and previews."))
     assert quoted(facts_of(*TASK, *again, *aside, *aside, *DOCS))[1:] == [
@@ -60,13 +60,27 @@ def test_the_main_work_is_quoted_with_what_went_back_to_it_and_with_the_last_exc
     ]
 
 
-def test_a_smaller_edit_is_quoted_if_the_largest_cannot_be():
+def test_an_exchange_is_quoted_though_those_around_it_cannot_be():
     silent = (owner("Rework the whole cache, please, as we agreed."), EDIT, EDIT | {"text": "b.py"})
     assert DOCS[2]["text"] in quoted(facts_of(*silent, *DOCS, owner("fine"), run("ls"), machine("Good.")))
 
 
 def test_a_bare_assent_is_not_quoted():
-    assert quoted(facts_of(owner("ok, this works"), *TASK[1:])) == [TASK[2]["text"]]
+    steps = (*DOCS[:2], COMMIT, DOCS[2], owner("ok, this works"), *TASK[1:])
+    assert "this works" not in "".join(quoted(facts_of(*steps))) and TASK[2]["text"] in quoted(
+        facts_of(*steps)
+    )
+    assert outcome(facts_of(owner("bump the version"), *TASK[1:]))[0] == "bump the version"
+
+
+def test_a_diagnosis_is_quoted_only_with_the_short_complaint_that_overturned_it():
+    guess = (owner("Why does it still show the old version?"), machine("Your package cache is out of date."))
+    found = machine("The version is written into the source by hand.")
+    assert quoted(facts_of(*guess, owner("still old"), found, *DOCS), "answer") == [
+        step["text"] for step in (*guess, owner("still old"), found)
+    ]
+    hidden = quoted(facts_of(*guess, owner("still old"), machine(f"```\n{'x' * 40}\n```"), *DOCS))
+    assert guess[1]["text"] not in hidden
 
 
 def test_a_list_is_quoted_whole_or_not_at_all():
@@ -157,11 +171,20 @@ def test_commits_made_by_hand_are_a_story():
     assert [(each.title, each.state) for each in facts.threads] == [("Tidy the sweep", "merged")]
 
 
-def test_a_reply_goes_on_past_code_until_it_has_said_something():
-    reply = machine(
-        "Perfect!\n\nAll clean.\n\nThe change:\n```\nx = 1\n```\n## Result\nOld images now go away."
-    )
-    assert outcome(facts_of(*TASK[:2], reply))[1:] == ["All clean.", "Old images now go away."]
+SWEEP = "Old images now go away after a day, and the sweep that removes them runs whenever the server starts."
+
+
+@pytest.mark.parametrize(
+    ("reply", "shown"),
+    [
+        (f"Perfect! {SWEEP} Shall I commit it?", [SWEEP]),
+        (f"Done.\n\n## Result\n\n{SWEEP}", [SWEEP]),
+        (f"Done.\n\n## Not done\n\n- {SWEEP}", []),
+        (f"Unless:\n```\nkeep = 1\n```\n{SWEEP}", []),
+    ],
+)
+def test_a_reply_is_quoted_from_where_it_says_something_and_can_stand_alone(reply, shown):
+    assert outcome(facts_of(*TASK[:2], machine(reply)))[1:] == shown
 
 
 def test_a_commit_whose_output_is_buried_still_titles_its_story():

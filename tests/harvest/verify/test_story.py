@@ -215,3 +215,49 @@ def test_any_numbers_at_all_give_only_verbatim_quotes_under_the_right_speaker(st
         assert any(step["role"] == quote.speaker and quote.text in step["text"] for step in DEBUGGING)
     assert len({fact.id for fact in facts.facts}) == len(facts.facts)
     assert all(thread.state is None for thread in facts.threads)
+
+
+def whole(at, **more):
+    return story(at, extent=[[1, 10_000]], **more)
+
+
+def test_the_exchanges_of_a_story_are_filled_in_once_and_in_order():
+    facts = one(whole).facts
+    assert quoted(facts) == [
+        "Thumbnails never expire.",
+        "Find out why.",
+        *(step["text"] for step in DEBUGGING[1:] if step["role"] != "tool"),
+    ]
+    assert not quoted(one(story).facts, "step")
+
+
+@pytest.mark.parametrize("reason", ["client", "plan", "person"])
+def test_nothing_is_filled_in_beside_something_private_and_the_gap_is_marked(reason):
+    facts = one(whole, private=lambda at: [{"span": at("You're right"), "reason": reason}]).facts
+    assert not any(words in "".join(quoted(facts)) for words in ("are you sure", "never starts"))
+    assert [gap.kind for gap in facts.threads[0].gaps] == ["withheld"]
+
+
+def test_what_the_model_calls_pasted_is_neither_filled_in_nor_chosen():
+    def choice(at):
+        facts = [{"kind": "decision", "spans": [at("start it")]}]
+        return {"stories": [whole(at, facts=facts)], "pasted": [at("start it"), at("are you sure")]}
+
+    facts = chosen([talk(*DEBUGGING)], choice).facts
+    assert quoted(facts, speaker="owner") == ["Thumbnails never expire. Find out why.", "the clock is fine"]
+    assert [gap.kind for gap in facts.threads[0].gaps] == ["pasted", "pasted"]
+
+
+def test_a_plan_that_the_machine_mentions_takes_only_its_own_words():
+    def make(at):
+        return story(at, facts=[{"kind": "conclusion", "spans": [at("never starts")]}])
+
+    for marked, is_kept in (("You're right", True), ("are you sure", False)):
+        facts = one(make, private=lambda at, words=marked: [{"span": at(words), "reason": "plan"}]).facts
+        assert ("The sweep never starts." in quoted(facts)) == is_kept
+
+
+def test_a_question_typed_after_a_pasted_row_may_be_chosen():
+    row = owner("sweep   null   bad reply   is that because the name is wrong?")
+    facts = one(lambda at: story(at, facts=[{"kind": "answer", "spans": [at("name is wrong")]}]), row).facts
+    assert quoted(facts, "answer") == [row["text"]]
