@@ -1,6 +1,8 @@
 """The gate jail's jobs. Importing this builds the gate, so a jail that starts early is ready when asked."""
 
+import codecs
 import json
+from collections import deque
 from contextlib import suppress
 
 from handoff.errors import Refused
@@ -9,6 +11,8 @@ from handoff.records.dialogue import DayDialogue, Screened
 from handoff.records.facts import Facts
 from handoff.records.gate import FileHits, Files, Findings, Hit, SelfTest, Texts
 from redact import mounted
+
+PIECE_BYTES = 64 * 1024
 
 with suppress(Refused):  # A broken denylist is reported to whoever asks first.
     mounted.gate()
@@ -48,12 +52,15 @@ def self_test(_: Done) -> SelfTest:
 
 def _as_utf8(content: bytes) -> bytes | None:
     encoding = json.detect_encoding(content)
-    if encoding.endswith(
-        ("-le", "-be")
-    ):  # A guess from a zero byte, under which ASCII could pass as Chinese.
+    # These are guesses from a zero byte, under which ASCII could pass as Chinese.
+    if encoding.endswith(("-le", "-be")):
         return None
     try:
-        text = content.decode(encoding)
+        if encoding != "utf-8":
+            return content.decode(encoding).encode()
+        # Checked in pieces, since with one emoji Python keeps a whole string in four bytes a character.
+        pieces = (content[start : start + PIECE_BYTES] for start in range(0, len(content), PIECE_BYTES))
+        deque(codecs.iterdecode(pieces, encoding), maxlen=0)
     except UnicodeError:
         return None
-    return content if encoding == "utf-8" else text.encode(errors="replace")
+    return content

@@ -84,7 +84,8 @@ def _suffixes() -> tuple[Any, Any]:
     """With and without the services that give out subdomains, such as duckdns.org."""
     from publicsuffixlist import PublicSuffixList
 
-    return PublicSuffixList(), PublicSuffixList(only_icann=True)
+    load = functools.partial(PublicSuffixList, accept_encoded_idn=False)  # Encoding them takes 0.1 s.
+    return load(), load(only_icann=True)
 
 
 def _is_own_address(before: str, written: str, after: str) -> bool:

@@ -5,6 +5,7 @@ it is refused unless it is called something else.
 """
 
 import base64
+import functools
 import re
 
 from redact.patterns import RuleInContext, either
@@ -22,6 +23,7 @@ from redact.rules.values import (
 )
 
 KEY = r"key|token|secret|credential|creds|salt|pepper|hmac|bearer|pat\b|auth|authenticate|password"
+KEY_TALK = re.compile(KEY)
 KEY_WORD = re.compile(rf"(?:[a-z]*(?:key|token|secret)|{KEY})s?")
 AFTER_A_NOUN = vocabulary(
     """
@@ -66,6 +68,7 @@ LONGEST_KEY = 200
 """Anything longer is data."""
 
 
+@functools.lru_cache(maxsize=1024)  # Each view of a text asks again about the same values.
 def is_random(value: str) -> bool:
     if NO_KEY.match(value) or longest_stretch(value) < 11 or not is_generated(value) or is_code(value):
         return False
@@ -90,10 +93,9 @@ def _names_secret(label: list[str]) -> bool:
 
 def _is_called_secret(before: str, written: str, after: str) -> bool:
     value = written.rstrip(".")
+    is_go_sum = before.endswith(" h1:")  # Its module may have "auth" or "key" in its name.
     named = NAMED_AFTER.match(after)
-    if before.endswith(" h1:"):  # A line of go.sum, whose module may have "auth" or "key" in its name.
-        return False
-    if len(value) < 16 or not (named or re.search(KEY, before.lower())) or not is_random(value):
+    if is_go_sum or len(value) < 16 or not (named or KEY_TALK.search(before.lower())) or not is_random(value):
         return False
     sentence = NEW_SENTENCE.split(before)[-1]
     is_hex = DIGEST.search(value)
@@ -115,6 +117,8 @@ def _is_called_secret(before: str, written: str, after: str) -> bool:
 
 
 def _is_unexplained(before: str, value: str, after: str) -> bool:
+    if len(value) < 20:  # Most are, such as each `0xE2` of a table.
+        return False
     tail = PREFIX.sub("", value, count=1)
     has_one_case = tail in (tail.lower(), tail.upper())  # So have ULIDs and most other short ids.
     shortest = 28 if has_one_case or tail != value or not re.search(r"\d", tail) else 20
