@@ -1,6 +1,9 @@
 """`redact` with 10,000 private terms, beside Kingfisher's own command line, which has none."""
 
 import random
+import shutil
+import sysconfig
+from pathlib import Path
 
 from benchmarks.speed.timing import NIGHTDESK, ROOT, Line, medians, timed, tool
 from nightdesk.core import jail
@@ -19,6 +22,8 @@ def lines(folder):
     (folder / "files").mkdir()
     for start in range(0, SIZE, SIZE // FILES):
         (folder / "files" / f"{start}.txt").write_bytes(whole_characters(code[start : start + SIZE // FILES]))
+    library = shutil.copytree(sysconfig.get_path("stdlib"), folder / "library", ignore=all_but_modules)
+    modules = len(list(library.rglob("*.py")))
     for megabytes in (5, 50):
         (folder / f"{megabytes}").write_bytes(REPETITIVE * (megabytes * 10**6 // len(REPETITIVE)))
 
@@ -36,6 +41,7 @@ def lines(folder):
         ("prose", "50 MB of prose"),
         ("code", "50 MB of source code"),
         ("files", "that code as 10,000 files"),
+        ("library", f"Python's standard library, {modules:,} files"),
     ):
         nightdesk, kingfisher = medians(ours(name), theirs(name))
         yield Line(f"Redact {what}", nightdesk, "Kingfisher", kingfisher)
@@ -50,6 +56,11 @@ def invented_names(count):
         return "".join(chance.choice("bdfgklmnprstvz") + chance.choice("aeiou") for _ in range(syllables))
 
     return "\n".join(f"{word(3)} {word(chance.randint(2, 4))}".title() for _ in range(count))
+
+
+def all_but_modules(folder, names):
+    kept = {name for name in names if name.endswith(".py") or Path(folder, name).is_dir()}
+    return set(names) - (kept - {"site-packages", "__pycache__"})
 
 
 def source_code():
