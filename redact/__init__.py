@@ -13,11 +13,6 @@ from handoff.records.gate import Finding
 from redact import mounted
 
 
-def findings(text: str, place: str) -> list[Finding]:
-    """Why `text` may not leave the machine. For use inside the gate jail."""
-    return mounted.gate().findings([(place, text)])
-
-
-def findings_in(texts: list[str], place: str) -> list[Finding]:
-    """Likewise for the separate parts of one page."""
+def findings(texts: list[str], place: str) -> list[Finding]:
+    """Why these parts of one page or message may not leave the machine. For use inside the gate jail."""
     return mounted.gate().findings([(place, text) for text in texts])

@@ -12,7 +12,7 @@ FENCE = b"\n\xff\n"
 """Between chunks. No UTF-8 text holds this byte, and no rule reads past it."""
 BATCH_BYTES = 256 * 1024
 OVERLAP = 8 * 1024
-"""Of the chunks of a long text. A secret that is shorter than this, disguise and all, lies whole in one."""
+"""A long text's chunks overlap by this much, so any shorter secret lies whole in one of them."""
 REACH = 100
 """The context, on each side of a disguise, that is read again without it."""
 
@@ -45,7 +45,7 @@ class Batch:
         self._counted = (0, chunks[0].line)
 
     def locate(self, offset: int) -> tuple[int, int]:
-        """The source and line of an offset. Counting goes on from the last one asked for, if it can."""
+        """The source and line of an offset. Rising offsets are quickest: lines are counted from the last."""
         index = self._index(offset)
         offset = max(offset, self.starts[index])
         start, line = self._counted
@@ -66,7 +66,7 @@ class Batch:
                 if end:
                     yield Chunk(*self.locate(start), self.text[start:end])
                 start = _word_start(self.text, max(first - REACH, floor), floor)
-            # Twice the reach is taken, so that further signs within the first need not be looked for.
+            # With twice the context, the search can skip REACH bytes: a sign in them is already covered.
             end = min(_word_end(self.text, last + 2 * REACH), ceiling)
             position = max(last, min(last + REACH, ceiling))
         if end:

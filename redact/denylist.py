@@ -66,7 +66,7 @@ class Denylist:
                 continue
             term = DeniedTerm(number, TERM_COMMENT.sub("", line))
             keys = _keys(term.text)
-            if min(map(len, keys)) < 2:  # As in "C++", the marks are the term.
+            if min(map(len, keys)) < 2:  # As in "C++", the punctuation matters.
                 self.patterns[number] = _compile(number, _literally(term.text))
                 continue
             self.terms.append(term)
@@ -93,7 +93,7 @@ class Denylist:
         written = squeezed.text
         finds = self._automaton.find_matches_as_indexes(written.translate(SHAPES), overlapping=True)
         if len(finds) > len(text) // 1000:
-            # Most lie inside other words. A capital on every word shows which, quicker than going back does.
+            # Most finds lie inside other words. Title case shows which, without a search of the original.
             titled = text.title().translate(None, SEPARATORS)
             finds = [
                 (key, first, last)

@@ -2,10 +2,9 @@
 
 import binascii
 import functools
-import itertools
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from redact.batch import Batch, Chunk
 from redact.patterns import over_bytes
@@ -13,9 +12,9 @@ from redact.patterns import over_bytes
 ALPHABET = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 URL_SAFE = bytes.maketrans(b"-_", b"+/")
 SHORTEST_STRETCH = 16
-"""Of text amid binary data. Shorter ones arise by chance."""
+"""Inside binary data, a shorter stretch of text may be there by chance."""
 
-# The bytes of UTF-8 text, by kind: plain, leading and following; and the letters of a word.
+# The bytes of UTF-8 text: plain ASCII, the lead byte of a longer character, its following bytes, and letters.
 BYTES = {
     "p": [9, 10, 13, *range(0x20, 0x7F)],
     "l": range(0xC2, 0xF1),
@@ -25,30 +24,20 @@ BYTES = {
 TRIPLES = ("ppp", "ppl", "plf", "lfp", "lfl", "lff", "fpp", "fpl", "flf", "ffp", "ffl", "fff")
 
 
-def _characters(values: set[int]) -> str:
+def _characters(values: Iterable[int]) -> str:
     chosen = "".join(ALPHABET[value] for value in sorted(values))
     return "[" + chosen.replace("/", "/_").replace("+", r"+\-") + "]"
 
 
+@functools.cache
 def _quad(kinds: str) -> str:
     """The pattern of the four base64 characters that three bytes of these kinds become (RFC 4648, 4)."""
     first, second, third = (BYTES[kind] for kind in kinds)
-    return "".join(
-        map(
-            _characters,
-            (
-                {byte >> 2 for byte in first},
-                {
-                    low << 4 | high
-                    for low, high in itertools.product(range(4), {byte >> 4 for byte in second})
-                },
-                {
-                    low << 2 | high
-                    for low, high in itertools.product(range(16), {byte >> 6 for byte in third})
-                },
-                set(range(64)),
-            ),
-        )
+    return (
+        _characters({byte >> 2 for byte in first})
+        + _characters({carried << 4 | byte >> 4 for carried in range(4) for byte in second})
+        + _characters({carried << 2 | byte >> 6 for carried in range(16) for byte in third})
+        + _characters(range(64))
     )
 
 
@@ -84,7 +73,8 @@ def decoded(batch: Batch) -> Iterator[Chunk]:
     text, position = batch.text, 0
     while match := SIGN.search(text, position):
         first, last = match.span()
-        start = _run_start(text, position, first)
+        floor = max(position, first - 256)
+        start = floor + len(text[floor:first].rstrip(RUN_BYTES))
         rest = RUN.match(text, last)
         end = rest.end() if rest else last
         found: tuple[bytes, ...]
@@ -96,11 +86,6 @@ def decoded(batch: Batch) -> Iterator[Chunk]:
         for plain in found:
             yield Chunk(*batch.locate(start), plain.replace(b"\n", b"\r"))
         position = end
-
-
-def _run_start(text: bytes, floor: int, offset: int) -> int:
-    floor = max(floor, offset - 256)
-    return floor + len(text[floor:offset].rstrip(RUN_BYTES))
 
 
 @functools.lru_cache(maxsize=1024)  # The same few names in a program show the sign again and again.

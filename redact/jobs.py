@@ -19,9 +19,8 @@ with suppress(Refused):  # A broken denylist is reported to whoever asks first.
 
 
 def judge(request: Texts) -> Findings:
-    return Findings(
-        findings=tuple(mounted.gate().findings([(text.place, text.text) for text in request.texts]))
-    )
+    texts = [(text.place, text.text) for text in request.texts]
+    return Findings(findings=tuple(mounted.gate().findings(texts)))
 
 
 def judge_facts(request: Facts) -> Findings:

@@ -5,22 +5,11 @@ import re
 import unicodedata
 
 SPELLED_OUT = {"ß": "ss", "ẞ": "SS", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "þ": "th", "Þ": "Th"}
-LEFT_OUT_OF_UNICODE = {
-    "ð": "d",
-    "Ð": "D",
-    "ĸ": "k",
-    "ε": "e",
-    "η": "n",
-    "п": "n",
-    "−": "-",
-    "∕": "/",
-    "⁄": "/",
-    "꞉": ":",
-}
+LEFT_OUT_OF_UNICODE = dict(zip("ðÐĸεηп−∕⁄꞉", "dDkenn-//:", strict=True))
 QUOTES = dict.fromkeys("‘’‚ʼ′", "'") | dict.fromkeys("“”„«»", '"')
 BLANK_LETTERS = dict.fromkeys("\u115f\u1160\u3164\uffa0\u2800", "")
 SEPARATORS = dict.fromkeys("\u2028\u2029\x85", "\r") | {"—": " "}
-BY_HAND = SPELLED_OUT | LEFT_OUT_OF_UNICODE | QUOTES | BLANK_LETTERS | SEPARATORS
+OWN_TABLE = SPELLED_OUT | LEFT_OUT_OF_UNICODE | QUOTES | BLANK_LETTERS | SEPARATORS
 
 LATIN_NAME = re.compile(r"LATIN (?P<kind>.*?)LETTER (?:[A-Z]+ )*?(?P<letter>[A-Z])(?: WITH .*)?$")
 UNPLAIN = re.compile(r"[^\t\n\r -~]+")
@@ -36,8 +25,8 @@ def fold(text: str) -> str:
 
 @functools.cache
 def _plain(char: str) -> str:
-    if char in BY_HAND:
-        return BY_HAND[char]
+    if char in OWN_TABLE:
+        return OWN_TABLE[char]
     category = unicodedata.category(char)
     if category[0] == "C" or category in ("Mn", "Me"):
         return ""
@@ -68,8 +57,8 @@ def _look_alike(letter: str) -> str:
             other: str = entry["c"]
             if other == "l" and letter.isupper():  # The table files every upright stroke under `l`.
                 return "I"
-            if len(other) == 1 and (other.isascii() or other in BY_HAND or "LATIN" in entry["n"]):
-                return other if other.isascii() else BY_HAND.get(other) or _latin(entry["n"])
+            if len(other) == 1 and (other.isascii() or other in OWN_TABLE or "LATIN" in entry["n"]):
+                return other if other.isascii() else OWN_TABLE.get(other) or _latin(entry["n"])
     return ""
 
 

@@ -78,7 +78,7 @@ class Gate:
         return hits
 
     def _doubts(self, batch: Batch) -> Iterator[tuple[int, int, str]]:
-        from redact import doubts  # The gate alone starts without them.
+        from redact import doubts  # Only the screen needs them.
 
         return ((source, line, DOUBT + rule) for source, line, rule in doubts.find(batch, self.denylist))
 
@@ -99,7 +99,7 @@ class Gate:
                 for batch in layer
                 for offset, rule in sorted(self._match(batch))
             }
-            # A view repeats the hits of its context, on lines that it knows less well.
+            # A view repeats earlier hits with less exact lines, so it reports only rules new to a text.
             yield from (hit for hit in hits if (hit[0], hit[2]) not in known)
             known.update((source, rule) for source, _, rule in hits)
             layer = list(batches(_unseen((chunk for batch in layer for chunk in views(batch)), seen)))
@@ -111,7 +111,7 @@ class Gate:
         yield from RULES.matches(batch.text)
         for line, offset in self.denylist.lines(batch.text):
             yield offset, denylist_rule(line)
-        # Kingfisher's rules read across fences, so a find is put to each chunk by itself.
+        # Kingfisher's rules can match across two chunks, so after any find each chunk is scanned alone.
         if any(True for _ in self._kingfisher.offsets(batch.text)):
             for start, chunk in zip(batch.starts, batch.chunks, strict=False):
                 yield from ((start + offset, "vendor key") for offset in self._kingfisher.offsets(chunk.text))

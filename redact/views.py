@@ -132,7 +132,7 @@ SPACED_OUT = re.compile(rb" . . . . . . . . . . ")
 UNDERSCORE_INSIDE = (
     rf"(?i:{wraps.split_keywords('_+')})|A[KS]IA[A-Z0-9]*_[A-Z0-9]|(?:word|token) [a-z ]*_[a-z]?\b"
 )
-"""Markdown shows these as they are, and a reader sees through them."""
+"""Markdown keeps an underscore inside a word, but a reader still recognises the word."""
 SCRAMBLED = r"(?:[0-9][A-Za-z]+[0-9]|[a-z][0-9]+[A-Z]|[a-z][A-Z]{2}[a-z][A-Z0-9])"
 UNDERSCORES_IN_KEY = rf"_[\w.-]*_[\w.-]*{SCRAMBLED}|{SCRAMBLED}[\w.-]*_[\w.-]*_|_[\w.-]*{SCRAMBLED}[\w.-]*_"
 KEY_LIKE = re.compile(rb"[\w.:/+-]{20,}")
@@ -184,11 +184,11 @@ def _undisguised(text: bytes) -> Iterator[bytes]:
         yield text.replace(OVERRIDE, b"")
     if b"+" in text and QUERY_SPACE.search(text):
         yield text.replace(b"+", b" ")
-    for step in (unmask, unescape):  # These lose nothing that a later step needs, so one reading will do.
+    for step in (unmask, unescape):  # These lose nothing, so the other steps can wait for the next view.
         if (plain := step(text)) != text:
             yield plain
             return
-    # Either can spoil the other: a tag may hold escapes, and a Windows path may look as if it did.
+    # Each of these two can destroy what the other would find, so both start from the same text.
     yield unbackslash(text)
     yield unmark(text)
     if b"_" in text and ODD_UNDERSCORE.search(text):

@@ -5,21 +5,8 @@ import re
 
 from redact.patterns import either, over_bytes
 
-KEYWORDS = (
-    *(
-        "password",
-        "passwd",
-        "passphrase",
-        "passcode",
-        "_pass",
-        "login",
-        "word is",
-        "bearer",
-        "secret",
-        "token",
-    ),
-    *("internal", "local", "://", "/home/", "/users/"),
-)
+PASSWORD_WORDS = ("password", "passwd", "passphrase", "passcode", "_pass", "login", "word is")
+KEYWORDS = (*PASSWORD_WORDS, "bearer", "secret", "token", "internal", "local", "://", "/home/", "/users/")
 
 
 def split_keywords(joint: str) -> str:
@@ -41,7 +28,7 @@ NOT_A_WORD = either(
 )
 SCRAMBLED = either(r"[0-9][A-Za-z]+[0-9] [a-z][0-9]+[A-Z] \\[A-Za-z]+\\")
 
-# Every line ends in a break. Only those are looked at that part something other than plain words.
+# Most breaks lie between plain words and hide nothing. These are the ones that may have split a secret.
 SIGNS = (
     rf"(?:{NOT_A_WORD})(?:{GLYPH}*{LAST_GLYPH})?{BREAK}{GLYPH}",
     rf"{LAST_GLYPH}{BREAK}{GLYPH}*(?:{NOT_A_WORD})",
@@ -71,7 +58,7 @@ PLAIN_WORD = re.compile(rb"[A-Za-z][a-z]{0,11}[.,:]?")
 
 
 def unwrap(text: bytes) -> set[bytes]:
-    """A break may stand for nothing or for a space, and may have brought a backslash or a hyphen along."""
+    """The lines joined: directly, with spaces, and without the hyphen or backslash of a wrap."""
     lines = WRAP.split(text)
     tight, spaced, unmarked = [lines[0]], [lines[0]], [lines[0]]
     for (above, below), gap in zip(itertools.pairwise(lines), WRAP.findall(text), strict=True):
@@ -88,6 +75,6 @@ def unwrap(text: bytes) -> set[bytes]:
         else:
             unmarked.append(own_space + below if own_space else spaced[-1])
     readings = {b"".join(reading) for reading in (tight, spaced, unmarked)}
-    if ON_PASSWORDS.search(b"".join(tight).lower()):  # One may be made of plain words, and end its line.
+    if ON_PASSWORDS.search(b"".join(tight).lower()):  # A password of plain words may end with its line.
         readings.add(b"".join(b"\r" + line if NEXT_SENTENCE.match(line) else line for line in tight))
     return readings

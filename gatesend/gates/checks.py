@@ -111,7 +111,7 @@ def private_text(text: str, parts: Sequence[Block] = ()) -> Faults:
     """What the redaction gate finds in `text`, each at the block that holds it if one does."""
 
     def rules(text: str) -> set[str]:
-        return {finding.rule for finding in redact.findings(text, "draft")}
+        return {finding.rule for finding in redact.findings([text], "draft")}
 
     cure = "It holds something private. Leave out any name, path or key that it can do without."
     if found := rules(text):

@@ -30,9 +30,9 @@ def judge(request: Texts) -> Findings:
 
 def findings(page: str, place: str) -> list[Finding]:
     if place.endswith(".css"):
-        return redact.findings_in(_with_embedded(page), place)
+        return redact.findings(_with_embedded(page), place)
     is_markup = place.lower().endswith(("html", "xml"))
-    return redact.findings_in(readable(page) if is_markup else [page], place)
+    return redact.findings(readable(page) if is_markup else [page], place)
 
 
 def _with_embedded(text: str) -> list[str]:

@@ -70,7 +70,7 @@ def judge_facts(desk: Desk, facts: Facts) -> tuple[Finding, ...]:
 
 
 def _placed(findings: Iterable[Finding], ours: Container[str]) -> tuple[Finding, ...]:
-    """A name that the jail only repeats from us may be printed as a place."""
+    """A jail's words are not printed, unless they only repeat a place that we gave it."""
     return tuple(
         each.model_copy(update={"place": each.name, "name": ""}) if each.name in ours else each
         for each in findings

@@ -113,9 +113,8 @@ def _is_mixture(before: str, written: str, after: str) -> bool:
     if not values.is_password(value):
         return False
     has_digit = re.search(r"\d", value)
-    if (has_digit and re.search(r"[!@#$%^&*]", value)) or re.fullmatch(
-        r"[A-Z][a-z]+(123\d*|20[0-3]\d)", value
-    ):
+    ends_in_count_or_year = re.fullmatch(r"[A-Z][a-z]+(123\d*|20[0-3]\d)", value)
+    if ends_in_count_or_year or (has_digit and re.search(r"[!@#$%^&*]", value)):
         return True
     if is_login:
         return not is_name or bool(re.search(r"[A-Za-z]\d{3}", value))

@@ -36,7 +36,7 @@ WINDOWS_FOLDERS = re.compile(
     r"(?i)windows|winnt|program|progra~|users|documents|python|msys|mingw|cygwin|inetpub|xampp|ruby|perl|vcpkg"
 )
 INSIDE_A_HOME = vocabulary("AppData Desktop Documents Downloads Library")
-"""They come first once a stand-in such as `<you>` is read as a tag."""
+"""In `/Users/<you>/Desktop`, a view drops `<you>` as a tag, so the folder looks like a user."""
 WEB_PAGE = re.compile(r"\.(html?|[jt]sx?|php|py|vue|md|png|svg|css|json)$")
 
 PUBLIC_HOSTS = re.compile(

@@ -58,10 +58,10 @@ NO_KEY = re.compile(
 )
 WORD = re.compile(r"[A-Z][a-z]*[aeiou][a-z]{2,}|[A-Z][a-z]{2,}[aeiouy][a-z]*|Key")
 GOES_ON = re.compile(r"\.[\w.]|[@(\\%$…]")
-"""As a file's name, an address or a call, or cut short."""
+"""After a string that is part of a file's name, an address or a call, or is cut short."""
 HOLDS_A_NUMBER = re.compile(r"[0-9a-f]{7}|[0-9A-F]{12}|0x[0-9A-F]{4}")
 IN_A_BLOCK = re.compile(r"[\w+/]{40}|-----")
-"""Of a certificate, say."""
+"""Near a line of a longer block, such as a certificate."""
 FARTHEST_LABEL = 16
 """In words."""
 LONGEST_KEY = 200

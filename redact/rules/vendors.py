@@ -56,7 +56,7 @@ WHOLE_FORMS = {
     r"\boy2": r"\boy2[a-z0-9]{43}\b",  # NuGet
     r"\bcio\w{12}": r"\bcio[a-z]*[A-Z0-9][A-Za-z0-9]{24,31}\b",  # crates.io
 }
-"""By clue."""
+"""Each key's whole pattern, under its clue."""
 
 WEBHOOKS = either(
     r"""

@@ -28,16 +28,18 @@ def redact(
     """Look for credentials, internal paths and private terms. Exits with 1 on any hit."""
     if self_test == bool(paths):
         raise Misconfigured("give the files or folders to judge, or --self-test, but not both")
-    if not paths:
-        _self_test(denylist, home, as_json)
-        return
 
     from nightdesk.core.home import Home
     from nightdesk.steps import gate, gate_files
 
-    has_terms = denylist or home or Home.find().settings.exists() or Home.find().denylist.exists()
+    own = Home.find(home)
+    if not paths:
+        _self_test(denylist or own.denylist, as_json)
+        return
+
+    has_terms = denylist or home or own.settings.exists() or own.denylist.exists()
     judged = refused = 0
-    with gate.without_home(_chosen(denylist, home) if has_terms else None) as jail:
+    with gate.without_home((denylist or own.denylist) if has_terms else None) as jail:
         for path, hits in gate_files.judge(jail, paths):
             judged += 1
             refused += bool(hits)
@@ -45,12 +47,6 @@ def redact(
     if not as_json:
         show(f"{judged:,} {'file' if judged == 1 else 'files'} judged, {refused:,} refused.")
     raise typer.Exit(Refused.status if refused else 0)
-
-
-def _chosen(denylist: Path | None, home: Path | None) -> Path:
-    from nightdesk.core.home import Home
-
-    return denylist or Home.find(home).denylist
 
 
 def _print(path: Path, hits: "tuple[Hit, ...]", as_json: bool) -> None:
@@ -62,10 +58,10 @@ def _print(path: Path, hits: "tuple[Hit, ...]", as_json: bool) -> None:
         show(f"{path}:{hit.line}: {hit.rule}" if hit.line else f"{path}: {hit.rule}")
 
 
-def _self_test(denylist: Path | None, home: Path | None, as_json: bool) -> None:
+def _self_test(denylist: Path, as_json: bool) -> None:
     from nightdesk.steps import gate
 
-    with gate.without_home(_chosen(denylist, home)) as jail:
+    with gate.without_home(denylist) as jail:
         result = gate.self_test_in(jail)
     if as_json:
         print(result.model_dump_json(exclude={"version"}))
