@@ -12,6 +12,8 @@ LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]+\)")
 class DraftSentence(NamedTuple):
     text: str
     opens_block: bool
+    cited: tuple[str, ...]
+    """By its block."""
 
 
 def of(markdown: str) -> list[DraftSentence]:
@@ -20,5 +22,6 @@ def of(markdown: str) -> list[DraftSentence]:
     for block in re.split(r"\n\s*\n|\n(?=[-*#] |##)", markdown.replace(labels.INVITATION, "")):
         text = " ".join(LINK.sub(r"\1", CITATION.sub("", block.replace("\n>", " "))).split())
         parts = [text] if text.startswith(("#", ">")) else sentences.split(text)
-        found += [DraftSentence(part, not position) for position, part in enumerate(parts)]
+        cited = tuple(CITATION.findall(block))
+        found += [DraftSentence(part, not position, cited) for position, part in enumerate(parts)]
     return found

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -14,10 +15,16 @@ from handoff.records.facts import Fact
 from handoff.records.writing import MAX_OBJECTIONS, CheckRequest, Doubt, Doubts
 from text import dialogue, draft_sentences, labels
 from text.dialogue import Numbered
+from text.draft_sentences import DraftSentence
 from text.visible import one_line
 
 CONTRACT = Path(__file__).with_name("contract.md")
 MOST_CHARACTERS = 80_000
+MOST_FOR_A_REVISION = 25_000
+REVISED = (
+    "\nThis is a revision. The other sentences have passed, and their dialogue may not be shown. "
+    "Write notes on these alone, and judge them where they now stand: {}."
+)
 MOST_OF_A_MESSAGE = 8000
 BESIDE_A_QUOTE = 6
 """Sentences on either side that are shown even when the dialogue is too long to show whole exchanges."""
@@ -33,8 +40,14 @@ class Verdicts(Part):
 
 def check(request: CheckRequest) -> Doubts:
     sentences = draft_sentences.of(request.draft.markdown)
-    cited = [fact for fact in request.facts.facts if fact.id in request.cited]
-    lines = _around(cited, dialogue.numbered(request.dialogue.sessions))
+    fresh = _fresh(request, sentences)
+    is_whole = len(fresh) > len(sentences) / 2 or len(request.earlier_doubts) == MAX_OBJECTIONS
+    names = {name for number in fresh for name in sentences[number - 1].cited}
+    if is_whole or not names:
+        names = set(request.cited)
+    cited = [fact for fact in request.facts.facts if fact.id in names]
+    most = MOST_CHARACTERS if is_whole else MOST_FOR_A_REVISION
+    lines = _around(cited, dialogue.numbered(request.dialogue.sessions), most)
     text = "\n".join(
         [
             *_known(request, cited),
@@ -42,9 +55,22 @@ def check(request: CheckRequest) -> Doubts:
             dialogue.set_out(lines, zone=ZoneInfo(request.facts.timezone)),
             "\n=== THE DRAFT\n",
             *("\n" * each.opens_block + f"S{number} {each.text}" for number, each in enumerate(sentences, 1)),
+            "" if is_whole else REVISED.format(", ".join(f"S{number}" for number in fresh)),
         ]
     )
     return _doubts(CONTRACT, text)
+
+
+def _fresh(request: CheckRequest, sentences: Sequence[DraftSentence]) -> list[int]:
+    """The numbers of those that have not yet passed as they stand, after the sentence that they follow."""
+    before = [
+        "",
+        *(each.text for each in draft_sentences.of(request.earlier.markdown if request.earlier else "")),
+    ]
+    doubted = {doubt.sentence for doubt in request.earlier_doubts}
+    passed = {pair for number, pair in enumerate(pairwise(before), 1) if number not in doubted}
+    pairs = pairwise(["", *(each.text for each in sentences)])
+    return [number for number, pair in enumerate(pairs, 1) if pair not in passed] or [len(sentences)]
 
 
 def check_answer(request: AnswerCheck) -> Doubts:
@@ -83,7 +109,7 @@ def _known(request: CheckRequest, cited: Sequence[Fact]) -> Iterator[str]:
             yield from (one_line(f"Asked today or for an earlier issue: {each.text}") for each in fact.quotes)
 
 
-def _around(cited: Sequence[Fact], lines: Sequence[Numbered]) -> list[Numbered]:
+def _around(cited: Sequence[Fact], lines: Sequence[Numbered], most: int) -> list[Numbered]:
     """The cited words, their exchanges, those on either side, and then the rest of their sessions."""
     quotes: dict[object, list[str]] = {}
     for quote in (quote for fact in cited for quote in fact.quotes):
@@ -115,7 +141,7 @@ def _around(cited: Sequence[Fact], lines: Sequence[Numbered]) -> list[Numbered]:
     shown: dict[int, Numbered] = {}
     for more in widening:
         wider = shown | {line.number: line for line in more}
-        if shown and len(dialogue.set_out([wider[number] for number in sorted(wider)])) > MOST_CHARACTERS:
+        if shown and len(dialogue.set_out([wider[number] for number in sorted(wider)])) > most:
             break
         shown = wider
     return [shown[number] for number in sorted(shown)]

@@ -92,6 +92,9 @@ class CheckRequest(Record):
     facts: Facts
     dialogue: DayDialogue
     owner: Line
+    earlier: Draft | None = None
+    """The last draft that the checker judged, and its doubts."""
+    earlier_doubts: tuple[Doubt, ...] = ()
 
 
 class Doubts(Record):

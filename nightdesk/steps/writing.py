@@ -65,6 +65,8 @@ def write_issue(
     )
     first = Assignment(material=material, use_model=bool(dialogue), voice=writer.voice, recent=tuple(recent))
 
+    judged: list[tuple[Draft, Doubts]] = []
+
     def write(assignment: Assignment) -> Draft:
         return composer.ask(WRITE_ISSUE, assignment, model.calls(desk, "issue", 1) if dialogue else {})
 
@@ -72,9 +74,17 @@ def write_issue(
         checked = _gated(desk, Submission(material=material, draft=draft))
         if checked.objections or not dialogue:
             return checked, Doubts()
-        owner = material.publication.owner
-        request = CheckRequest(draft=draft, cited=checked.cited, facts=facts, dialogue=dialogue, owner=owner)
+        request = CheckRequest(
+            draft=draft,
+            cited=checked.cited,
+            facts=facts,
+            dialogue=dialogue,
+            owner=material.publication.owner,
+            earlier=judged[-1][0] if judged else None,
+            earlier_doubts=judged[-1][1].doubts if judged else (),
+        )
         doubts = desk.run(CHECK_MEANING, request, calls=model.calls(desk, "issue", CHECK_TRIES))
+        judged.append((draft, doubts))
         desk.audit("refused" if doubts.doubts else "passed", f"meaning of {slug}", describe(doubts))
         return checked, doubts
 

@@ -58,7 +58,7 @@ def test_a_failed_draft_goes_back_with_the_findings(desk):
     invented = GOOD_DRAFT.replace("sixty minutes", "eight weeks")
     with ScriptedModel(invented, f"```markdown\n{GOOD_DRAFT}```", NO_FAULT) as model:
         entry = write(desk, **model.settings(voice="Dry, never breathless."))
-    assert "Dry, never breathless." in model.prompt(0) and "(conclusion, SUPERSEDED)" in model.prompt(0)
+    assert "Dry, never breathless." in model.prompt(0) and "(SUPERSEDED)" in model.prompt(0)
     assert "Drop 'eight weeks'" in model.prompt(1)
     assert entry.markdown == f"{GOOD_DRAFT}\n{labels.INVITATION}\n"
     assert entry.byline == "Written by scripted"
@@ -119,3 +119,13 @@ def test_a_verdict_that_the_checker_never_saw_is_not_published(desk):
     assert [(fact.kind, fact.who_was_right) for fact in receipts if fact.id == "f0000003"] == [
         ("open_question", None)
     ]
+
+
+@pytest.mark.parametrize(
+    ("revised", "named"), [(GOOD_DRAFT, "S2."), (GOOD_DRAFT.replace("# ", "# So, ", 1), "S1, S2.")]
+)
+def test_a_revision_is_judged_where_it_changed_and_where_it_was_doubted(desk, revised, named):
+    doubt = {"faults": [{"sentence": 2, "reason": "unsupported"}]}
+    with ScriptedModel(GOOD_DRAFT, doubt, revised, NO_FAULT) as model:
+        write(desk, **model.settings())
+    assert "revision" not in model.prompt(1) and f"where they now stand: {named}" in model.prompt(3)
