@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import Any, cast
 
 from handoff.errors import Misconfigured
 from handoff.record import Part
@@ -26,8 +27,12 @@ def stamp(moment: datetime | None = None) -> str:
     return (moment or now()).astimezone(UTC).isoformat(timespec="microseconds")
 
 
+sqlite3.register_adapter(datetime, stamp)
+sqlite3.register_adapter(date, date.isoformat)
+
+
 class Ledger(sqlite3.Connection):
-    """A statement outside `transaction` commits by itself."""
+    """A statement outside `transaction` commits by itself. A time or date can be given as it is."""
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -57,16 +62,34 @@ class Ledger(sqlite3.Connection):
             if self.in_transaction:
                 self.execute("RELEASE part")
 
+    def column(self, query: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.execute(query, values)]
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        return next(iter(self.column(query, *values)), None)
+
+    def count(self, rows: str, *values: object) -> int:
+        """`rows` is what follows FROM."""
+        return int(self.value(f"SELECT count(*) FROM {rows}", *values))
+
+    def has(self, rows: str, *values: object) -> bool:
+        return bool(self.value(f"SELECT EXISTS (SELECT 1 FROM {rows})", *values))
+
+    def insert(self, table: str, **columns: object) -> int:
+        """Returns the new row's id."""
+        query = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        return self.execute(query, [*map(_stored, columns.values())]).lastrowid or 0
+
     def update(self, table: str, key: Mapping[str, object], **columns: object) -> None:
-        """Set columns of the row that `key` names. Times, dates and records are stored as text."""
+        """Set columns of the row that `key` names."""
         names, where = (", ".join(f"{name} = ?" for name in columns), "".join(f" AND {n} = ?" for n in key))
         values = [*map(_stored, columns.values()), *key.values()]
         self.execute(f"UPDATE {table} SET {names} WHERE true{where}", values)
 
     def recall(self, name: str) -> str | None:
         """A cursor, or something else that only saves work. No lifecycle keeps its state here."""
-        row = self.execute("SELECT value FROM memory WHERE name = ?", (name,)).fetchone()
-        return str(row[0]) if row else None
+        return cast(str | None, self.value("SELECT value FROM memory WHERE name = ?", name))
 
     def remember(self, name: str, value: str | None) -> None:
         if value is None:
@@ -76,8 +99,6 @@ class Ledger(sqlite3.Connection):
 
 
 def _stored(value: object) -> object:
-    if isinstance(value, date):
-        return stamp(value) if isinstance(value, datetime) else value.isoformat()
     return value.model_dump_json() if isinstance(value, Part) else value
 
 
@@ -117,7 +138,7 @@ def _open(path: Path) -> Ledger:
 
 def _migrate(ledger: Ledger, path: Path) -> None:
     def found() -> int:
-        return int(ledger.execute("PRAGMA user_version").fetchone()[0])
+        return int(ledger.value("PRAGMA user_version"))
 
     newest = max(int(folder.name) for folder in FORMATS.iterdir())
     if found() > newest:

@@ -40,8 +40,7 @@ def add(ledger: Ledger, slug: str, change: Correction | Strike) -> None:
 
 
 def move(ledger: Ledger, amendment: Amendment, to: State, **columns: object) -> None:
-    lifecycle.check(NEXT, f"amendment {amendment.id}", get(ledger, amendment.id).state, to)
-    ledger.update("amendments", {"id": amendment.id}, state=to, **columns)
+    lifecycle.move(ledger, "amendments", {"id": amendment.id}, NEXT, to, **columns)
 
 
 def get(ledger: Ledger, number: int) -> Amendment:
@@ -58,13 +57,11 @@ def strikes_under_way(ledger: Ledger) -> list[Amendment]:
 
 def still_holding_struck(ledger: Ledger) -> set[str]:
     """The entries that a strike has not yet been applied to. Nothing may be made from them."""
-    query = "SELECT slug FROM amendments WHERE kind = 'strike' AND state = 'ordered'"
-    return {row[0] for row in ledger.execute(query)}
+    return set(ledger.column("SELECT slug FROM amendments WHERE kind = 'strike' AND state = 'ordered'"))
 
 
 def former_hashes(ledger: Ledger, slug: str) -> set[str]:
-    query = "SELECT replaces FROM amendments WHERE slug = ? AND replaces NOT NULL"
-    return {row[0] for row in ledger.execute(query, (slug,))}
+    return set(ledger.column("SELECT replaces FROM amendments WHERE slug = ? AND replaces NOT NULL", slug))
 
 
 def _select(ledger: Ledger, where: str, states: tuple[issues.State, ...]) -> list[Amendment]:

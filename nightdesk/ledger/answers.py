@@ -7,7 +7,7 @@ from handoff import record
 from handoff.record import MIB, Part, Record, Sha256
 from handoff.records.answers import Question
 from handoff.records.mail import MessageId
-from nightdesk.ledger import Ledger, lifecycle, now, stamp
+from nightdesk.ledger import Ledger, lifecycle, now
 
 State = Literal[
     "offered",
@@ -126,12 +126,8 @@ def mailing(number: int) -> str:
 
 
 def add(ledger: Ledger, message: str, reader: str, asked: Asked, state: State) -> int:
-    added = ledger.execute(
-        "INSERT INTO answers (message, reader, received, slug, state, changed, asked)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (message, reader, stamp(), asked.question.slug, state, stamp(), record.encode(asked)),
-    )
-    return int(added.lastrowid or 0)
+    about = {"message": message, "reader": reader, "slug": asked.question.slug, "asked": record.encode(asked)}
+    return ledger.insert("answers", **about, state=state, received=now(), changed=now())
 
 
 def select(ledger: Ledger, where: str, *values: object) -> list[AnswerRow]:
@@ -169,11 +165,8 @@ def in_states(ledger: Ledger, *states: State) -> list[AnswerRow]:
 def move(
     ledger: Ledger, number: int, to: State, reason: Cause | None = None, detail: str = "", **columns: object
 ) -> None:
-    with ledger.transaction():
-        lifecycle.check(NEXT, f"answer {number}", state(ledger, number), to)
-        ledger.update(
-            "answers", {"id": number}, state=to, changed=now(), reason=reason, detail=detail, **columns
-        )
+    columns |= {"changed": now(), "reason": reason, "detail": detail}
+    lifecycle.move(ledger, "answers", {"id": number}, NEXT, to, **columns)
 
 
 def advance(
@@ -198,18 +191,12 @@ def set_reason(ledger: Ledger, number: int, reason: Cause, detail: str = "") -> 
 def count_since(
     ledger: Ledger, moment: Moment, since: datetime, other_than: int, reader: str | None = None
 ) -> int:
-    return int(
-        ledger.execute(
-            f"SELECT count(*) FROM answers WHERE {moment} BETWEEN ? AND ? AND id != ?"
-            " AND (? IS NULL OR reader = ?)",
-            (stamp(since), stamp(), other_than, reader, reader),
-        ).fetchone()[0]
-    )
+    rows = f"answers WHERE {moment} BETWEEN ?1 AND ?2 AND id != ?3 AND (?4 IS NULL OR reader = ?4)"
+    return ledger.count(rows, since, now(), other_than, reader)
 
 
 def has_gone(ledger: Ledger, message: str, other_than: int) -> bool:
-    query = "SELECT 1 FROM answers WHERE message = ? AND id != ? AND went NOT NULL"
-    return ledger.execute(query, (message, other_than)).fetchone() is not None
+    return ledger.has("answers WHERE message = ? AND id != ? AND went NOT NULL", message, other_than)
 
 
 def thread(ledger: Ledger, reader: str, slug: str | None, turns: int) -> list[AnswerRow]:
@@ -219,18 +206,15 @@ def thread(ledger: Ledger, reader: str, slug: str | None, turns: int) -> list[An
 
 
 def of_reader(ledger: Ledger, reader: str) -> list[int]:
-    return [row[0] for row in ledger.execute("SELECT id FROM answers WHERE reader = ?", (reader,))]
+    return ledger.column("SELECT id FROM answers WHERE reader = ?", reader)
 
 
 def older_than(ledger: Ledger, moment: datetime) -> list[int]:
-    query = "SELECT id FROM answers WHERE received < ? AND reader NOT NULL"
-    return [row[0] for row in ledger.execute(query, (stamp(moment),))]
+    return ledger.column("SELECT id FROM answers WHERE received < ? AND reader NOT NULL", moment)
 
 
 def erase(ledger: Ledger, number: int, reason: Cause) -> None:
     """Drop the person and the text. What remains is counted by `status`, and stops a second answer."""
     if state(ledger, number) in (*OPEN, "sending"):
         move(ledger, number, "closed", reason)
-    ledger.execute(
-        "UPDATE answers SET reader = NULL, asked = NULL, answer = NULL, body = NULL WHERE id = ?", (number,)
-    )
+    ledger.update("answers", {"id": number}, reader=None, asked=None, answer=None, body=None)

@@ -28,18 +28,18 @@ def approve_projects(ledger: Ledger, names: Iterable[str]) -> None:
 
 
 def approved_projects(ledger: Ledger) -> set[str]:
-    return {row[0] for row in ledger.execute("SELECT name FROM approved_projects")}
+    return set(ledger.column("SELECT name FROM approved_projects"))
 
 
 def in_a_row(ledger: Ledger) -> int:
     """The longest run of issues that the owner released unchanged, since the last kill or strike."""
-    rows = ledger.execute(
+    released = ledger.column(
         "SELECT slug IN released_unchanged FROM issues"
         " WHERE slug BETWEEN (SELECT min(slug) FROM released_unchanged)"
         " AND (SELECT max(slug) FROM released_unchanged)"
         " AND state NOT IN ('new', 'quiet', 'refused') AND slug NOT LIKE '%-wire' ORDER BY slug"
     )
-    return max((len(list(run)) for counts, run in groupby(row[0] for row in rows) if counts), default=0)
+    return max((len(list(run)) for counts, run in groupby(released) if counts), default=0)
 
 
 def start_count_again(ledger: Ledger) -> None:
@@ -52,7 +52,7 @@ def strike(ledger: Ledger, day: str, fact: str) -> None:
 
 
 def was_struck(ledger: Ledger, day: str, since: str = "") -> bool:
-    return bool(ledger.execute("SELECT 1 FROM struck WHERE day = ? AND at >= ?", (day, since)).fetchone())
+    return ledger.has("struck WHERE day = ? AND at >= ?", day, since)
 
 
 def taken_back(ledger: Ledger, issue: Issue) -> list[str]:

@@ -12,8 +12,8 @@ STRUCK_KEPT = 500
 
 
 def find(ledger: Ledger, kind: type[R], key: str) -> R | None:
-    row = ledger.execute("SELECT choice FROM choices WHERE key = ?", (key,)).fetchone()
-    return record.decode(kind, row[0]) if row else None
+    stored = ledger.value("SELECT choice FROM choices WHERE key = ?", key)
+    return record.decode(kind, stored) if stored else None
 
 
 def store(ledger: Ledger, key: str, choice: Record) -> None:
@@ -39,5 +39,4 @@ def struck_words(ledger: Ledger) -> tuple[Fact, ...]:
 
 def has_lost_strikes(ledger: Ledger, day: str) -> bool:
     """Whether something was struck from this day whose words are not known, as in a format 1 home."""
-    query = "SELECT 1 FROM struck WHERE day = ? AND fact NOT IN (SELECT fact FROM struck_words)"
-    return ledger.execute(query, (day,)).fetchone() is not None
+    return ledger.has("struck WHERE day = ? AND fact NOT IN (SELECT fact FROM struck_words)", day)

@@ -27,7 +27,7 @@ BACK_OFF = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 15, 30, 60, *[
 """The wait after each deferral, three days in all. One more, and the delivery has failed."""
 
 # A time further off than any wait was set by a clock that has since jumped back.
-DUE = "state = 'queued' AND (due <= :now OR due > :horizon)"
+DUE = "state = 'queued' AND (due <= ? OR due > ?)"
 
 
 class DeliveryRow(NamedTuple):
@@ -84,8 +84,8 @@ def in_state(ledger: Ledger, state: State) -> list[DeliveryRow]:
 
 
 def gone_since(ledger: Ledger, moment: datetime) -> int:
-    query = "SELECT count(*) FROM deliveries WHERE state IN ('sent', 'unknown') AND changed BETWEEN ? AND ?"
-    return int(ledger.execute(query, (stamp(moment), stamp())).fetchone()[0])
+    rows = "deliveries WHERE state IN ('sent', 'unknown') AND changed BETWEEN ? AND ?"
+    return ledger.count(rows, moment, stamp())
 
 
 def counts(ledger: Ledger, mailing: str) -> Counter[State]:
@@ -104,19 +104,16 @@ def due(ledger: Ledger, mailing: str) -> list[int]:
 
     Deliveries that were tried before come last, so that one which stops a run does not stop the next.
     """
-    rows = ledger.execute(
-        f"SELECT id FROM deliveries AS this WHERE mailing = :mailing AND {DUE}"
+    query = (
+        f"SELECT id FROM deliveries AS this WHERE mailing = ? AND {DUE}"
         " ORDER BY CASE WHEN reason != '' THEN changed END,"
-        " (SELECT max(changed) FROM deliveries WHERE address = this.address AND state = 'sent'), id",
-        {"mailing": mailing, **_times()},
+        " (SELECT max(changed) FROM deliveries WHERE address = this.address AND state = 'sent'), id"
     )
-    return [row[0] for row in rows]
+    return ledger.column(query, mailing, *_times())
 
 
 def due_mailings(ledger: Ledger) -> list[str]:
-    return [
-        row[0] for row in ledger.execute(f"SELECT DISTINCT mailing FROM deliveries WHERE {DUE}", _times())
-    ]
+    return ledger.column(f"SELECT DISTINCT mailing FROM deliveries WHERE {DUE}", *_times())
 
 
 def move(ledger: Ledger, delivery: int, to: State, why: Reason | None = None) -> None:
@@ -129,10 +126,8 @@ def defer(ledger: Ledger, delivery: int, why: Reason | None) -> None:
     row = find(ledger, delivery)
     if row and row.deferrals < len(BACK_OFF):
         move(ledger, delivery, "queued", why)
-        ledger.execute(
-            "UPDATE deliveries SET deferrals = deferrals + 1, due = ? WHERE id = ?",
-            (stamp(clock.now() + BACK_OFF[row.deferrals]), delivery),
-        )
+        again = clock.now() + BACK_OFF[row.deferrals]
+        ledger.update("deliveries", {"id": delivery}, deferrals=row.deferrals + 1, due=again)
     else:
         move(ledger, delivery, "failed", why)
 
@@ -141,7 +136,7 @@ def note_bounce(ledger: Ledger, row: DeliveryRow) -> list[str]:
     """Returns every address from which this mailing has bounced."""
     ledger.execute("UPDATE deliveries SET reason = 'send.bounced', numbers = '' WHERE id = ?", (row.id,))
     query = "SELECT address FROM deliveries WHERE mailing = ? AND reason = 'send.bounced'"
-    return [found[0] for found in ledger.execute(query, (row.mailing,))]
+    return ledger.column(query, row.mailing)
 
 
 def cancel(ledger: Ledger, mailing: str) -> int:
@@ -214,9 +209,9 @@ def _move(ledger: Ledger, to: State, why: Reason | None, where: str, value: str 
     ).rowcount
 
 
-def _times() -> dict[str, str]:
-    now = clock.now()
-    return {"now": stamp(now), "horizon": stamp(now + BACK_OFF[-1])}
+def _times() -> tuple[datetime, datetime]:
+    """The two values for `DUE`."""
+    return (now := clock.now()), now + BACK_OFF[-1]
 
 
 _BEFORE = {to: ", ".join(f"'{state}'" for state in NEXT if to in NEXT[state]) for to in NEXT}

@@ -57,11 +57,11 @@ def readers_waiting(ledger: Ledger) -> int:
         "SELECT count(DISTINCT address) FROM digest_items JOIN readers USING (address)"
         " WHERE mailing IS NULL AND NOT correction AND state = 'subscribed'"
     )
-    return int(ledger.execute(query).fetchone()[0])
+    return int(ledger.value(query))
 
 
 def has_begun(ledger: Ledger, day: date) -> bool:
-    return bool(ledger.execute("SELECT 1 FROM digests WHERE day = ?", (str(day),)).fetchone())
+    return ledger.has("digests WHERE day = ?", day)
 
 
 def begin(ledger: Ledger, day: date, allowed: Collection[Item]) -> None:
@@ -81,7 +81,7 @@ def begin(ledger: Ledger, day: date, allowed: Collection[Item]) -> None:
             groups[frozenset(items)].append(address)
     for number, (shared, addresses) in enumerate(groups.items(), 1):
         mailing = f"digest:{day}-{number}"
-        ledger.execute("INSERT INTO digests VALUES (?, ?, NULL)", (mailing, str(day)))
+        ledger.insert("digests", mailing=mailing, day=day)
         ledger.executemany(
             "UPDATE digest_items SET mailing = ? WHERE slug = ? AND correction = ? AND address = ?",
             ((mailing, *item, address) for item in shared for address in addresses),
@@ -90,11 +90,10 @@ def begin(ledger: Ledger, day: date, allowed: Collection[Item]) -> None:
 
 def under_way(ledger: Ledger) -> list[str]:
     """Also one that has ended, if the owner has queued a delivery of it again."""
-    rows = ledger.execute(
+    return ledger.column(
         "SELECT mailing FROM digests WHERE ended IS NULL"
         " OR mailing IN (SELECT mailing FROM deliveries WHERE state = 'queued')"
     )
-    return [row[0] for row in rows]
 
 
 def end(ledger: Ledger, mailing: str) -> None:
@@ -107,16 +106,14 @@ def items(ledger: Ledger, mailing: str) -> list[Item]:
 
 
 def recipients(ledger: Ledger, mailing: str) -> list[str]:
-    query = "SELECT DISTINCT address FROM digest_items WHERE mailing = ?"
-    return [row[0] for row in ledger.execute(query, (mailing,))]
+    return ledger.column("SELECT DISTINCT address FROM digest_items WHERE mailing = ?", mailing)
 
 
 def readers_of(ledger: Ledger, slug: str) -> int:
     """How many get this issue in a digest, or have."""
-    query = "SELECT count(*) FROM digest_items WHERE slug = ? AND NOT correction"
-    return int(ledger.execute(query, (slug,)).fetchone()[0])
+    return ledger.count("digest_items WHERE slug = ? AND NOT correction", slug)
 
 
 def mailings_with(ledger: Ledger, slug: str) -> list[str]:
     query = "SELECT DISTINCT mailing FROM digest_items WHERE slug = ? AND NOT correction AND mailing NOT NULL"
-    return [row[0] for row in ledger.execute(query, (slug,))]
+    return ledger.column(query, slug)

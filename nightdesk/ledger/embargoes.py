@@ -52,23 +52,17 @@ def hold(ledger: Ledger, day: date, declared: Iterable[Embargo]) -> None:
     """A session has one in each project, however many days it runs over."""
     with ledger.transaction():
         held = {_session(each): each.number for each in in_state(ledger, "held")}
-        ledger.executemany(
-            "REPLACE INTO embargoes (rowid, day, embargo) VALUES (?, ?, ?)",
-            (
-                (held.get((each.conversation, each.project)), str(day), record.encode(each))
-                for each in declared
-            ),
-        )
+        for each in declared:
+            row = (held.get((each.conversation, each.project)), day, record.encode(each))
+            ledger.execute("REPLACE INTO embargoes (rowid, day, embargo) VALUES (?, ?, ?)", row)
 
 
 def lift(ledger: Ledger, held: StoredEmbargo) -> None:
     """Its remark stays in the transcript, so the time of the lifting is kept in place of the remark's."""
-    lifted = held.embargo.model_copy(update={"at": now()})
+    lifted = record.encode(held.embargo.model_copy(update={"at": now()}))
     with ledger.transaction():
         while own := [each for each in in_state(ledger, "held") if _session(each) == _session(held)]:
-            ledger.update(
-                "embargoes", {"rowid": own[0].number}, state="lifted", embargo=record.encode(lifted)
-            )
+            ledger.update("embargoes", {"rowid": own[0].number}, state="lifted", embargo=lifted)
 
 
 def _session(stored: StoredEmbargo) -> tuple[str, str]:

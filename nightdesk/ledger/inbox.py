@@ -98,12 +98,11 @@ class InboxRow(NamedTuple):
 
 
 def is_known(ledger: Ledger, envelope: Envelope) -> bool:
-    return ledger.execute("SELECT 1 FROM inbox WHERE key = ?", (_key(envelope),)).fetchone() is not None
+    return ledger.has("inbox WHERE key = ?", _key(envelope))
 
 
 def ending(ledger: Ledger, envelope: Envelope) -> Ending | None:
-    row = ledger.execute("SELECT reason FROM inbox WHERE key = ?", (_key(envelope),)).fetchone()
-    return (row[0] or None) if row else None
+    return ledger.value("SELECT reason FROM inbox WHERE key = ?", _key(envelope)) or None
 
 
 def add(ledger: Ledger, envelope: Envelope, raw: Raw, to: Queue | Ending) -> None:
@@ -120,32 +119,28 @@ def add(ledger: Ledger, envelope: Envelope, raw: Raw, to: Queue | Ending) -> Non
 def move(ledger: Ledger, message: int, to: Queue | Ending) -> None:
     lifecycle.check(NEXT, f"message {message}", queue_of(ledger, message), "closed" if to in MEANING else to)
     if to in NEXT:
-        ledger.execute("UPDATE inbox SET route = ? WHERE id = ?", (to, message))
+        ledger.update("inbox", {"id": message}, route=to)
     else:
-        query = "UPDATE inbox SET route = 'closed', reason = ?, envelope = NULL, raw = NULL WHERE id = ?"
-        ledger.execute(query, (to, message))
+        ledger.update("inbox", {"id": message}, route="closed", reason=to, envelope=None, raw=None)
 
 
 def queue_of(ledger: Ledger, message: int) -> Queue | None:
     """None once it has ended, as when its sender was forgotten while it was being read."""
-    row = ledger.execute("SELECT route FROM inbox WHERE id = ? AND route != 'closed'", (message,)).fetchone()
-    return row[0] if row else None
+    return ledger.value("SELECT route FROM inbox WHERE id = ? AND route != 'closed'", message) or None
 
 
 def waiting(ledger: Ledger, queue: Queue) -> list[int]:
     """Senders take turns, so that one who floods keeps nobody else waiting. Vetted readers go first."""
-    rows = ledger.execute(
+    return ledger.column(
         "SELECT id FROM inbox LEFT JOIN readers ON sender = address WHERE route = ?"
         " ORDER BY row_number() OVER (PARTITION BY sender ORDER BY id), vetted DESC, id",
-        (queue,),
+        queue,
     )
-    return [row[0] for row in rows]
 
 
 def unread(ledger: Ledger) -> int:
     """How many messages from people wait to be read."""
-    query = "SELECT count(*) FROM inbox WHERE route IN ('order', 'reader', 'question')"
-    return int(ledger.execute(query).fetchone()[0])
+    return ledger.count("inbox WHERE route IN ('order', 'reader', 'question')")
 
 
 def load(ledger: Ledger, message: int) -> InboxRow | None:
@@ -165,9 +160,8 @@ def batch(ledger: Ledger, queue: Queue) -> list[InboxRow]:
 
 
 def cancel_joining(ledger: Ledger, address: str) -> bool:
-    query = "SELECT id FROM inbox WHERE route = 'subscribe' AND sender = ?"
-    rows = ledger.execute(query, (address,)).fetchall()
-    for (message,) in rows:
+    rows = ledger.column("SELECT id FROM inbox WHERE route = 'subscribe' AND sender = ?", address)
+    for message in rows:
         move(ledger, message, "unsubscribed")
     return bool(rows)
 
@@ -177,7 +171,7 @@ def endings(ledger: Ledger, since: datetime) -> dict[Ending, int]:
     rows = ledger.execute(
         "SELECT reason, count(*) FROM inbox WHERE route = 'closed' AND received >= ?"
         " GROUP BY 1 ORDER BY 2 DESC",
-        (stamp(since),),
+        (since,),
     )
     return dict(rows.fetchall())
 
@@ -189,34 +183,28 @@ def from_strangers(ledger: Ledger, since: datetime) -> int:
 
 
 def was_offered(ledger: Ledger, key: str) -> bool:
-    return bool(ledger.execute("SELECT 1 FROM inbox WHERE key = ? AND reason = 'offered'", (key,)).fetchone())
+    return ledger.has("inbox WHERE key = ? AND reason = 'offered'", key)
 
 
 def may_want_to_leave(ledger: Ledger, since: datetime) -> list[str]:
     """Senders whose request was not carried out, and who have not left since. Subscribers come first."""
-    rows = ledger.execute(
+    return ledger.column(
         "SELECT sender FROM inbox LEFT JOIN readers ON sender = address WHERE route = 'closed'"
         " AND received >= ? AND inbox.reason = 'may_want_to_leave' AND sender NOT NULL"
         " AND coalesce(state, 'subscribed') = 'subscribed' GROUP BY sender ORDER BY state IS NULL, sender",
-        (stamp(since),),
+        since,
     )
-    return [row[0] for row in rows]
 
 
 def expire(ledger: Ledger, before: datetime) -> None:
     """A message that still waits is spared: a clock that jumps must not lose it."""
-    ledger.execute(
-        "UPDATE inbox SET sender = NULL WHERE route = 'closed' AND received < ? AND sender NOT NULL",
-        (stamp(before),),
-    )
+    query = "UPDATE inbox SET sender = NULL WHERE route = 'closed' AND received < ? AND sender NOT NULL"
+    ledger.execute(query, (before,))
 
 
 def forget(ledger: Ledger, address: str) -> None:
-    ledger.execute(
-        "UPDATE inbox SET route = 'closed', reason = 'forgotten', sender = NULL, envelope = NULL, raw = NULL"
-        " WHERE sender = ?",
-        (address,),
-    )
+    erased = {"sender": None, "envelope": None, "raw": None}
+    ledger.update("inbox", {"sender": address}, route="closed", reason="forgotten", **erased)
 
 
 def _key(envelope: Envelope) -> str:

@@ -135,31 +135,28 @@ def get(ledger: Ledger, slug: str) -> Issue:
 
 
 def state(ledger: Ledger, slug: str) -> State | None:
-    row = ledger.execute("SELECT state FROM issues WHERE slug = ?", (slug,)).fetchone()
-    return row[0] if row else None
+    return ledger.value("SELECT state FROM issues WHERE slug = ?", slug) or None
 
 
 def in_states(ledger: Ledger, *states: State) -> list[Issue]:
-    return select(ledger, _among(states))
+    return select(ledger, _among(*states))
 
 
 def under_way(ledger: Ledger) -> list[Issue]:
     """Those that a run may be able to move. That leaves out the ones that wait for the owner."""
     waits = "state = 'written' AND approval = 'asked'"
-    return select(ledger, f"{_among(('new', *GOING_OUT))} AND NOT ({waits})")
+    return select(ledger, f"{_among('new', *GOING_OUT)} AND NOT ({waits})")
 
 
 def unseen(ledger: Ledger) -> list[Issue]:
     """Those that were put to the owner, or are to be, and of which no notice has arrived."""
     waits = "approval = 'asked' OR (approval = 'undecided' AND notice NOT NULL)"
-    return select(ledger, f"{_among(GOING_OUT)} AND ({waits}) AND arrived IS NULL")
+    return select(ledger, f"{_among(*GOING_OUT)} AND ({waits}) AND arrived IS NULL")
 
 
 def unjudged(ledger: Ledger, terms: str) -> list[Issue]:
     """Those that are public, or may become so, and were not held against this denylist."""
-    return select(
-        ledger, f"{_among((*GOING_OUT, *PUBLISHED, 'hiding', 'hidden'))} AND judged IS NOT ?", terms
-    )
+    return select(ledger, f"{_among(*GOING_OUT, *PUBLISHED, 'hiding', 'hidden')} AND judged IS NOT ?", terms)
 
 
 def begin(ledger: Ledger, slug: str) -> None:
@@ -171,9 +168,8 @@ def begin(ledger: Ledger, slug: str) -> None:
 def move(
     ledger: Ledger, slug: str, to: State, reason: Outcome | None = None, detail: str = "", **columns: object
 ) -> None:
-    with ledger.transaction():
-        lifecycle.check(NEXT, slug, state(ledger, slug), to)
-        note(ledger, slug, state=to, changed=now(), reason=reason, detail=detail, **columns)
+    columns |= {"changed": now(), "reason": reason, "detail": detail}
+    lifecycle.move(ledger, "issues", {"slug": slug}, NEXT, to, **columns)
 
 
 def advance(
@@ -247,8 +243,8 @@ def _write_copy(home: Home, entry: Entry, owner: str) -> None:
 def entry(ledger: Ledger, home: Home, slug: str) -> Entry:
     if not (digest := get(ledger, slug).sha256):
         raise Later(f"{slug} was struck meanwhile, and is written again")
-    if amended := ledger.execute("SELECT entry FROM amended_entries WHERE slug = ?", (slug,)).fetchone():
-        return record.decode(Entry, amended[0])
+    if amended := ledger.value("SELECT entry FROM amended_entries WHERE slug = ?", slug):
+        return record.decode(Entry, amended)
     try:
         return record.read(Entry, home.root / "issues" / f"{slug}.json", digest)
     except Broken:
@@ -260,22 +256,21 @@ def entry(ledger: Ledger, home: Home, slug: str) -> Entry:
 
 def listings(ledger: Ledger, *states: State) -> list[Listing]:
     """Oldest first. With no states given, of what is published."""
-    query = (
-        f"SELECT listing FROM issues WHERE {_among(states or PUBLISHED)} AND listing NOT NULL ORDER BY slug"
-    )
-    return [record.decode(Listing, row[0]) for row in ledger.execute(query)]
+    where = f"{_among(*states or PUBLISHED)} AND listing NOT NULL"
+    stored = ledger.column(f"SELECT listing FROM issues WHERE {where} ORDER BY slug")
+    return [record.decode(Listing, each) for each in stored]
 
 
 def published(ledger: Ledger) -> dict[str, str]:
     """The hash of each entry that was proven live and has not come down, by slug, oldest first."""
-    rows = ledger.execute(f"SELECT slug, sha256 FROM issues WHERE {_among(PUBLISHED)} ORDER BY slug")
+    rows = ledger.execute(f"SELECT slug, sha256 FROM issues WHERE {_among(*PUBLISHED)} ORDER BY slug")
     return dict(rows.fetchall())
 
 
 def newest_day(ledger: Ledger, *states: State) -> date | None:
     """The last day for which an issue was written, or the last in one of `states`."""
-    where = f"{_among(states or tuple(NEXT))} AND sha256 NOT NULL AND slug NOT LIKE '%-wire'"
-    slug = ledger.execute(f"SELECT max(slug) FROM issues WHERE {where}").fetchone()[0]
+    where = f"{_among(*states or NEXT)} AND sha256 NOT NULL AND slug NOT LIKE '%-wire'"
+    slug = ledger.value(f"SELECT max(slug) FROM issues WHERE {where}")
     return date.fromisoformat(slug) if slug else None
 
 
@@ -296,8 +291,8 @@ def is_article(slug: str) -> bool:
 
 def struck(ledger: Ledger) -> set[str]:
     """Of every day, since a continuing thread carries its goal into the next."""
-    return {row[0] for row in ledger.execute("SELECT fact FROM struck")}
+    return set(ledger.column("SELECT fact FROM struck"))
 
 
-def _among(states: tuple[State, ...]) -> str:
+def _among(*states: State) -> str:
     return f"state IN ({', '.join(map(repr, states))})"

@@ -16,7 +16,7 @@ def add(ledger: Ledger, item: Item) -> None:
 
 
 def has(ledger: Ledger, item: Item) -> bool:
-    return bool(ledger.execute("SELECT 1 FROM mentions WHERE slug = ? AND correction = ?", item).fetchone())
+    return ledger.has("mentions WHERE slug = ? AND correction = ?", *item)
 
 
 def waiting(ledger: Ledger) -> list[Item]:

@@ -21,18 +21,15 @@ MAILING = "notice:"
 def add(ledger: Ledger, notice: Notice, channels: Collection[Channel]) -> bool:
     """With no channel, the owner reads the terminal, where a notice is as soon as it is added."""
     with ledger.transaction():
-        if ledger.execute("SELECT 1 FROM notices WHERE key = ?", (notice.key,)).fetchone():
+        if ledger.has("notices WHERE key = ?", notice.key):
             return False
-        arrived, data = None if channels else stamp(), record.encode(notice)
-        added = ledger.execute(
-            "INSERT INTO notices (key, told, subject, bound, asks, notice, arrived)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (notice.key, stamp(), notice.subject, notice.bound, bool(notice.actions), data, arrived),
+        about = notice.model_dump(include={"key", "subject", "bound"})
+        times = {"told": stamp(), "arrived": None if channels else stamp()}
+        added = ledger.insert(
+            "notices", **about, **times, asks=bool(notice.actions), notice=record.encode(notice)
         )
-        ledger.executemany(
-            "INSERT INTO notices_owed (notice, channel, tried) VALUES (?, ?, ?)",
-            ((added.lastrowid, channel, stamp()) for channel in channels),
-        )
+        for channel in channels:
+            ledger.insert("notices_owed", notice=added, channel=channel, tried=stamp())
         return True
 
 
@@ -43,16 +40,13 @@ def find(ledger: Ledger, notice: int) -> sqlite3.Row:
 
 def withheld(ledger: Ledger, since: datetime) -> list[Notice]:
     """The notices for which fixed text went out. They are for the owner's own terminal."""
-    rows = ledger.execute(
-        "SELECT notice FROM notices WHERE notice IS NOT NULL AND told > ? AND withheld ORDER BY told",
-        (stamp(since),),
-    )
-    return [record.decode(Notice, row[0]) for row in rows]
+    query = "SELECT notice FROM notices WHERE notice NOT NULL AND told > ? AND withheld ORDER BY told"
+    return [record.decode(Notice, each) for each in ledger.column(query, since)]
 
 
 def count_told(ledger: Ledger, key_ending: str, since: datetime) -> int:
-    query = "SELECT count(*) FROM notices WHERE notice IS NOT NULL AND told BETWEEN ? AND ? AND key LIKE ?"
-    return int(ledger.execute(query, (stamp(since), stamp(), f"%{key_ending}")).fetchone()[0])
+    rows = "notices WHERE notice NOT NULL AND told BETWEEN ? AND ? AND key LIKE ?"
+    return ledger.count(rows, since, stamp(), f"%{key_ending}")
 
 
 def undelivered(ledger: Ledger) -> dict[Channel, int]:
@@ -78,8 +72,7 @@ def due(ledger: Ledger, channel: Channel) -> list[int]:
 
 
 def is_owed(ledger: Ledger, notice: int, channel: Channel) -> bool:
-    query = "SELECT 1 FROM notices_owed WHERE notice = ? AND channel = ?"
-    return ledger.execute(query, (notice, channel)).fetchone() is not None
+    return ledger.has("notices_owed WHERE notice = ? AND channel = ?", notice, channel)
 
 
 def put_off(ledger: Ledger, notices: Iterable[int], channel: Channel) -> None:
@@ -100,8 +93,8 @@ def settle(ledger: Ledger, notice: int, channel: Channel, arrived: bool) -> None
 
 
 def any_on_its_way(ledger: Ledger, since: datetime) -> bool:
-    query = "SELECT 1 FROM notices WHERE notice NOT NULL AND told > ? AND state = 'open' AND arrived IS NULL"
-    return ledger.execute(query, (stamp(since),)).fetchone() is not None
+    rows = "notices WHERE notice NOT NULL AND told > ? AND state = 'open' AND arrived IS NULL"
+    return ledger.has(rows, since)
 
 
 def owe_queued_mail(ledger: Ledger) -> None:
@@ -123,21 +116,17 @@ def close(ledger: Ledger, notice: int, state: Literal["used", "revoked"]) -> Non
 
 
 def revoke(ledger: Ledger, subject: str) -> None:
-    with ledger.transaction():
-        for row in ledger.execute("SELECT id FROM notices WHERE subject = ? AND asks", (subject,)).fetchall():
-            close(ledger, row["id"], "revoked")
+    _revoke(ledger, "subject = ? AND asks", subject)
 
 
 def drop_undelivered(ledger: Ledger, key: str | None) -> None:
     """For a notice that a newer one replaces, so that the owner does not get both."""
-    for row in ledger.execute("SELECT id FROM notices WHERE key = ? AND arrived IS NULL", (key,)).fetchall():
-        close(ledger, row["id"], "revoked")
+    _revoke(ledger, "key = ? AND arrived IS NULL", key)
 
 
 def revoke_all(ledger: Ledger) -> None:
-    with ledger.transaction():
-        for row in ledger.execute("SELECT id FROM notices WHERE state = 'open' AND asks").fetchall():
-            close(ledger, row["id"], "revoked")
+    """For a ledger from a backup, which cannot know which of its tokens were used since."""
+    _revoke(ledger, "state = 'open' AND asks")
 
 
 def forget(ledger: Ledger, subject: str) -> None:
@@ -146,13 +135,18 @@ def forget(ledger: Ledger, subject: str) -> None:
 
 
 def expire(ledger: Ledger, before: datetime) -> None:
-    _erase(ledger, "told < ?", stamp(before))
+    _erase(ledger, "told < ?", before)
 
 
-def _erase(ledger: Ledger, where: str, value: str) -> None:
-    query = f"SELECT id FROM notices WHERE notice IS NOT NULL AND {where}"
-    for (notice,) in ledger.execute(query, (value,)).fetchall():
+def _revoke(ledger: Ledger, where: str, *values: object) -> None:
+    with ledger.transaction():
+        for notice in ledger.column(f"SELECT id FROM notices WHERE {where}", *values):
+            close(ledger, notice, "revoked")
+
+
+def _erase(ledger: Ledger, where: str, value: object) -> None:
+    for notice in ledger.column(f"SELECT id FROM notices WHERE notice IS NOT NULL AND {where}", value):
         with ledger.transaction():
             close(ledger, notice, "revoked")
             deliveries.forget_message(ledger, f"{MAILING}{notice}")
-            ledger.execute("UPDATE notices SET notice = NULL, formatted = NULL WHERE id = ?", (notice,))
+            ledger.update("notices", {"id": notice}, notice=None, formatted=None)

@@ -4,7 +4,7 @@ from nightdesk.ledger import Ledger, stamp
 
 
 def has(ledger: Ledger, fingerprint: str) -> bool:
-    return bool(ledger.execute("SELECT 1 FROM proofs WHERE fingerprint = ?", (fingerprint,)).fetchone())
+    return ledger.has("proofs WHERE fingerprint = ?", fingerprint)
 
 
 def add(ledger: Ledger, fingerprint: str) -> None:

@@ -45,36 +45,31 @@ def everyone(ledger: Ledger) -> list[ReaderRow]:
 
 
 def subscribers(ledger: Ledger) -> list[str]:
-    return [row[0] for row in ledger.execute("SELECT address FROM readers WHERE state = 'subscribed'")]
+    return ledger.column("SELECT address FROM readers WHERE state = 'subscribed'")
 
 
 def joined_since(ledger: Ledger, since: datetime) -> int:
     """Those who subscribed by themselves."""
-    return len(
-        _select(ledger, "WHERE state = 'subscribed' AND reason = 'email' AND changed >= ?", stamp(since))
-    )
+    return ledger.count("readers WHERE state = 'subscribed' AND reason = 'email' AND changed >= ?", since)
 
 
 def undeliverable(ledger: Ledger) -> list[str]:
     """Those suppressed because a server said that they do not exist, which it may have got wrong."""
-    return [
-        row.address for row in _select(ledger, "WHERE state = 'suppressed' AND reason = 'no_such_address'")
-    ]
+    return ledger.column(
+        "SELECT address FROM readers WHERE state = 'suppressed' AND reason = 'no_such_address'"
+    )
 
 
 def is_subscribed(ledger: Ledger, address: str) -> bool:
-    row = find(ledger, address)
-    return row is not None and row.state == "subscribed"
+    return ledger.has("readers WHERE address = ? AND state = 'subscribed'", address)
 
 
 def may_ask(ledger: Ledger, address: str) -> bool:
-    row = find(ledger, address)
-    return row is not None and row.state in ("subscribed", "outside")
+    return ledger.has("readers WHERE address = ? AND state IN ('subscribed', 'outside')", address)
 
 
 def is_vetted(ledger: Ledger, address: str) -> bool:
-    row = find(ledger, address)
-    return row is not None and row.vetted and may_ask(ledger, address)
+    return ledger.has("readers WHERE address = ? AND vetted", address) and may_ask(ledger, address)
 
 
 def put(ledger: Ledger, address: str, state: State, cause: Cause) -> None:
@@ -113,9 +108,7 @@ def suppress(ledger: Ledger, address: str, cause: Cause) -> None:
     if (may_ask if cause == "complaint" else is_subscribed)(ledger, address):
         put(ledger, address, "suppressed", cause)
     elif cause == "complaint":
-        ledger.execute(
-            "UPDATE readers SET reason = ? WHERE address = ? AND state = 'suppressed'", (cause, address)
-        )
+        ledger.update("readers", {"address": address, "state": "suppressed"}, reason=cause)
 
 
 def vet(ledger: Ledger, address: str, vetted: bool = True) -> None:

@@ -31,7 +31,7 @@ def update(ledger: Ledger, **columns: object) -> None:
 def holding(ledger: Ledger, paths: Iterable[str]) -> set[str]:
     """The targets that may hold any of these files."""
     query = "SELECT target FROM deployed_files WHERE path = ?"
-    return {row[0] for path in paths for row in ledger.execute(query, (path,))}
+    return {target for path in paths for target in ledger.column(query, path)}
 
 
 def keys(ledger: Ledger, stamps: Mapping[str, str]) -> dict[str, str]:
@@ -44,11 +44,11 @@ def record_files(ledger: Ledger, written: Iterable[tuple[str, str, str]], retire
     """`written` holds path, key and stamp."""
     with ledger.transaction():
         ledger.executemany("REPLACE INTO site_files VALUES (?, ?, ?)", written)
-        ledger.executemany("DELETE FROM site_files WHERE path = ?", ((path,) for path in retired))
+        ledger.executemany("DELETE FROM site_files WHERE path = ?", zip(retired))
 
 
 def deployed(ledger: Ledger, target: str) -> set[str]:
-    return {row[0] for row in ledger.execute("SELECT path FROM deployed_files WHERE target = ?", (target,))}
+    return set(ledger.column("SELECT path FROM deployed_files WHERE target = ?", target))
 
 
 def claim(ledger: Ledger, target: str, paths: Iterable[str]) -> None:

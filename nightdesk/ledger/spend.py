@@ -22,7 +22,7 @@ def since(ledger: Ledger, start: datetime, purpose: str | None = None) -> Spent:
     row = ledger.execute(
         "SELECT total(dollars), count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0)"
         " FROM spend WHERE at >= ? AND purpose = coalesce(?, purpose)",
-        (stamp(start), purpose),
+        (start, purpose),
     ).fetchone()
     return Spent(*row)
 
@@ -49,21 +49,17 @@ def reserve(ledger: Ledger, writer: Writer, timezone: str, purpose: str, dollars
                     f"the {name} model budget is spent: the next call may cost ${dollars:.4f}, "
                     f"and ${max(budget - spent, 0):.4f} of ${budget:g} is left (writer.{name}_budget)"
                 )
-        rows = ledger.execute(
-            "INSERT INTO spend (at, purpose, model, dollars) VALUES (?, ?, ?, ?) RETURNING id",
-            (stamp(), purpose, writer.model or writer.agent, dollars),
-        ).fetchall()
-        return int(rows[0][0])
+        model = writer.model or writer.agent
+        return ledger.insert("spend", at=stamp(), purpose=purpose, model=model, dollars=dollars)
 
 
 def settle(ledger: Ledger, reservation: int, report: CallReport) -> float:
     """Replace the worst case with the real cost, where that is known. Returns what counts as spent."""
-    rows = ledger.execute(
+    query = (
         "UPDATE spend SET dollars = coalesce(?, dollars), input_tokens = ?, output_tokens = ?"
-        " WHERE id = ? RETURNING dollars",
-        (report.cost, report.input_tokens, report.output_tokens, reservation),
-    ).fetchall()
-    return float(rows[0][0])
+        " WHERE id = ? RETURNING dollars"
+    )
+    return float(ledger.value(query, report.cost, report.input_tokens, report.output_tokens, reservation))
 
 
 def cancel(ledger: Ledger, reservation: int) -> None:

@@ -65,5 +65,4 @@ def discard_all(ledger: Ledger, channel: Channel) -> int:
 
 
 def any_since(ledger: Ledger, channel: Channel, moment: datetime) -> bool:
-    query = "SELECT 1 FROM tokens WHERE channel = ? AND minted > ?"
-    return ledger.execute(query, (channel, stamp(moment))).fetchone() is not None
+    return ledger.has("tokens WHERE channel = ? AND minted > ?", channel, moment)

@@ -12,7 +12,7 @@ from handoff import record
 from handoff.record import Part
 from handoff.records.wire import ArticleFile, FeedReport, Pitch
 from handoff.records.writing import Draft
-from nightdesk.ledger import Ledger, lifecycle, now, spend, stamp
+from nightdesk.ledger import Ledger, lifecycle, now, spend
 
 PURPOSE = "wire"
 """What its model calls are booked under."""
@@ -96,42 +96,35 @@ class Funnel:
 
 
 def funnel(ledger: Ledger, since: datetime) -> Funnel:
-    events, clusters, pitches, blocked, drafted = ledger.execute(
-        """SELECT coalesce(sum(events), 0), coalesce(sum(clusters), 0),
-            (SELECT count(*) FROM wire_pitches WHERE state != 'skipped'
-                AND day IN (SELECT day FROM wire_days WHERE started >= :since)),
-            (SELECT count(*) FROM wire_pitches WHERE state = 'blocked' AND changed >= :since),
-            (SELECT count(*) FROM wire_articles WHERE drafted >= :since)
-        FROM wire_days WHERE started >= :since""",
-        {"since": stamp(since)},
-    ).fetchone()
-    return Funnel(events, clusters, pitches, blocked, drafted, spend.since(ledger, since, PURPOSE).dollars)
+    days = "FROM wire_days WHERE started >= ?"
+    return Funnel(
+        events=int(ledger.value(f"SELECT total(events) {days}", since)),
+        clusters=int(ledger.value(f"SELECT total(clusters) {days}", since)),
+        pitches=ledger.count(f"wire_pitches WHERE state != 'skipped' AND day IN (SELECT day {days})", since),
+        blocked=ledger.count("wire_pitches WHERE state = 'blocked' AND changed >= ?", since),
+        drafted=ledger.count("wire_articles WHERE drafted >= ?", since),
+        cost=spend.since(ledger, since, PURPOSE).dollars,
+    )
 
 
 # Days
 
 
 def find_day(ledger: Ledger, day: date) -> WireDay | None:
-    row = ledger.execute("SELECT * FROM wire_days WHERE day = ?", (str(day),)).fetchone()
+    row = ledger.execute("SELECT * FROM wire_days WHERE day = ?", (day,)).fetchone()
     return WireDay(**row) if row else None
 
 
 def begin_day(ledger: Ledger, day: date, packet: str, events: int) -> None:
-    ledger.execute(
-        "INSERT INTO wire_days (day, started, packet, events) VALUES (?, ?, ?, ?)",
-        (str(day), stamp(), packet, events),
-    )
+    ledger.insert("wire_days", day=day, started=now(), packet=packet, events=events)
 
 
 def set_clusters(ledger: Ledger, day: date, clusters: int) -> None:
-    ledger.execute("UPDATE wire_days SET clusters = ? WHERE day = ?", (clusters, str(day)))
+    ledger.execute("UPDATE wire_days SET clusters = ? WHERE day = ?", (clusters, day))
 
 
 def move_day(ledger: Ledger, day: date, to: DayState, outcome: DayOutcome | None = None) -> None:
-    with ledger.transaction():
-        begun = find_day(ledger, day)
-        lifecycle.check(NEXT_DAY, f"the wire's {day}", begun.state if begun else None, to)
-        ledger.update("wire_days", {"day": str(day)}, state=to, outcome=outcome)
+    lifecycle.move(ledger, "wire_days", {"day": day}, NEXT_DAY, to, outcome=outcome)
 
 
 def notes_since(ledger: Ledger, since: datetime) -> list[sqlite3.Row]:
@@ -140,7 +133,7 @@ def notes_since(ledger: Ledger, since: datetime) -> list[sqlite3.Row]:
         "SELECT at, subject, detail FROM events JOIN runs ON runs.id = run"
         " WHERE lane = 'wire' AND at >= ? AND kind IN ('skipped', 'refused')"
         " AND subject NOT LIKE 'beat %' ORDER BY events.id",
-        (stamp(since),),
+        (since,),
     ).fetchall()
 
 
@@ -154,7 +147,7 @@ def remember(ledger: Ledger, day: date, report: FeedReport) -> bool:
             """INSERT INTO wire_reports (key, day, at, report) VALUES (?, ?, ?, ?)
             ON CONFLICT (key) DO UPDATE SET day = excluded.day, report = excluded.report
             WHERE json_extract(excluded.report, '$.primary') > json_extract(report, '$.primary')""",
-            (report.key, str(day), stamp(report.at), report.model_dump_json()),
+            (report.key, day, report.at, report.model_dump_json()),
         ).rowcount
     )
 
@@ -163,7 +156,7 @@ def expire(ledger: Ledger) -> None:
     """Only the key of an old report is kept, so that it is never news again."""
     ledger.execute(
         "UPDATE wire_reports SET report = NULL WHERE report IS NOT NULL AND at < iif(article IS NULL, ?, ?)",
-        (stamp(now() - NEWS_FOR), stamp(now() - COVERED_FOR)),
+        (now() - NEWS_FOR, now() - COVERED_FOR),
     )
     ledger.execute(
         "DELETE FROM wire_offers WHERE key NOT IN (SELECT key FROM wire_reports WHERE report IS NOT NULL)"
@@ -171,7 +164,7 @@ def expire(ledger: Ledger) -> None:
     ledger.execute(
         "UPDATE wire_pitches SET pitch = NULL, draft = NULL, remark = ''"
         " WHERE state != 'open' AND changed < ?",
-        (stamp(now() - COVERED_FOR),),
+        (now() - COVERED_FOR,),
     )
 
 
@@ -203,15 +196,12 @@ def answer(
     remark: str,
     pitch: Pitch | None = None,
 ) -> None:
-    ledger.execute(
-        "INSERT INTO wire_pitches (day, beat, state, changed, reason, remark, pitch)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (str(day), beat, state, stamp(), reason, remark, pitch and record.encode(pitch)),
-    )
+    said = {"remark": remark, "pitch": pitch and record.encode(pitch)}
+    ledger.insert("wire_pitches", day=day, beat=beat, state=state, changed=now(), reason=reason, **said)
 
 
 def beats_asked(ledger: Ledger, day: date) -> set[str]:
-    return {row[0] for row in ledger.execute("SELECT beat FROM wire_pitches WHERE day = ?", (str(day),))}
+    return set(ledger.column("SELECT beat FROM wire_pitches WHERE day = ?", day))
 
 
 def open_pitches(ledger: Ledger) -> list[PitchRow]:
@@ -222,7 +212,7 @@ def open_pitches(ledger: Ledger) -> list[PitchRow]:
 
 def answers_since(ledger: Ledger, since: datetime) -> list[PitchRow]:
     query = "SELECT * FROM wire_pitches WHERE changed >= ? OR state = 'open' ORDER BY id"
-    return [PitchRow(**row) for row in ledger.execute(query, (stamp(since),))]
+    return [PitchRow(**row) for row in ledger.execute(query, (since,))]
 
 
 def pitch_in(row: PitchRow) -> Pitch:
@@ -230,47 +220,36 @@ def pitch_in(row: PitchRow) -> Pitch:
     return row.pitch
 
 
-def set_rank(ledger: Ledger, number: int, rank: int | None) -> None:
-    ledger.execute("UPDATE wire_pitches SET rank = ? WHERE id = ?", (rank, number))
+def note_pitch(ledger: Ledger, number: int, **columns: object) -> None:
+    ledger.update("wire_pitches", {"id": number}, **columns)
 
 
 def keep_draft(ledger: Ledger, number: int, draft: Draft) -> None:
-    ledger.execute(
-        "UPDATE wire_pitches SET draft = ?, drafts = drafts + 1 WHERE id = ?", (record.encode(draft), number)
-    )
-
-
-def set_tried(ledger: Ledger, number: int, day: date, reason: Cause | None = None) -> None:
-    ledger.execute("UPDATE wire_pitches SET tried = ?, reason = ? WHERE id = ?", (str(day), reason, number))
+    query = "UPDATE wire_pitches SET draft = ?, drafts = drafts + 1 WHERE id = ?"
+    ledger.execute(query, (record.encode(draft), number))
 
 
 def count_tried(ledger: Ledger, day: date) -> int:
-    return int(ledger.execute("SELECT count(*) FROM wire_pitches WHERE tried = ?", (str(day),)).fetchone()[0])
+    return ledger.count("wire_pitches WHERE tried = ?", day)
 
 
 def close(ledger: Ledger, number: int, to: State, reason: Cause | None = None, **columns: str) -> None:
-    with ledger.transaction():
-        (current,) = ledger.execute("SELECT state FROM wire_pitches WHERE id = ?", (number,)).fetchone()
-        lifecycle.check(NEXT, f"pitch {number}", current, to)
-        values = {"detail": "", **columns}
-        ledger.update("wire_pitches", {"id": number}, state=to, changed=now(), reason=reason, **values)
+    values = {"changed": now(), "reason": reason, "detail": "", **columns}
+    lifecycle.move(ledger, "wire_pitches", {"id": number}, NEXT, to, **values)
 
 
 # Articles
 
 
 def add_article(ledger: Ledger, slug: str, keys: Iterable[str], flags: Iterable[str]) -> None:
-    ledger.execute(
-        "INSERT INTO wire_articles (slug, drafted, flags) VALUES (?, ?, ?)", (slug, stamp(), "\n".join(flags))
-    )
+    ledger.insert("wire_articles", slug=slug, drafted=now(), flags="\n".join(flags))
     query = "UPDATE wire_reports SET article = ? WHERE key = ? AND article IS NULL"
     ledger.executemany(query, [(slug, key) for key in keys])
 
 
 def flags(ledger: Ledger, slug: str) -> str:
     """What the reviewers took for interpretation, in their words."""
-    row = ledger.execute("SELECT flags FROM wire_articles WHERE slug = ?", (slug,)).fetchone()
-    return str(row[0]) if row else ""
+    return ledger.value("SELECT flags FROM wire_articles WHERE slug = ?", slug) or ""
 
 
 def document(ledger: Ledger, slug: str) -> ArticleFile | None:
@@ -281,15 +260,14 @@ def document(ledger: Ledger, slug: str) -> ArticleFile | None:
 
 def keep_document(ledger: Ledger, slug: str, kept: ArticleFile) -> None:
     data = record.encode(kept)
-    query = "UPDATE wire_articles SET document = ?, document_sha256 = ? WHERE slug = ?"
-    ledger.execute(query, (data, record.sha256(data), slug))
+    ledger.update("wire_articles", {"slug": slug}, document=data, document_sha256=record.sha256(data))
 
 
 def to_close(ledger: Ledger) -> list[str]:
     """The killed articles that may have reached the site repository."""
     query = """SELECT slug FROM wire_articles JOIN issues USING (slug)
                WHERE state = 'killed' AND document IS NOT NULL AND NOT closed ORDER BY slug"""
-    return [slug for (slug,) in ledger.execute(query)]
+    return ledger.column(query)
 
 
 def set_closed(ledger: Ledger, slug: str) -> None:

@@ -57,8 +57,8 @@ def last_setback(ledger: Ledger) -> tuple[str, str]:
 
 def approvals_in_a_row(ledger: Ledger) -> int:
     """The owner's own words say nothing about the writer."""
-    query = "SELECT count(*) FROM answers WHERE approved_by = 'owner' AND approved > ? AND kind IS NOT ?"
-    return int(ledger.execute(query, (last_setback(ledger)[0], answers.OWN_WORDS)).fetchone()[0])
+    rows = "answers WHERE approved_by = 'owner' AND approved > ? AND kind IS NOT ?"
+    return ledger.count(rows, last_setback(ledger)[0], answers.OWN_WORDS)
 
 
 def why_draft_first(desk: Desk) -> str:

@@ -98,8 +98,8 @@ def _waiting(desk: Desk) -> Iterator[str]:
         ("unanswered", "message", "to answer yourself"),
         ("offered", "question", "from readers who are not vetted"),
     ):
-        if rows := ledger.execute("SELECT id FROM answers WHERE state = ?", (state,)).fetchall():
-            lines.append(f"{_count(len(rows), noun)} {what}: nightdesk drafts")
+        if count := ledger.count("answers WHERE state = ?", state):
+            lines.append(f"{_count(count, noun)} {what}: nightdesk drafts")
     for strike in amendments.strikes_under_way(ledger):
         lines.append(f"{strike.slug} may still show a struck fact: nightdesk replies tries again")
     for correction in amendments.corrections_to_add(ledger):
@@ -209,7 +209,7 @@ def _wire(desk: Desk) -> Iterator[str]:
 
 def _measures(desk: Desk) -> Iterator[str]:
     def count(rows: str) -> int:
-        return int(desk.ledger.execute(f"SELECT count(*) FROM {rows} > ?", (stamp(_since()),)).fetchone()[0])
+        return desk.ledger.count(f"{rows} > ?", _since())
 
     killed = count("issues WHERE (state = 'withdrawing' OR reason = 'withdrawn') AND changed")
     wrong = count("answers WHERE state = 'wrong' AND changed")

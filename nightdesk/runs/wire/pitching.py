@@ -39,13 +39,13 @@ def edit(desk: Desk, day: date) -> None:
             own = [(rank, ruling) for rank, ruling in enumerate(rulings) if ruling.pitch == place]
             against = next((ruling for _, ruling in own if not ruling.in_scope), None)
             if own and not against:
-                wire.set_rank(desk.ledger, row.id, own[0][0])
+                wire.note_pitch(desk.ledger, row.id, rank=own[0][0])
             elif against:
                 _drop(desk, row, "out of scope", against.remark)
             elif row.rank is None:
                 _drop(desk, row, "no ruling")
             else:
-                wire.set_rank(desk.ledger, row.id, len(rulings) + row.rank)
+                wire.note_pitch(desk.ledger, row.id, rank=len(rulings) + row.rank)
         wire.move_day(desk.ledger, day, "edited")
 
 

@@ -34,7 +34,7 @@ def best_article(desk: Desk, day: date, stories: Sequence[Candidate], fetch: Fet
         assert candidate, "stale pitches were dropped"
         sources = collecting.source_texts(desk, candidate.story.reports, fetch)
         if not can_stand(tuple(source.report for source in sources)):
-            wire.set_tried(desk.ledger, row.id, day, "unreadable")
+            wire.note_pitch(desk.ledger, row.id, tried=day, reason="unreadable")
             continue
         try:
             draft, verdict = _write(desk, day, row, sources)
@@ -105,7 +105,7 @@ def _write(
 def _block(desk: Desk, day: date, row: wire.PitchRow, candidate: Candidate, verdict: PanelResult) -> None:
     """Its story is pitched again only when a new report of it comes."""
     with desk.ledger.transaction():
-        wire.set_tried(desk.ledger, row.id, day)
+        wire.note_pitch(desk.ledger, row.id, tried=day)
         wire.close(desk.ledger, row.id, "blocked", detail=verdict.reason, remark="\n".join(verdict.advice))
         for beat in beats(desk):
             wire.offer(desk.ledger, beat.name, candidate.keys)
