@@ -25,11 +25,9 @@ def format_notice(request: NoticeRequest) -> FormatResult:
             "HTML": notice.as_html(given),
         }
     )
-    return (
-        FormatResult(findings=findings)
-        if findings
-        else FormatResult(formatted=notice.formatted(given, request.sender))
-    )
+    if findings:
+        return FormatResult(findings=findings)
+    return FormatResult(formatted=notice.formatted(given, request.sender))
 
 
 def _redact(texts: dict[str, str | None]) -> tuple[Finding, ...]:

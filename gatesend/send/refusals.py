@@ -59,15 +59,12 @@ def judge(step: Step, code: int, text: str) -> Refusal:
         return Refusal("deferred", reason(f"send.{step}_put_off", *codes))
     if step == "login" or code in NEEDS_LOGIN:
         return _stop("send.login", *codes)
-    if step == "sender" or status in BAD_SENDER or _blames_sender(status, words):
+    blames_sender = status not in NO_SUCH_ADDRESS and SENDER_WORDS.search(words)
+    if step == "sender" or status in BAD_SENDER or blames_sender:
         return _stop("send.sender", *codes)
     if step == "recipient" and (status in NO_SUCH_ADDRESS or NO_SUCH_WORDS.search(words)):
         return Refusal("rejected", reason("send.no_such_address", *codes))
     return Refusal("failed", reason(f"send.{step}_refused", *codes))
-
-
-def _blames_sender(status: str, words: str) -> bool:
-    return status not in NO_SUCH_ADDRESS and bool(SENDER_WORDS.search(words))
 
 
 def _stop(code: str, *numbers: int) -> Refusal:

@@ -22,7 +22,7 @@ class Writer(Part):
     model: Line | None = None
     """A litellm name."""
     agent: Agent | None = None
-    """The owner's own agent program, which serves their issue and never a reader or the wire."""
+    """The owner's own agent program, which never writes for the wire."""
     program: Line | None = None
     """Where the agent's command is, if not on the PATH."""
     daily_calls: int = Field(default=100, ge=0)

@@ -80,8 +80,12 @@ class SiteRepository(Part):
     base: GitPath = "main"
     folder: GitPath = "articles"
 
+    @property
+    def address(self) -> str:
+        return self.repository.removesuffix("/").removesuffix(".git")
+
     def link(self, pull_request: int) -> str:
-        return f"{self.repository.removesuffix('/').removesuffix('.git')}/pull/{pull_request}"
+        return f"{self.address}/pull/{pull_request}"
 
 
 class Wire(Part):
@@ -137,7 +141,7 @@ class RawFeed(Record):
     oldest: AwareDatetime
 
 
-class Item(Part):
+class FeedItem(Part):
     """All that is taken from a feed."""
 
     key: Key
@@ -149,13 +153,13 @@ class Item(Part):
 
 
 class Items(Record):
-    items: tuple[Item, ...] = Field(default=(), max_length=MAX_ITEMS)
+    items: tuple[FeedItem, ...] = Field(default=(), max_length=MAX_ITEMS)
     unusable: int = Field(default=0, ge=0)
     """How many had no headline, no readable date or no public HTTPS link."""
     failure: Phrase = ""
 
 
-class FeedReport(Item):
+class FeedReport(FeedItem):
     """An item, and what the owner's settings say of its feed."""
 
     publisher: Name

@@ -18,7 +18,7 @@ import feedparser
 
 from handoff import addresses
 from handoff.record import sha256
-from handoff.records.wire import LONGEST_EXCERPT, LONGEST_HEADLINE, MAX_ITEMS, Item, Items, RawFeed
+from handoff.records.wire import LONGEST_EXCERPT, LONGEST_HEADLINE, MAX_ITEMS, FeedItem, Items, RawFeed
 from intake.parse import pages
 from text.sentences import shorten
 from text.visible import one_line
@@ -164,14 +164,14 @@ def _json_feed(request: RawFeed) -> list[FeedEntry] | None:
     return [listed(entry) for entry in entries if isinstance(entry, dict)]
 
 
-def _item(listed: FeedEntry, at: datetime, mark: str, request: RawFeed) -> Item | None:
+def _item(listed: FeedEntry, at: datetime, mark: str, request: RawFeed) -> FeedItem | None:
     if not listed.link.strip():
         return None
     try:
         url = _clean_url(urljoin(request.url, listed.link.strip()), request)
         headline, excerpt = listed.title.cleaned(LONGEST_HEADLINE), listed.summary.cleaned(LONGEST_EXCERPT)
         key = sha256(re.sub(r"^https://(www\.)?|/(?=[?#]|$)", "", url) + mark)[:16]
-        return Item(key=key, headline=headline, url=url, excerpt=excerpt, at=at)
+        return FeedItem(key=key, headline=headline, url=url, excerpt=excerpt, at=at)
     except ValueError:
         return None
 

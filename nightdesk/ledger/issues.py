@@ -111,6 +111,11 @@ class Issue(Part):
         return is_article(self.slug)
 
     @property
+    def is_unread(self) -> bool:
+        """Whether the owner has yet to release it."""
+        return self.approval in ("undecided", "asked")
+
+    @property
     def has_been_live(self) -> bool:
         return self.state in PUBLISHED or self.returns_to is not None
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
@@ -11,11 +10,11 @@ from handoff.errors import Broken, Misconfigured, Refused
 from handoff.records.amendments import Correction, Strike
 from handoff.records.facts import Fact, Facts, Verdict
 from nightdesk.core.desk import Desk
-from nightdesk.ledger import amendments, approvals, choices, issues, now, retries
+from nightdesk.ledger import amendments, approvals, choices, issues, retries
 from nightdesk.ledger.issues import Issue
 from nightdesk.owner import issue_notices, issue_words, notices
 from nightdesk.runs import autonomy
-from nightdesk.runs.nightly import earlier
+from nightdesk.runs.nightly import days, earlier
 from nightdesk.steps import gate
 from text.sentences import telling
 
@@ -29,16 +28,15 @@ def strike(desk: Desk, slug: str, name: str) -> str:
         is_out = issue.state in amendments.STRIKABLE
         stored = earlier.facts(desk, slug)
         known = [*(stored.facts if stored else ()), *(_receipts(desk, issue) if is_out else ())]
-        if not (
-            struck := tuple({fact.id: fact for fact in known if name in (fact.id, fact.thread)}.values())
-        ):
+        struck = tuple({fact.id: fact for fact in known if name in (fact.id, fact.thread)}.values())
+        if not struck:
             raise Misconfigured(f"{slug} has no such fact. `nightdesk drafts {slug} --facts` lists them.")
         choices.keep_struck(ledger, Facts(day=date.fromisoformat(slug), facts=struck), [name])
         others = list(_also_printing(desk, slug, struck))
         for each in (issue, *others):
             approvals.strike(ledger, each.slug, name)
             if each.state in amendments.STRIKABLE:
-                amendments.add(ledger, each.slug, Strike(on=_today(desk), facts=struck))
+                amendments.add(ledger, each.slug, Strike(on=days.local(desk).date(), facts=struck))
                 notices.forget(desk, issues.mailing(each.slug))
             else:
                 issue_notices.rewrite(desk, each.slug)
@@ -55,9 +53,9 @@ def strike(desk: Desk, slug: str, name: str) -> str:
 def correct(desk: Desk, slug: str, text: str, verdict: Verdict | None = None, fact: str | None = None) -> str:
     issue = issue_words.require(desk, slug, *issues.PUBLISHED)
     dispute = _dispute(desk, issue, fact) if verdict else None
+    text, today = " ".join(text.split()), days.local(desk).date()
     try:
-        text = " ".join(text.split())
-        correction = Correction(slug=slug, on=_today(desk), text=text, dispute=dispute, verdict=verdict)
+        correction = Correction(slug=slug, on=today, text=text, dispute=dispute, verdict=verdict)
     except ValidationError:
         raise Misconfigured("a correction is plain text of at most 998 characters") from None
     if not text:
@@ -101,7 +99,3 @@ def _also_printing(desk: Desk, slug: str, struck: Sequence[Fact]) -> Iterator[Is
 
 def _receipts(desk: Desk, issue: Issue) -> tuple[Fact, ...]:
     return issues.entry(desk.ledger, desk.home, issue.slug).receipts
-
-
-def _today(desk: Desk) -> date:
-    return now().astimezone(ZoneInfo(desk.settings.day.timezone)).date()

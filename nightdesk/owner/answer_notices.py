@@ -86,8 +86,7 @@ def waits(desk: Desk, row: AnswerRow, cause: answers.Cause, detail: str = "") ->
             answers.set_reason(desk.ledger, row.id, cause, detail)
             desk.audit("skipped", answers.mailing(row.id), reason)
             body = f"{reason}.\nIt goes on by itself once that has changed."
-            key = f"waits {reason} {ledger.now():%Y-%m-%d}"
-            notices.tell(desk, Notice(key=key, title=f"Answer {row.id} has to wait", body=body))
+            notices.inform_daily(desk, f"waits {reason}", f"Answer {row.id} has to wait", body)
 
 
 def delivered(desk: Desk, row: AnswerRow, outcome: deliveries.State) -> None:
@@ -96,10 +95,8 @@ def delivered(desk: Desk, row: AnswerRow, outcome: deliveries.State) -> None:
         body = "It is not sent again by itself. `nightdesk status` says how to resend or dismiss it."
         _tell(desk, row, outcome, f"Answer {number} may or may not have arrived", body)
     elif outcome != "sent":
-        reason = deliveries.last_reason(desk.ledger, answers.mailing(number))
-        _tell(
-            desk, row, outcome, f"Answer {number} was not delivered", reason or f"Its delivery is {outcome}."
-        )
+        body = deliveries.last_reason(desk.ledger, answers.mailing(number)) or f"Its delivery is {outcome}."
+        _tell(desk, row, outcome, f"Answer {number} was not delivered", body)
 
 
 def outcome(desk: Desk, row: AnswerRow) -> str:
@@ -118,13 +115,12 @@ def stalled(desk: Desk, stops: Iterable[Stop]) -> None:
     """Tell the owner of settings errors. An outage ends by itself, and gets no notice."""
     for stop in stops:
         if isinstance(stop, Misconfigured):
-            key = f"replies stalled {sha256(str(stop))} {ledger.now():%Y-%m-%d}"
-            notices.tell(desk, Notice(key=key, title="Replies need your help", body=str(stop)))
+            key = f"replies stalled {sha256(str(stop))}"
+            notices.inform_daily(desk, key, "Replies need your help", str(stop))
 
 
 def keeps_failing(desk: Desk, title: str, stop: Stop) -> None:
-    key = f"{title} {ledger.now():%Y-%m-%d}"
-    notices.tell(desk, Notice(key=key, title=title, body=f"{stop}\nIt will be tried again."))
+    notices.inform_daily(desk, title, title, f"{stop}\nIt will be tried again.")
 
 
 def review_mode(desk: Desk) -> None:
@@ -139,7 +135,7 @@ def review_mode(desk: Desk) -> None:
     )
     with desk.ledger.transaction():
         desk_state.update(desk.ledger, sampling=None if reason else ledger.now())
-        notices.tell(desk, Notice(key=f"review {ledger.stamp()}", title=title, body=body))
+        notices.inform(desk, f"review {ledger.stamp()}", title, body)
 
 
 def _choices(row: AnswerRow) -> tuple[Action, ...]:
@@ -153,9 +149,8 @@ def _draft(row: AnswerRow) -> Quoted:
 
 
 def _question(row: AnswerRow) -> tuple[Quoted, Quoted]:
-    return Quoted(label="To", text=row.reader), Quoted(
-        label="They wrote", text=answers.asked(row).question.text
-    )
+    question = answers.asked(row).question.text
+    return Quoted(label="To", text=row.reader), Quoted(label="They wrote", text=question)
 
 
 def _tell(

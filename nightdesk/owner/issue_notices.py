@@ -55,21 +55,22 @@ def bound(desk: Desk, slugs: Sequence[str]) -> str:
 
 def put_to_owner(desk: Desk, waiting: Sequence[Issue], news: str = "") -> None:
     """One notice, whose one answer releases all that it shows."""
-    slugs, moment = [issue.slug for issue in waiting], ledger.stamp()
+    moment = ledger.stamp()
     with desk.ledger.transaction():
         for issue in waiting:
             drop_undelivered(desk.ledger, issue.notice)
-        is_alone = len(waiting) == 1
-        key = (
-            waits(desk, waiting[0], moment, news) if is_alone else _several_wait(desk, waiting, moment, news)
-        )
-        for slug in slugs:
-            issues.note(desk.ledger, slug, notice=key)
+        if len(waiting) == 1:
+            key = waits(desk, waiting[0], moment, news)
+        else:
+            key = _several_wait(desk, waiting, moment, news)
+        for issue in waiting:
+            issues.note(desk.ledger, issue.slug, notice=key)
 
 
 def _several_wait(desk: Desk, waiting: Sequence[Issue], moment: str, news: str) -> str:
     slugs = [issue.slug for issue in waiting]
     lines = [with_left_out(issue, f"{issue.slug}: {issue_words.explain(desk, issue)}") for issue in waiting]
+    texts = [each for one in reversed(waiting) for each in (*doubted(one), _text(desk, one.slug, one.slug))]
     advice = "Release them all here, or take them one by one with `nightdesk approve DAY` or `kill DAY`."
     notice = Notice(
         key=f"waiting {moment}",
@@ -78,11 +79,7 @@ def _several_wait(desk: Desk, waiting: Sequence[Issue], moment: str, news: str) 
         subject=f"issues:{' '.join(slugs)}",
         bound=bound(desk, slugs),
         actions=("release",),
-        quoted=tuple(
-            each
-            for issue in reversed(waiting)
-            for each in (*doubted(issue), _text(desk, issue.slug, issue.slug))
-        ),
+        quoted=tuple(texts),
     )
     notices.tell(desk, notice)
     return notice.key
@@ -90,21 +87,19 @@ def _several_wait(desk: Desk, waiting: Sequence[Issue], moment: str, news: str) 
 
 def _text(desk: Desk, slug: str, label: str) -> Quoted:
     text = issues.entry(desk.ledger, desk.home, slug).markdown
-    return Quoted(
-        label=label, text=text, links=True, markdown=True, issue="" if issues.is_article(slug) else slug
-    )
+    day = "" if issues.is_article(slug) else slug
+    return Quoted(label=label, text=text, links=True, markdown=True, issue=day)
 
 
 def article_notes(desk: Desk, slug: str) -> list[Quoted]:
     """What the owner needs beside an article's text: its flags, and all else that its page will print."""
     entry = issues.entry(desk.ledger, desk.home, slug)
     unlinked = [source for source in entry.sources if f"({source.url})" not in entry.markdown]
+    links = "\n".join(f"[^{each.id}] {each.url}" for each in unlinked)
     notes = (
         Quoted(label="Flagged by the reviewers as interpretation", text=wire.flags(desk.ledger, slug)),
         Quoted(label="Its sources", text="\n".join(f"[^{each.id}] {each.title}" for each in unlinked)),
-        Quoted(
-            label="Their links", text="\n".join(f"[^{each.id}] {each.url}" for each in unlinked), links=True
-        ),
+        Quoted(label="Their links", text=links, links=True),
     )
     return [note for note in notes if note.text]
 
@@ -132,13 +127,9 @@ def published(desk: Desk, slug: str) -> None:
         lines.append("An unknown delivery may or may not have arrived. `nightdesk status` lists them.")
     title = f"{slug} is published" + ", and was not mailed" * (issue.state == "unmailed")
     body = "\n".join(filter(None, lines))
-    about(
-        desk,
-        slug,
-        title,
-        body if issue.arrived else with_left_out(issue, body),
-        with_text=issue.approval == "undecided",
-    )
+    if not issue.arrived:
+        body = with_left_out(issue, body)
+    about(desk, slug, title, body, with_text=issue.approval == "undecided")
 
 
 def refuse(desk: Desk, slug: str, findings: str) -> None:
@@ -180,7 +171,7 @@ def not_written_up(desk: Desk, days: Sequence[date]) -> None:
     title = f"{len(days):,} days were not written up"
     body = f"{days[0]} to {days[-1]} lie too far back. `nightdesk nightly --day DAY` writes one."
     desk.audit("skipped", "nightly", body)
-    notices.tell(desk, Notice(key=f"not written up {days[0]} {days[-1]}", title=title, body=body))
+    notices.inform(desk, f"not written up {days[0]} {days[-1]}", title, body)
 
 
 def beyond_recall(desk: Desk, slug: str) -> str:
@@ -203,7 +194,7 @@ def quiet(desk: Desk, slug: str, is_withheld: bool) -> None:
     if issue.state == "quiet" and issue.origin.left_out:
         key = f"left out {slug if is_withheld else ledger.now().date()} {sha256(repr(issue.origin.left_out))}"
         body = with_left_out(issue, issue_words.explain(desk, issue))
-        notices.tell(desk, Notice(key=key, title=f"{slug} has no issue", body=body))
+        notices.inform(desk, key, f"{slug} has no issue", body)
 
 
 def with_left_out(issue: Issue, words: str) -> str:
@@ -227,4 +218,4 @@ def stalled(desk: Desk, stops: Iterable[Stop]) -> None:
         key = f"stalled {ledger.now():%Y-%m-%d}" + " for the owner" * needs_owner
         is_delayed = issues.under_way(desk.ledger)
         title = "The issue is delayed" if is_delayed else "The nightly did not finish"
-        notices.tell(desk, Notice(key=key, title=title, body=f"{body}\nIt will be tried again."))
+        notices.inform(desk, key, title, f"{body}\nIt will be tried again.")

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from datetime import timedelta
-from zoneinfo import ZoneInfo
 
 from handoff.errors import Misconfigured
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import approvals, deliveries, digests, issues, mentions
 from nightdesk.ledger.issues import Issue
 from nightdesk.runs import release
+from nightdesk.runs.nightly import days
 
 STATES: dict[issues.State, str] = {
     "new": "is not written yet",
@@ -93,7 +93,7 @@ def because(desk: Desk, issue: Issue, reason: release.Reason | issues.Outcome) -
         in_a_row=approvals.in_a_row(desk.ledger),
         needed=approvals.IN_A_ROW,
         minutes=settings.review.minutes,
-        closes=f"{closes.astimezone(ZoneInfo(settings.day.timezone)):%H:%M on %Y-%m-%d}",
+        closes=f"{days.local(desk, closes):%H:%M on %Y-%m-%d}",
     )
 
 
@@ -118,11 +118,8 @@ def require(desk: Desk, slug: str, *states: issues.State) -> Issue:
 
 def explain(desk: Desk, issue: Issue) -> str:
     slug, reason = issue.slug, release.why_not(desk, issue)
-    if reason not in (None, "stopped"):
-        assert reason
-        is_also_doubted = (
-            reason != "doubted" and issue.origin.doubts and issue.approval in ("undecided", "asked")
-        )
+    if reason and reason != "stopped":
+        is_also_doubted = reason != "doubted" and issue.origin.doubts and issue.is_unread
         also = f", and because {doubts(issue)}" if is_also_doubted else ""
         return f"It waits because {because(desk, issue, reason)}{also}."
     is_down = issue.state in ("hiding", "hidden")
@@ -139,9 +136,8 @@ def explain(desk: Desk, issue: Issue) -> str:
     elif issue.state == "refused" and not issue.is_article:  # No later run takes it up by itself.
         parts.append(f"If you mend the cause another way, `nightdesk nightly --day {slug}` tries again")
     elif is_down:
-        parts.append(
-            f"It comes back if you strike the fact or unlist the term; `nightdesk kill {slug}` ends it"
-        )
+        cure = "It comes back if you strike the fact or unlist the term"
+        parts.append(f"{cure}; `nightdesk kill {slug}` ends it")
     return " ".join(f"{part[0].upper()}{part[1:].removesuffix('.')}." for part in parts if part)
 
 

@@ -1,7 +1,6 @@
 """What the owner is told about incoming mail that came to nothing. The words are ours, never a jail's."""
 
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from handoff.record import sha256
 from handoff.records.inbox import Envelope
@@ -12,6 +11,7 @@ from nightdesk.ledger import inbox, readers
 from nightdesk.ledger.inbox import Ending, Queue
 from nightdesk.ledger.notices import count_told
 from nightdesk.owner import notices
+from nightdesk.runs.nightly import days
 from nightdesk.runs.replies import triage
 
 COUNTED = "mail counted"
@@ -44,7 +44,7 @@ def jail_failed(desk: Desk, what: str) -> None:
         "The jail that parsed it crashed, hung or misbehaved, so nothing was done. That jail holds no "
         "credential, and everything after it goes on."
     )
-    notices.tell(desk, Notice(key=f"{what} failed {_today()}", title=f"{what} was set aside", body=body))
+    notices.inform_daily(desk, f"{what} failed", f"{what} was set aside", body)
 
 
 def all_bounced(desk: Desk, mailing: str) -> None:
@@ -53,24 +53,23 @@ def all_bounced(desk: Desk, mailing: str) -> None:
         "not to the readers, so they stay on the list. Those copies are not sent again. "
         "Run `nightdesk doctor`."
     )
-    notices.tell(desk, Notice(key=f"all bounced {mailing}", title="Most of a mailing bounced", body=body))
+    notices.inform(desk, f"all bounced {mailing}", "Most of a mailing bounced", body)
 
 
 def news(desk: Desk) -> str:
     """The morning's line about the mailbox, once a day. Empty if there is nothing to count."""
-    now, zone = ledger.now(), ZoneInfo(desk.settings.day.timezone)
-    last = desk.ledger.recall(COUNTED)
-    since = datetime.fromisoformat(last) if last else now  # A first pass fetches old mail, which is no news.
-    if last and since.astimezone(zone).date() == now.astimezone(zone).date():
+    now, last = days.local(desk, ledger.now()), desk.ledger.recall(COUNTED)
+    # A first pass fetches old mail, which is no news.
+    since = days.local(desk, datetime.fromisoformat(last)) if last else now
+    if last and since.date() == now.date():
         return ""
     desk.ledger.remember(COUNTED, ledger.stamp(now))
     joined, strange = readers.joined_since(desk.ledger, since), inbox.from_strangers(desk.ledger, since)
+    noun = "messages from strangers" if strange > 1 else "message from a stranger"
     counts = [f"{joined:,} new subscriber{'s' * (joined > 1)}"] * bool(joined)
-    counts += [
-        f"{strange:,} {'messages from strangers' if strange > 1 else 'message from a stranger'}"
-    ] * bool(strange)
+    counts += [f"{strange:,} {noun}"] * bool(strange)
     where = " Strangers get no reply; their mail is in the desk's mailbox." * bool(strange)
-    return f"Since {since.astimezone(zone):%Y-%m-%d}: {' and '.join(counts)}.{where}" if counts else ""
+    return f"Since {since:%Y-%m-%d}: {' and '.join(counts)}.{where}" if counts else ""
 
 
 def subject(address: str) -> str:
@@ -87,17 +86,16 @@ def _may_want_to_leave(desk: Desk, sender: str) -> None:
     )
     if desk.settings.publication.signup:
         body += " Nightdesk cannot take anyone off the list at publication.signup: do that there."
-    notice = Notice(key=f"more leavers {_today()}", title=title, body=body)
     if count_told(desk.ledger, " leaves", ledger.now() - timedelta(days=1)) < LEAVERS_A_DAY:
-        key, quoted = f"{subject(sender)} {_today()} leaves", (Quoted(label="From", text=sender),)
-        notice = Notice(key=key, title=title, body=body, subject=subject(sender), quoted=quoted)
-    notices.tell(desk, notice)
+        key, quoted = (
+            f"{subject(sender)} {ledger.now():%Y-%m-%d} leaves",
+            (Quoted(label="From", text=sender),),
+        )
+        notices.tell(desk, Notice(key=key, title=title, body=body, subject=subject(sender), quoted=quoted))
+    else:
+        notices.inform_daily(desk, "more leavers", title, body)
 
 
 def _set_aside(desk: Desk, why: str) -> None:
     body = f"{why[0].upper()}{why[1:]}, so nothing was done. It is still in the mailbox."
-    notices.tell(desk, Notice(key=f"set aside {why} {_today()}", title="A message was set aside", body=body))
-
-
-def _today() -> str:
-    return f"{ledger.now():%Y-%m-%d}"
+    notices.inform_daily(desk, f"set aside {why}", "A message was set aside", body)

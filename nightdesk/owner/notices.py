@@ -3,11 +3,9 @@
 A token is made only as its notice leaves, so the ledger never holds one in clear.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from zoneinfo import ZoneInfo
 
 from handoff import record
 from handoff.errors import Later, Misconfigured, Stop
@@ -28,7 +26,7 @@ from nightdesk.core.desk import Desk
 from nightdesk.core.hops import Hop
 from nightdesk.ledger import deliveries, issues, notices, tokens
 from nightdesk.ledger.notices import Channel
-from nightdesk.runs.nightly import earlier
+from nightdesk.runs.nightly import days, earlier
 from nightdesk.steps import archive, gate, outbox
 
 
@@ -46,20 +44,28 @@ def tell(desk: Desk, notice: Notice) -> bool:
     return notices.add(desk.ledger, notice, _channels(desk))
 
 
+def inform(desk: Desk, key: str, title: str, body: str) -> None:
+    """Tell of something that takes no order."""
+    tell(desk, Notice(key=key, title=title, body=body))
+
+
+def inform_daily(desk: Desk, key: str, title: str, body: str) -> None:
+    inform(desk, f"{key} {ledger.now():%Y-%m-%d}", title, body)
+
+
 def flush(desk: Desk) -> list[str]:
     """Deliver what is owed. A channel that is down is tried again later; returns what went wrong."""
     assert not desk.ledger.in_transaction, "a token must be committed before it leaves"
     failures = []
     with desk.home.lock("notices", wait=True):
-        notices.expire(
-            desk.ledger, ledger.now() - max(timedelta(days=desk.settings.mail.keep_days), token_life(desk))
-        )
+        kept_for = max(timedelta(days=desk.settings.mail.keep_days), token_life(desk))
+        notices.expire(desk.ledger, ledger.now() - kept_for)
         notices.owe_queued_mail(desk.ledger)
-        for channel, deliver in _channels(desk).items():
+        for channel in _channels(desk):
             due = notices.due(desk.ledger, channel)
             try:
                 if ready := [found for notice in due if (found := _format(desk, notice))]:
-                    deliver(desk, ready)
+                    (_push if channel == "push" else _email)(desk, ready)
             except Stop as stop:
                 notices.put_off(desk.ledger, due, channel)
                 desk.audit("skipped", f"notices by {channel}", str(stop))
@@ -70,11 +76,6 @@ def flush(desk: Desk) -> list[str]:
 def revoke(desk: Desk, subject: str) -> None:
     """End every offer made so far about `subject`, delivered or not."""
     notices.revoke(desk.ledger, subject)
-
-
-def revoke_all(desk: Desk) -> None:
-    """For a ledger from a backup, which cannot know which of its tokens were used since."""
-    notices.revoke_all(desk.ledger)
 
 
 def forget(desk: Desk, subject: str) -> None:
@@ -104,13 +105,13 @@ def buttons(notice: Notice, whole: bool) -> list[tuple[Action, str]]:
     return (plain + strikes)[: push.MAX_BUTTONS]
 
 
-def _channels(desk: Desk) -> dict[Channel, Callable[[Desk, list[_Ready]], None]]:
-    channels: dict[Channel, Callable[[Desk, list[_Ready]], None]] = {}
-    if desk.settings.ntfy:
-        channels["push"] = _push
-    if desk.settings.mail.owner and desk.settings.sends_mail:
-        channels["email"] = _email
-    return channels
+def _channels(desk: Desk) -> list[Channel]:
+    settings = desk.settings
+    is_set: dict[Channel, object] = {
+        "push": settings.ntfy,
+        "email": settings.mail.owner and settings.sends_mail,
+    }
+    return [channel for channel in is_set if is_set[channel]]
 
 
 def _format(desk: Desk, notice_id: int) -> _Ready | None:
@@ -201,25 +202,21 @@ def topic_privacy(desk: Desk, hop: Hop, ntfy: Ntfy) -> push.Privacy:
         if privacy.topic == "readable" and tokens.discard_all(desk.ledger, "push"):
             desk.audit("anomaly", "push", "the topic has become readable without a login")
             body = "Earlier buttons no longer work. Answer by email or terminal, and run `nightdesk doctor`."
-            tell(
-                desk, Notice(key=f"readable {ledger.stamp()}", title="Anyone can read ntfy.topic", body=body)
-            )
+            inform(desk, f"readable {ledger.stamp()}", "Anyone can read ntfy.topic", body)
     return privacy
 
 
 def _full(desk: Desk, ntfy: Ntfy, ready: _Ready) -> push.Push:
-    # A token for each button, so that one who sees a tap go by cannot turn it into another.
+    offered = []
     with desk.ledger.transaction():
-        offered = tuple(
-            push.Button(
-                label=_strike_label(desk, ready.notice, fact) if fact else action.capitalize(),
-                tap=Tap(
-                    token=tokens.mint(desk.ledger, ready.id, "push", [action]), action=action, argument=fact
-                ),
-            )
-            for action, fact in buttons(ready.notice, ready.formatted.whole)
-        )
-    return push.Push(ntfy=ntfy, title=ready.formatted.title, text=ready.formatted.text, buttons=offered)
+        for action, fact in buttons(ready.notice, ready.formatted.whole):
+            # A token for each button, so that one who sees a tap go by cannot turn it into another.
+            token = tokens.mint(desk.ledger, ready.id, "push", [action])
+            label = _strike_label(desk, ready.notice, fact) if fact else action.capitalize()
+            offered.append(push.Button(label=label, tap=Tap(token=token, action=action, argument=fact)))
+    return push.Push(
+        ntfy=ntfy, title=ready.formatted.title, text=ready.formatted.text, buttons=tuple(offered)
+    )
 
 
 def _strike_label(desk: Desk, notice: Notice, fact_id: str) -> str:
@@ -228,7 +225,7 @@ def _strike_label(desk: Desk, notice: Notice, fact_id: str) -> str:
     for fact in day.facts if day else ():
         if fact.id == fact_id and (first := fact.change or next(iter(fact.quotes), None)):
             kind = (fact.change.kind if fact.change else fact.kind).replace("_", " ")
-            at = first.at.astimezone(ZoneInfo(desk.settings.day.timezone))
+            at = days.local(desk, first.at)
             return f"Strike the {kind} of {at:%H:%M} ({fact_id})"
     return f"Strike {fact_id}"
 

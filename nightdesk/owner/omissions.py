@@ -9,7 +9,6 @@ from handoff.records.choice import VerifiedFacts
 from handoff.records.dialogue import MAX_DAY_CHARACTERS, Screened, ScreenHit
 from handoff.records.gate import Finding
 from handoff.records.harvest import Harvested, Omission
-from handoff.records.notice import Notice
 from nightdesk.core.desk import Desk
 from nightdesk.ledger.issues import Doubt
 from nightdesk.owner import notices
@@ -52,7 +51,7 @@ def tell_credentials(desk: Desk, screened: Screened) -> None:
     if lines := list(dict.fromkeys(screen_hits(hits, desk.settings.day.timezone))):
         body = "\n".join(note(desk, str(day), lines))
         key = f"screen {day} {sha256(repr(lines))}"
-        notices.tell(desk, Notice(key=key, title=f"A credential was seen on {day}", body=body))
+        notices.inform(desk, key, f"A credential was seen on {day}", body)
 
 
 def note(desk: Desk, slug: str, reports: Iterable[str | Finding]) -> tuple[str, ...]:
@@ -74,9 +73,7 @@ def tell_model_is_not_shown(desk: Desk) -> None:
         "To let it, set reads_dialogue = true under [writer]. Its provider then sees the screened dialogue "
         "of your listed projects, without tool output. Answers to readers are not affected."
     )
-    notices.tell(
-        desk, Notice(key="reads_dialogue", title="Your issues are written without the model", body=body)
-    )
+    notices.inform(desk, "reads_dialogue", "Your issues are written without the model", body)
 
 
 def doubts(

@@ -68,9 +68,8 @@ def mail(desk: Desk, slug: str) -> str:
             return f"{slug} was mailed already, and is not mailed again."
         approvals.order_mail(desk.ledger, slug)
         _note(desk, slug, "mail ordered by the owner")
-    return f"{slug} goes to " + (
-        "the readers who still wait for it." if counts else "every subscriber who reads daily."
-    )
+    whom = "the readers who still wait for it" if counts else "every subscriber who reads daily"
+    return f"{slug} goes to {whom}."
 
 
 def kill(desk: Desk, slug: str) -> str:
@@ -100,9 +99,8 @@ def kill(desk: Desk, slug: str) -> str:
                     f"If an earlier one left a page at {link}, delete it there."
                 )
             return f"{slug} is killed. It was never published, and never will be."
-    return (
-        f"{slug} is killed, and is being withdrawn from the site. {issue_notices.beyond_recall(desk, slug)}"
-    )
+    copies = issue_notices.beyond_recall(desk, slug)
+    return f"{slug} is killed, and is being withdrawn from the site. {copies}"
 
 
 def approve(desk: Desk, number: int) -> str:
@@ -202,8 +200,7 @@ def resend(desk: Desk, delivery: int) -> str:
             others = deliveries.counts(ledger, row.mailing)["queued"] - 1
             issue = issue_words.require(desk, name, *issues.PUBLISHED)
             reason = issue.reason if issue.state == "unmailed" else why_not(desk, issue)
-            if others and reason in (*FOR_ORDER, "email refused"):
-                assert reason
+            if others and reason and reason in (*FOR_ORDER, "email refused"):
                 raise Misconfigured(
                     f"this would also mail {name} to the {others:,} who are queued for it, and "
                     f"{issue_words.because(desk, issue, reason)}. "

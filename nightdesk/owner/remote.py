@@ -106,7 +106,7 @@ def obey(desk: Desk, token: str, channel: Channel, action: str, argument: str, r
     elif action == "hold":
         _tell_of_hold(desk, title, said, key)
     elif action != "answer":  # Its draft's notice follows at once.
-        notices.tell(desk, Notice(key=key, title=title, body=said))
+        notices.inform(desk, key, title, said)
     return "obeyed"
 
 
@@ -157,7 +157,7 @@ def _decline(desk: Desk, token: str, channel: Channel, action: str, why: str) ->
     if why == DENIALS["used"] and (channel == "push" or action in APPROVING):
         # After a double tap, "nothing was done" would read as if the first had failed.
         body = f'Your first answer to that notice stands. Your "{action}" changed nothing.'
-        notices.tell(desk, Notice(key=key, title="Already answered", body=body))
+        notices.inform(desk, key, "Already answered", body)
     else:
         _ask_again(desk, subject, body, key)
 

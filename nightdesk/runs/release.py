@@ -45,9 +45,8 @@ def reasons_against(desk: Desk, issue: Issue, in_digest: bool = False) -> list[R
     ledger, given, state = desk.ledger, settings_now(desk), desk_state.read(desk.ledger)
     review, origin, arrived = given.review, issue.origin, issue.arrived
 
-    unread = issue.approval in ("undecided", "asked")
-    unread_page = unread and not issue.has_been_live
-    unread_mail = unread and issue.state == "live"
+    unread_page = issue.is_unread and not issue.has_been_live
+    unread_mail = issue.is_unread and issue.state == "live"
     must_earn = unread_page and review.approval == "earned"
     in_window = review.minutes and (unread_page if review.delays == "publishing" else unread_mail)
     closes = arrived + timedelta(minutes=review.minutes) if in_window and arrived else None
@@ -100,9 +99,8 @@ def mark_what_waits(desk: Desk) -> list[Issue]:
 
 
 def allowed(desk: Desk, *states: issues.State) -> list[Issue]:
-    return [
-        issue for issue in issues.under_way(desk.ledger) if issue.state in states and not why_not(desk, issue)
-    ]
+    under_way = issues.under_way(desk.ledger)
+    return [issue for issue in under_way if issue.state in states and not why_not(desk, issue)]
 
 
 def projects_of(desk: Desk, issue: Issue) -> set[str] | None:

@@ -16,6 +16,7 @@ from handoff.records.notice import Notice
 from nightdesk.core.desk import Desk
 from nightdesk.core.home import shared_cache
 from nightdesk.ledger import Ledger, answers, approvals, deliveries, desk_state, now, stamp
+from nightdesk.ledger.notices import revoke_all
 from nightdesk.owner import notices
 
 EXPLANATION = """\
@@ -54,20 +55,16 @@ def check(desk: Desk) -> None:
             return
         desk_state.update(ledger, restored=now(), held=now(), held_until=None)
         approvals.doubt_all(ledger)
-        notices.revoke_all(desk)
+        revoke_all(ledger)
         for mailing in {row.mailing for row in deliveries.in_state(ledger, "queued")}:
             if not mailing.startswith("issue:"):
                 deliveries.cancel(ledger, mailing)
         for row in answers.in_states(ledger, "approved"):
             answers.move(ledger, row.id, "staged", "restored")
         desk.audit("anomaly", "home", "restored from a backup")
-        title = "This home was restored from a backup"
-        notices.tell(
-            desk,
-            Notice(
-                key=f"restored {stamp()}", title=title, body=EXPLANATION, subject="hold", actions=("resume",)
-            ),
-        )
+        key, title = f"restored {stamp()}", "This home was restored from a backup"
+        notice = Notice(key=key, title=title, body=EXPLANATION, subject="hold", actions=("resume",))
+        notices.tell(desk, notice)
 
 
 def restored_since(ledger: Ledger, moment: datetime) -> bool:

@@ -78,11 +78,8 @@ def listing(desk: Desk, slug: str) -> Listing:
 
 def listing_of(desk: Desk, entry: Entry, digest: str) -> Listing:
     listed = _renderer(desk).ask(LIST, Stored(entry=entry, sha256=digest))
-    if (listed.slug, listed.sha256, set(listed.projects)) != (
-        entry.slug,
-        digest,
-        {p.name for p in entry.projects},
-    ):
+    projects = {project.name for project in entry.projects}
+    if (listed.slug, listed.sha256, set(listed.projects)) != (entry.slug, digest, projects):
         raise Broken("render: listed another entry than the one it was given")
     return listed
 
@@ -100,13 +97,12 @@ def prepare(desk: Desk, listings: Sequence[Listing], unstored: Entry | None = No
 
     covered = {name for each in listings for name in each.projects}  # Until then, a project stays unnamed.
     projects = tuple(project.public() for project in desk.settings.projects if project.name in covered)
-    masthead = Masthead(
-        publication=desk.settings.publication, projects=projects, own=own_files.read(desk.home)
-    )
+    own = own_files.read(desk.home)
+    masthead = Masthead(publication=desk.settings.publication, projects=projects, own=own)
     terms = gate.take_up_denylist(desk)
     prepared = _render(desk, masthead, listings, read)
     findings = _judge(desk, prepared.changed.items())
-    present = site.keys(desk.ledger, site_folder.scan(_site(desk)))
+    present = _keys(desk)
     # What a page has shown all along stops nothing, unless it is on the denylist.
     if again := {each.place for each in findings if present.get(each.place) and not is_denylist_hit(each)}:
         shown = _judge(desk, _read(desk, again))
@@ -170,7 +166,7 @@ def entry_or_remains(desk: Desk, issue: Issue) -> Entry:
     with suppress(Broken):
         return issues.entry(desk.ledger, desk.home, issue.slug)
     path, listed = f"issues/{issue.slug}.md", issue.listing
-    is_intact = site.keys(desk.ledger, site_folder.scan(_site(desk))).get(path)
+    is_intact = _keys(desk).get(path)
     return Entry(
         slug=issue.slug,
         kind="article" if issue.is_article else "issue",
@@ -182,7 +178,7 @@ def entry_or_remains(desk: Desk, issue: Issue) -> Entry:
 
 def is_whole(desk: Desk) -> bool:
     """Whether each file is as it was written. A site folder that is lost must not empty the live one."""
-    keys = site.keys(desk.ledger, site_folder.scan(_site(desk)))
+    keys = _keys(desk)
     return bool(keys) and all(keys.values())
 
 
@@ -224,7 +220,7 @@ def index_search(desk: Desk) -> bool:
 
 def letter(desk: Desk, entry: Entry, proof: Proof, mentioned: Sequence[Item] = ()) -> Letter:
     """The entry as an email. There is none without proof that the page it links to is live."""
-    if proof != live.expected(desk, entry.slug) or entry != _proven(desk, proof):
+    if entry != _proven(desk, proof):
         raise Refused(f"there is no proof that {entry.slug} is live, so no email is built")
     return _letter(desk, [entry], mentioned, is_digest=False)
 
@@ -269,6 +265,10 @@ def _site(desk: Desk) -> Path:
     root = desk.home.folder("site")
     root.chmod(site_folder.FOLDER_MODE)  # A deploy command such as `rsync -a` copies this mode.
     return root
+
+
+def _keys(desk: Desk) -> dict[str, str]:
+    return site.keys(desk.ledger, site_folder.scan(_site(desk)))
 
 
 def _renderer(desk: Desk) -> Hop:

@@ -17,9 +17,8 @@ LONGEST_PAUSE = 15
 
 def is_gone(desk: Desk, slug: str) -> bool:
     """Whether the site answers, and not with this entry's page."""
-    return _shows_none_of(
-        desk, slug, {expected(desk, slug).sha256, *amendments.former_hashes(desk.ledger, slug)}
-    )
+    former = amendments.former_hashes(desk.ledger, slug)
+    return _shows_none_of(desk, slug, former | {expected(desk, slug).sha256})
 
 
 def is_amended(desk: Desk, slug: str) -> bool:

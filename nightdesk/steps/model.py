@@ -22,7 +22,6 @@ from handoff.records.model import (
     ModelRequest,
     Price,
     RelayRequest,
-    Writer,
 )
 from nightdesk.core.desk import Desk
 from nightdesk.core.hops import Calls, Hop
@@ -120,7 +119,11 @@ def _attempt(desk: Desk, purpose: str, request: ModelRequest) -> CallReport:
         reservations.append(spend.reserve(desk.spending, writer, timezone, purpose, ready.worst_cost))
         return Done()
 
-    job, asked = _job(writer, request)
+    job: Job[Any, CallReport] = COMPLETE
+    asked: Record = RelayRequest(writer=writer, request=request)
+    if name := writer.agent:
+        job = ASK_AGENT
+        asked = AgentRequest(agent=name, api_base=writer.api_base, timeout=writer.timeout, request=request)
     job = dataclasses.replace(job, seconds=writer.timeout + GRACE_SECONDS)
     hop, started = relay(desk), time.monotonic()
     try:
@@ -141,11 +144,3 @@ def _attempt(desk: Desk, purpose: str, request: ModelRequest) -> CallReport:
     tokens = f"{report.input_tokens} tokens in, {report.output_tokens} out"
     desk.audit("model", purpose, f"{writer.model or writer.agent}: {tokens}, ${dollars:.4f}{fault}")
     return report
-
-
-def _job(writer: Writer, request: ModelRequest) -> tuple[Job[Any, CallReport], Record]:
-    if not writer.agent:
-        return COMPLETE, RelayRequest(writer=writer, request=request)
-    return ASK_AGENT, AgentRequest(
-        agent=writer.agent, api_base=writer.api_base, timeout=writer.timeout, request=request
-    )

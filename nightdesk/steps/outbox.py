@@ -17,18 +17,7 @@ from handoff.authority import SEND
 from handoff.errors import Broken, Later, Misconfigured, Refused
 from handoff.reasons import failure
 from handoff.records import mail
-from handoff.records.mail import (
-    Address,
-    Delivery,
-    DeliveryReport,
-    Go,
-    Kind,
-    Letter,
-    Outcome,
-    Sealed,
-    Sender,
-    SendReady,
-)
+from handoff.records.mail import DeliveryReport, Kind, Outcome, Sealed
 from nightdesk.core.desk import Desk
 from nightdesk.core.hops import Hop
 from nightdesk.ledger import deliveries, readers
@@ -49,7 +38,7 @@ SUSPICIOUS_RUN = 5
 """So many refusals with no success after them mean that the server broke in the middle of a mailing."""
 
 
-def seal(desk: Desk, letter: Letter) -> Sealed:
+def seal(desk: Desk, letter: mail.Letter) -> Sealed:
     """Pass the last gate, or raise Refused."""
     sealing = gate.hop(desk).ask(mail.SEAL, mail.Unsealed(letter=letter, sender=sender(desk)))
     if sealing.findings or sealing.sealed is None or sealing.sealed.kind != letter.kind:
@@ -63,17 +52,14 @@ def seal(desk: Desk, letter: Letter) -> Sealed:
 def queue(desk: Desk, mailing: str, sealed: Sealed, addresses: Iterable[str]) -> int:
     """Queue a message once for each address, however often this is called. Returns how many are new."""
     try:
-        checked = TypeAdapter(list[Address]).validate_python(list(addresses))
+        checked = TypeAdapter(list[mail.Address]).validate_python(list(addresses))
     except ValidationError:
         raise Refused(f"{mailing}: a recipient is not an email address") from None
     return deliveries.add(desk.ledger, mailing, sealed, checked)
 
 
 def flush(
-    desk: Desk,
-    mailing: str,
-    may_go: Callable[[str], Permission],
-    mint: Callable[[], str] | None = None,
+    desk: Desk, mailing: str, may_go: Callable[[str], Permission], mint: Callable[[], str] | None = None
 ) -> Counter[State]:
     """Send what is due, and return the whole mailing's count in each state.
 
@@ -103,12 +89,6 @@ def warm(desk: Desk) -> None:
             _carrier(desk)
 
 
-def cancel(desk: Desk, mailing: str) -> Counter[State]:
-    """Cancel what is queued. The counts say what cannot be recalled."""
-    deliveries.cancel(desk.ledger, mailing)
-    return deliveries.counts(desk.ledger, mailing)
-
-
 def unknown(desk: Desk) -> list[DeliveryRow]:
     """The deliveries that may or may not have arrived, those that dead runs left behind included."""
     if deliveries.in_state(desk.ledger, "sending"):
@@ -127,12 +107,12 @@ def check(desk: Desk) -> str:
     return f"{smtp.host} takes mail from {address} over TLS"
 
 
-def sender(desk: Desk) -> Sender:
+def sender(desk: Desk) -> mail.Sender:
     publication, smtp = desk.settings.publication, desk.settings.smtp
     postmark = smtp is not None and smtp.is_postmark
     with suppress(ValidationError):
         if publication.address.isascii():
-            return Sender(name=publication.title, address=publication.address, postmark=postmark)
+            return mail.Sender(name=publication.title, address=publication.address, postmark=postmark)
     raise Misconfigured("publication.address must be a bare ASCII address, such as desk@example.com")
 
 
@@ -153,12 +133,11 @@ class _Dispatch:
     def run(self, sealed: Sealed) -> None:
         desk, smtp = self.desk, self.desk.settings.smtp
         smtp = smtp and smtp.for_kind(sealed.kind)
-        request = mail.Mailing(
-            sealed=sealed, sender=sender(desk).address, smtp=smtp, recipients=len(self.due)
-        )
+        address, count = sender(desk).address, len(self.due)
+        request = mail.Mailing(sealed=sealed, sender=address, smtp=smtp, recipients=count)
         carrier = _carrier(desk)
         try:
-            carrier.ask(mail.DELIVER, request, {SendReady: self._answer})
+            carrier.ask(mail.DELIVER, request, {mail.SendReady: self._answer})
         finally:
             if _credential_expires(desk):
                 carrier.close()
@@ -170,7 +149,7 @@ class _Dispatch:
         if in_doubt > 1:
             raise failure("send.all_refused", in_doubt)
 
-    def _answer(self, ready: SendReady) -> Go:
+    def _answer(self, ready: mail.SendReady) -> mail.Go:
         if sorted(report.delivery for report in ready.reports) != sorted(self.in_flight):
             raise Broken("send: its reports are not of the deliveries that it was given")
         try:
@@ -192,7 +171,7 @@ class _Dispatch:
                 self.refused_since_success = 0
             if self.outcomes.total() % PROGRESS_EVERY == 0:
                 self.desk.say(f"Sent {self.outcomes['sent']:,}, with {len(self.due):,} to go")
-        return Go(envelopes=envelopes)
+        return mail.Go(envelopes=envelopes)
 
     def _record(self, reports: tuple[DeliveryReport, ...]) -> None:
         for report in reports:
@@ -229,9 +208,9 @@ class _Dispatch:
                     readers.suppress(ledger, row.address, "no_such_address")
         return in_doubt
 
-    def _next(self, room: int) -> tuple[Delivery, ...]:
+    def _next(self, room: int) -> tuple[mail.Delivery, ...]:
         ledger = self.desk.ledger
-        envelopes: list[Delivery] = []
+        envelopes: list[mail.Delivery] = []
         while self.due and len(envelopes) < room:
             row = deliveries.find(ledger, self.due.popleft())
             if row is None or row.state != "queued":  # Forgotten or cancelled since this run began.
@@ -242,7 +221,7 @@ class _Dispatch:
             elif permission == "go":
                 deliveries.move(ledger, row.id, "sending")
                 token = self.mint() if self.mint else row.token
-                envelopes.append(Delivery(delivery=row.id, to=row.address, token=token))
+                envelopes.append(mail.Delivery(delivery=row.id, to=row.address, token=token))
         return tuple(envelopes)
 
 

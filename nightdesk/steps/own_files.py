@@ -26,11 +26,16 @@ def _text(path: Path) -> str:
 
 
 def _bytes(path: Path) -> bytes:
+    data = read_start(path, MAX_KB * 1024) if path.exists() else b""
+    if len(data) > MAX_KB * 1024:
+        raise Misconfigured(f"{path} is over the limit of {MAX_KB} KB")
+    return data
+
+
+def read_start(path: Path, limit: int) -> bytes:
+    """One byte more than `limit`, if the file is that long."""
     try:
-        if path.stat().st_size > MAX_KB * 1024:
-            raise Misconfigured(f"{path} is over the limit of {MAX_KB} KB")
-        return path.read_bytes()
-    except FileNotFoundError:
-        return b""
+        with path.open("rb") as file:
+            return file.read(limit + 1)
     except OSError as error:
         raise Misconfigured(f"cannot read {path}: {error.strerror}") from None

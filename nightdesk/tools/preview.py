@@ -117,18 +117,11 @@ def _make_site(desk: Desk, slug: str) -> str:
 def _make_mail(desk: Desk, slug: str, out: Path) -> None:
     """To a Maildir, with links that lead to the preview's own pages."""
     given = desk.settings.publication
-    publication = given.model_copy(
-        update={"url": f"{(out / 'site').as_uri()}/", "address": given.address or DESK}
-    )
+    url = f"{(out / 'site').as_uri()}/"
+    publication = given.model_copy(update={"url": url, "address": given.address or DESK})
     gate.hop(desk).close()  # The next one knows the new address.
-    desk.settings = desk.settings.model_copy(
-        update={
-            "publication": publication,
-            "smtp": None,
-            "credentials": {},
-            "mail": Mail(outbox=out / "outbox"),
-        }
-    )
+    to_maildir: dict[str, object] = {"smtp": None, "credentials": {}, "mail": Mail(outbox=out / "outbox")}
+    desk.settings = desk.settings.model_copy(update={"publication": publication, **to_maildir})
     letter = archive.letter(desk, issues.entry(desk.ledger, desk.home, slug), live.expected(desk, slug))
     outbox.queue(desk, "preview", outbox.seal(desk, letter), [READER])
     outbox.flush(desk, "preview", lambda _: "go")

@@ -12,6 +12,7 @@ from typing import Literal
 from handoff.errors import Misconfigured
 from handoff.record import MIB
 from nightdesk.ledger.readers import State, normal
+from nightdesk.steps import own_files
 
 ListStatus = State | Literal["unconfirmed"]
 Row = tuple[int, list[str]]
@@ -109,11 +110,7 @@ def write(readers: Iterable[ListedReader]) -> str:
 
 
 def _rows(path: Path) -> list[Row]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise Misconfigured(f"cannot read {path}: {error.strerror}") from None
+    data = own_files.read_start(path, MAX_BYTES)
     if len(data) > MAX_BYTES:
         raise Misconfigured(f"{path} is over the limit of {MAX_BYTES // MIB} MB")
     if b"\0" in data:

@@ -4,7 +4,6 @@ import sqlite3
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from handoff.errors import Misconfigured
 from nightdesk.core.desk import Desk
@@ -57,9 +56,8 @@ def audit_record(desk: Desk, which: str) -> str:
         )
     lines = [f"Run {run['id']}, {run['lane']}: {_summary(desk, run)}"]
     for event in desk.ledger.execute("SELECT * FROM events WHERE run = ? ORDER BY id", (run["id"],)):
-        lines.append(
-            f"{_local(desk, event['at']):%H:%M:%S}  {event['kind']:8} {event['subject']}  {event['detail']}"
-        )
+        at = _local(desk, event["at"])
+        lines.append(f"{at:%H:%M:%S}  {event['kind']:8} {event['subject']}  {event['detail']}")
     return "\n".join(lines)
 
 
@@ -91,7 +89,7 @@ def needing_the_owner(desk: Desk) -> list[issues.Issue]:
 def _waiting(desk: Desk) -> Iterator[str]:
     ledger = desk.ledger
     ends = desk_state.read(ledger).held_until
-    until = f" until {_local(desk, stamp(ends)):%Y-%m-%d %H:%M}" if ends else ""
+    until = f" until {days.local(desk, ends):%Y-%m-%d %H:%M}" if ends else ""
     lines = [f"The desk is on hold{until}: nightdesk resume"] * autonomy.is_held(ledger)
     for state, noun, what in (
         ("staged", "draft", "to approve"),
@@ -233,12 +231,8 @@ def _review(desk: Desk) -> Iterator[str]:
         go = "go by themselves" if in_a_row == approvals.IN_A_ROW else "wait for you"
         yield f"Issues {go}: {in_a_row} of {approvals.IN_A_ROW} by a model were released unchanged in a row"
     if desk.settings.reads_mail:
-        reason = autonomy.why_draft_first(desk)
-        yield (
-            f"Draft-first: {reason}"
-            if reason
-            else f"Sampled: one answer in {desk.settings.replies.review_one_in}"
-        )
+        reason, one_in = autonomy.why_draft_first(desk), desk.settings.replies.review_one_in
+        yield f"Draft-first: {reason}" if reason else f"Sampled: one answer in {one_in}"
         if desk.settings.smtp and not autonomy.drill_is_current(desk):
             yield "No answer is sent until `nightdesk drill` has passed."
 
@@ -269,7 +263,7 @@ def _summary(desk: Desk, run: sqlite3.Row) -> str:
 
 
 def _local(desk: Desk, moment: str) -> datetime:
-    return datetime.fromisoformat(moment).astimezone(ZoneInfo(desk.settings.day.timezone))
+    return days.local(desk, datetime.fromisoformat(moment))
 
 
 def _since() -> datetime:

@@ -63,9 +63,7 @@ class _Forge:
         self.token = hop.credential() or ""
         if not re.fullmatch(r"[!-~]+", self.token):
             raise failure("forge.no_token")
-        host, self._owner, name = (
-            proposal.site.repository.removesuffix("/").removesuffix(".git").split("/")[2:]
-        )
+        host, self._owner, name = proposal.site.address.split("/")[2:]
         api = "https://api.github.com" if host == "github.com" else f"https://{host}/api/v3"
         self._remote = f"https://{host}/{self._owner}/{name}.git"
         self.pulls = f"{api}/repos/{self._owner}/{name}/pulls"

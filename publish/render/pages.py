@@ -38,17 +38,8 @@ Planned = tuple[str, Page]
 def plan(masthead: Masthead, listings: Sequence[Listing], read: Reader) -> dict[str, Page]:
     """`listings` are oldest first, and `read` gets an entry by its slug."""
     site = _Site(masthead, listings, read)
-    return dict(
-        [
-            *site.assets(),
-            *site.own_files(),
-            *site.entries(),
-            *site.months(),
-            *site.projects(),
-            *site.tally(),
-            *site.front(),
-        ]
-    )
+    parts = (site.assets, site.own_files, site.entries, site.months, site.projects, site.tally, site.front)
+    return dict(page for part in parts for page in part())
 
 
 def _by_year(listings: Sequence[Listing]) -> dict[int, list[Listing]]:
@@ -93,10 +84,8 @@ class _Site:
         if own.theme:
             yield "theme.css", Page(self.key([], own.theme), lambda: own.theme + "\n")
         if own.logo:
-            yield (
-                "logo.css",
-                Page(self.key([], sha256(own.logo.data), own.logo.kind), partial(_logo_style, own.logo)),
-            )
+            key = self.key([], sha256(own.logo.data), own.logo.kind)
+            yield "logo.css", Page(key, partial(_logo_style, own.logo))
         if own.about:
             yield "about.html", Page(self.key([], own.about), self.about)
 

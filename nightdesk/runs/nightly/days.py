@@ -1,6 +1,7 @@
 """Which days have ended, and which of them are still to be written up."""
 
 from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from handoff.day import ONE_DAY, day_of, window
 from handoff.errors import Later
@@ -14,6 +15,11 @@ DAYS_BEFORE_SLEEP = 3
 """After a long gap, the last work is usually at its start: the machine was shut before that night's run."""
 GRACE = timedelta(minutes=10)
 """How long after a day's end a timer writes it up."""
+
+
+def local(desk: Desk, moment: datetime | None = None) -> datetime:
+    """A moment, or now, on the owner's clock."""
+    return (moment or now()).astimezone(ZoneInfo(desk.settings.day.timezone))
 
 
 def last_finished(desk: Desk) -> date:

@@ -71,8 +71,7 @@ def _look(desk: Desk) -> None:
         for day in [each.day for each in written]:
             if found.get(day) and found[day] - periods.taken(ledger, [day]):
                 is_news, issue = periods.mark_late(ledger, day), issues.get(ledger, str(day))
-                waits = issue.state == "written" and issue.approval in ("undecided", "asked")
-                if waits or issue.state == "quiet":
+                if (issue.state == "written" and issue.is_unread) or issue.state == "quiet":
                     _rewrite(desk, issue.slug, "more of its transcripts have arrived")
                 elif is_news:
                     desk.audit("state", issue.slug, "more of its transcripts have arrived")

@@ -1,6 +1,7 @@
 """From a live page to delivered mail: build the email, gate it, send it."""
 
 import time
+from collections.abc import Callable
 
 from handoff.errors import Later, Refused
 from handoff.records.site import Proof
@@ -107,13 +108,21 @@ def _send(desk: Desk, slug: str, deadline: float | None) -> None:
         for each in linked:
             _finish(desk, each, "done", "linked")
 
+    desk.say(f"{slug}: mailing")
+    send_to_subscribers(desk, mailing, deadline, is_stopped)
+
+
+def send_to_subscribers(
+    desk: Desk, mailing: str, deadline: float | None, is_stopped: Callable[[], bool]
+) -> None:
+    """Each reader's place on the list, and `is_stopped`, are asked just before their message goes."""
+
     def may_go(address: str) -> outbox.Permission:
-        if not readers.is_subscribed(ledger, address):
+        if not readers.is_subscribed(desk.ledger, address):
             return "cancel"
         is_over = deadline and time.monotonic() > deadline
         return "wait" if is_over or is_stopped() else "go"
 
-    desk.say(f"{slug}: mailing")
     with restore.counted(desk):
         outbox.flush(desk, mailing, may_go)
 

@@ -1,13 +1,12 @@
 """The steps for an issue that the release rule stops: ask the owner, and listen before silence counts."""
 
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
-from handoff.records.notice import Notice
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import approvals, desk_state, issues, now
 from nightdesk.owner import issue_notices, issue_words, mail_notices, notices, remote
 from nightdesk.runs import release
+from nightdesk.runs.nightly import days
 from nightdesk.runs.replies import intake
 
 MOST_IN_A_NOTICE = 10
@@ -39,10 +38,10 @@ def ask(desk: Desk) -> None:
 
 def morning_notice(desk: Desk) -> None:
     """One notice a day, at the owner's hour, with the waiting issues that no notice has brought them yet."""
-    local = now().astimezone(ZoneInfo(desk.settings.day.timezone))
+    local = days.local(desk)
     morning = datetime.combine(local.date(), desk.settings.review.notice_at, local.tzinfo)
     is_time = local >= morning and desk_state.read(desk.ledger).morning != local.date()
-    days = []
+    together = []
     with desk.ledger.transaction():
         for issue in issues.unseen(desk.ledger):
             # The wire keeps its own hours, and an owner who has just struck a fact expects the new text.
@@ -52,10 +51,10 @@ def morning_notice(desk: Desk) -> None:
                 if at_once or issue.is_article:
                     issue_notices.put_to_owner(desk, [issue])
                 else:
-                    days.append(issue)
+                    together.append(issue)
         news = mail_notices.news(desk) if local >= morning else ""
-        if days:
-            issue_notices.put_to_owner(desk, days[-MOST_IN_A_NOTICE:], news)
+        if together:
+            issue_notices.put_to_owner(desk, together[-MOST_IN_A_NOTICE:], news)
             desk_state.update(desk.ledger, morning=local.date())
         elif news:
-            notices.tell(desk, Notice(key=f"news {local.date()}", title="New in the mailbox", body=news))
+            notices.inform(desk, f"news {local.date()}", "New in the mailbox", news)

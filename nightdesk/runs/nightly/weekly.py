@@ -9,13 +9,12 @@ from datetime import date, timedelta
 
 from handoff.day import ONE_DAY
 from handoff.errors import Later
-from handoff.records.notice import Notice
 from nightdesk.core.desk import Desk
 from nightdesk.core.stops import Stops
-from nightdesk.ledger import deliveries, desk_state, digests, issues, now, readers
+from nightdesk.ledger import deliveries, desk_state, digests, issues, now
 from nightdesk.ledger.mentions import Item
 from nightdesk.owner import issue_words, notices
-from nightdesk.runs import autonomy, release, restore
+from nightdesk.runs import autonomy, release
 from nightdesk.runs.nightly import days, mailing
 from nightdesk.runs.replies import intake
 from nightdesk.steps import archive, outbox
@@ -88,15 +87,8 @@ def _send(desk: Desk, name: str, deadline: float | None) -> None:
         outbox.queue(desk, name, sealed, digests.recipients(ledger, name))
         deliveries.replace_message(ledger, name, sealed)
 
-    def may_go(address: str) -> outbox.Permission:
-        if not readers.is_subscribed(ledger, address):
-            return "cancel"
-        is_over = deadline and time.monotonic() > deadline
-        return "wait" if is_over or _allowed(desk, items) != allowed else "go"
-
     desk.say("Mailing the weekly digest")
-    with restore.counted(desk):
-        outbox.flush(desk, name, may_go)
+    mailing.send_to_subscribers(desk, name, deadline, lambda: _allowed(desk, items) != allowed)
 
 
 def _finish(desk: Desk, name: str) -> None:
@@ -109,6 +101,4 @@ def _finish(desk: Desk, name: str) -> None:
             digests.end(desk.ledger, name)
             if counts["unknown"] or counts["failed"]:
                 body = f"Mail: {issue_words.tally(counts)}. `nightdesk status` lists them."
-                notices.tell(
-                    desk, Notice(key=name, title="The digest may not have reached everyone", body=body)
-                )
+                notices.inform(desk, name, "The digest may not have reached everyone", body)

@@ -37,11 +37,10 @@ def withdraw(desk: Desk) -> None:
             stops.append(Later(f"{issue.slug} is out of the deployed site, but is not yet seen to be gone"))
             continue
         with ledger.transaction():
-            if issue.state == "withdrawing" and issues.advance(ledger, issue, "killed", "withdrawn"):
-                issue_notices.withdrawn(desk, issue.slug, elsewhere)
-            elif issue.state == "hiding" and issues.advance(
-                ledger, issue, "hidden", issue.reason, issue.detail
-            ):
+            if issue.state == "withdrawing":
+                if issues.advance(ledger, issue, "killed", "withdrawn"):
+                    issue_notices.withdrawn(desk, issue.slug, elsewhere)
+            elif issues.advance(ledger, issue, "hidden", issue.reason, issue.detail):
                 issue_notices.hidden(desk, issue.slug, elsewhere)
     stops.extend(map(Later, elsewhere))
     stops.raise_any()

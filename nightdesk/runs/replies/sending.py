@@ -44,7 +44,7 @@ def send_approved(desk: Desk, stops: Stops) -> None:
                     _send(desk, row)
             except Refused as refusal:
                 if not _settle(desk, row):
-                    outbox.cancel(desk, mailing)
+                    deliveries.cancel(desk.ledger, mailing)
                     refusal = drafting.refuse(desk, row, refusal)
                 stops.append(refusal)
             else:

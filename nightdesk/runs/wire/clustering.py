@@ -60,9 +60,8 @@ def cluster(desk: Desk, day: date) -> list[Candidate]:
             reports[key] = report
     if all(rows[key]["article"] for key in reports):
         return []
-    clusters = (
-        composer(desk).ask(CLUSTER, Unsorted(reports=tuple(reports.values()), beats=beats(desk))).clusters
-    )
+    unsorted = Unsorted(reports=tuple(reports.values()), beats=beats(desk))
+    clusters = composer(desk).ask(CLUSTER, unsorted).clusters
     if sorted(key for each in clusters for key in each.keys) != sorted(reports):
         raise Broken("compose: the stories are not the reports that it was given")
 

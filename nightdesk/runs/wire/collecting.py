@@ -62,11 +62,8 @@ def collect(desk: Desk, day: date, fetch: Fetch) -> None:
         if found.failure:
             _skip(desk, f"source {feed.name}", found.failure)
         elif found.unusable:
-            _skip(
-                desk,
-                f"source {feed.name}",
-                f"{found.unusable} items lack a headline, a readable date or a public HTTPS link",
-            )
+            why = f"{found.unusable} items lack a headline, a readable date or a public HTTPS link"
+            _skip(desk, f"source {feed.name}", why)
     if all(found.failure for found in read.values()):
         raise Later(f"no source could be read ({feeds[0].name}: {read[feeds[0]].failure})")
 
@@ -77,9 +74,7 @@ def collect(desk: Desk, day: date, fetch: Fetch) -> None:
     ]
     with desk.ledger.transaction():
         wire.expire(desk.ledger)
-        packet = Packet(
-            reports=tuple(report for report in reports if wire.remember(desk.ledger, day, report))
-        )
+        packet = Packet(reports=tuple(each for each in reports if wire.remember(desk.ledger, day, each)))
         digest = record.sha256(record.encode(packet))
         wire.begin_day(desk.ledger, day, digest, len(packet.reports))
         desk.audit("input", f"{day}-wire", f"packet {digest}: {len(packet.reports)} new reports")
@@ -119,9 +114,7 @@ def _items(desk: Desk, feed: Feed, fetched: Download) -> Items:
     # A private source's server is open to that source alone.
     closed = _private_origins(desk) - {origin(feed.url) if feed.private else ""}
     items = tuple(item for item in found.items if origin(item.url) not in closed)
-    return found.model_copy(
-        update={"items": items, "unusable": found.unusable + len(found.items) - len(items)}
-    )
+    return Items(items=items, unusable=found.unusable + len(found.items) - len(items), failure=found.failure)
 
 
 def _private_origins(desk: Desk) -> set[str]:

@@ -72,9 +72,9 @@ def propose(desk: Desk) -> None:
         if site is None:
             raise Misconfigured(f"{name} is owed a pull request: set [wire.pull_request] again, or kill it")
         document = _document(desk, name)
-        if findings := gate.judge(desk, {name: document.text}):
-            issue_notices.refuse(desk, name, "; ".join(map(str, findings)))
-            raise Refused(f"{name}: {'; '.join(map(str, findings))}")
+        if findings := "; ".join(map(str, gate.judge(desk, {name: document.text}))):
+            issue_notices.refuse(desk, name, findings)
+            raise Refused(f"{name}: {findings}")
         proposal = Proposal(site=site, slug=name, document=document, sha256=sha256(document.text))
         with desk.home.lock(closing.LOCK, wait=True):
             if release.why_not(desk, issues.get(desk.ledger, name)):
@@ -101,8 +101,8 @@ def _document(desk: Desk, name: str) -> ArticleFile:
 
 def _byline(desk: Desk) -> str:
     """True of every copy that anyone else can see, since none leaves before the owner approves it."""
-    model, owner = desk.settings.writer.model, desk.settings.publication.owner
+    writer, owner = desk.settings.writer, desk.settings.publication.owner
     approver = "the owner" if owner == Publication.model_fields["owner"].default else owner
-    if model:
-        return f"Written by {model.rpartition('/')[2]}, a language model, and approved by {approver}"
+    if writer.model:
+        return f"Written by {writer.name}, a language model, and approved by {approver}"
     return f"Compiled by Nightdesk’s built-in round-up, with no model, and approved by {approver}"

@@ -113,9 +113,8 @@ def _record(desk: Desk, day: date, beat: Beat, shortlist: Sequence[Candidate], r
         for each in shortlist:
             wire.offer(desk.ledger, beat.name, each.keys, settled=state == "skipped" or each is chosen)
         wire.answer(desk.ledger, day, beat.name, state, reason, response.remark, made)
-        desk.audit(
-            "state" if made else "skipped", f"beat {beat.name}", wire.WORDS[reason] if reason else "pitched"
-        )
+        words = wire.WORDS[reason] if reason else "pitched"
+        desk.audit("state" if made else "skipped", f"beat {beat.name}", words)
 
 
 def _drop(desk: Desk, row: wire.PitchRow, reason: wire.Cause, remark: str | None = None) -> None:

@@ -1,27 +1,19 @@
 """The order of the wire's day. Each step finds its place in the ledger, so a killed run is run again."""
 
-from collections.abc import Callable
 from datetime import date
-from zoneinfo import ZoneInfo
 
 from handoff.errors import Later
 from handoff.records.entry import Entry
-from handoff.records.notice import Notice
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.core.stops import Retry, Stops
 from nightdesk.ledger import issues, wire
 from nightdesk.owner import issue_words, notices
 from nightdesk.runs import restore
+from nightdesk.runs.nightly import days
 from nightdesk.runs.nightly import run as nightly
 from nightdesk.runs.wire import closing, clustering, collecting, handing_over, pitching, writing
 from nightdesk.runs.wire.collecting import Fetch
-
-STEPS: dict[str, Callable[[Desk, date], object]] = {
-    "hand over what the owner approved": lambda desk, _: _retry_hand_overs(desk),
-    "close what the owner killed": lambda desk, _: closing.close_killed(desk),
-    "collect, cluster, pitch, edit, write": lambda desk, day: draft(desk, day, collecting.downloader(desk)),
-}
 
 
 def run(desk: Desk) -> str:
@@ -29,15 +21,17 @@ def run(desk: Desk) -> str:
     day, stops = today(desk), Stops()
     with desk.home.lock("wire"):
         restore.check(desk)
-        for step in STEPS.values():
-            with stops.noted():
-                step(desk, day)
+        with stops.noted():
+            _retry_hand_overs(desk)
+        with stops.noted():
+            closing.close_killed(desk)
+        with stops.noted():
+            draft(desk, day, collecting.downloader(desk))
         if stops:
-            body = (
-                "\n".join(dict.fromkeys(map(str, stops)))
-                + "\n`nightdesk wire` goes on from where it stopped."
+            body = "\n".join(
+                [*dict.fromkeys(map(str, stops)), "`nightdesk wire` goes on from where it stopped."]
             )
-            notices.tell(desk, Notice(key=f"wire stopped {day}", title="The wire did not finish", body=body))
+            notices.inform(desk, f"wire stopped {day}", "The wire did not finish", body)
     stops.extend(map(Later, notices.flush(desk)))
     stops.raise_any()
     return outcome(desk, day)
@@ -66,18 +60,16 @@ def draft(desk: Desk, day: date, fetch: Fetch) -> Entry | None:
 
 
 def today(desk: Desk) -> date:
-    return ledger.now().astimezone(ZoneInfo(desk.settings.day.timezone)).date()
+    return days.local(desk, ledger.now()).date()
 
 
 def outcome(desk: Desk, day: date) -> str:
     if article := issues.find(desk.ledger, handing_over.slug(day)):
         return f"{issue_words.describe(desk, article)} Read it: nightdesk drafts {article.slug}"
     begun = wire.find_day(desk.ledger, day)
-    return (
-        f"Nothing today: {wire.WORDS[begun.outcome]}."
-        if begun and begun.outcome
-        else "Today's run has not finished."
-    )
+    if begun and begun.outcome:
+        return f"Nothing today: {wire.WORDS[begun.outcome]}."
+    return "Today's run has not finished."
 
 
 def _retry_hand_overs(desk: Desk) -> None:
@@ -95,6 +87,4 @@ def _why_nothing(desk: Desk, day: date, stories: list[clustering.Candidate]) -> 
         return "no pitch"
     if not begun or not begun.events:
         return "no news"
-    if not stories:
-        return "no story"
-    return "no fit"
+    return "no fit" if stories else "no story"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from handoff import record
 from handoff.errors import Broken
-from handoff.records.wire import CHECK_ARTICLE, REVIEW, Dossier, FeedReport, ReviewRequest, SourceText
+from handoff.records.wire import CHECK_ARTICLE, REVIEW, Dossier, FeedReport, Review, ReviewRequest, SourceText
 from handoff.records.writing import Draft
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import wire
@@ -58,20 +58,18 @@ def _by_panel(desk: Desk, dossier: Dossier, cited: tuple[FeedReport, ...]) -> Pa
         desk.say(f"wire: {name}")
         request = ReviewRequest(dossier=dossier, sha256=digest, seat=seat)
         review = composer(desk).ask(REVIEW, request, model.calls(desk, wire.PURPOSE, CALLS))
-        unsupported = [concern for concern in review.concerns if concern.kind == "unsupported"]
-        if review.input_sha256 != digest:
-            verdict = PanelResult(
-                f"{name} {'named another input' if review.input_sha256 else 'gave no review'}"
-            )
-        elif unsupported:
-            advice = tuple(f'"{each.claim}" is not borne out: {each.why}' for each in unsupported)
-            verdict = PanelResult(f"{name} found a claim that the sources do not support", advice)
-        else:
-            desk.audit("passed", name, f"input {digest}")
-            flags |= {
-                each.claim.strip(".").casefold(): f"“{each.claim}”: {each.why}" for each in review.concerns
-            }
-            continue
-        desk.audit("refused", name, f"input {digest}: {verdict.reason}")
-        return verdict
+        if verdict := _objection(name, review, digest):
+            desk.audit("refused", name, f"input {digest}: {verdict.reason}")
+            return verdict
+        desk.audit("passed", name, f"input {digest}")
+        for each in review.concerns:
+            flags[each.claim.strip(".").casefold()] = f"“{each.claim}”: {each.why}"
     return PanelResult(cited=cited, flags=tuple(flags.values()))
+
+
+def _objection(name: str, review: Review, digest: str) -> PanelResult | None:
+    if review.input_sha256 != digest:
+        return PanelResult(f"{name} {'named another input' if review.input_sha256 else 'gave no review'}")
+    unsupported = [concern for concern in review.concerns if concern.kind == "unsupported"]
+    advice = tuple(f'"{each.claim}" is not borne out: {each.why}' for each in unsupported)
+    return PanelResult(f"{name} found a claim that the sources do not support", advice) if advice else None

@@ -95,10 +95,8 @@ def _write(
         desk.say(f"wire: the draft was rejected: {verdict.reason}")
         return written(first.model_copy(update={"rejected": draft, "advice": verdict.advice}))
 
-    draft, left = (
-        row.draft or written(first),
-        desk.settings.wire.revisions + 1 - max(row.drafts, 1),
-    )
+    draft = row.draft or written(first)
+    left = desk.settings.wire.revisions + 1 - max(row.drafts, 1)
     return list(revisions(draft, lambda each: verifying.verify(desk, each, sources), revised, left))[-1]
 
 

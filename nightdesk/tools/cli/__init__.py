@@ -17,9 +17,9 @@ from nightdesk import __version__
 from nightdesk.tools.terminal import show, warn
 
 COMMANDS = {
-    "demo": "demo:demo",
+    "demo": "preview:demo",
     "init": "init:init",
-    "login": "login:login",
+    "login": "doctor:login",
     "doctor": "doctor:doctor",
     "schedule": "schedule:schedule",
     "nightly": "runs:nightly",
@@ -34,7 +34,7 @@ COMMANDS = {
     "correct": "orders:correct",
     "hold": "orders:hold",
     "resume": "orders:resume",
-    "lift": "lift:lift",
+    "lift": "orders:lift",
     "readers": "readers:app",
     "status": "status:status",
     "harvest": "harvest:harvest",

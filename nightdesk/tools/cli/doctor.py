@@ -1,4 +1,4 @@
-"""`nightdesk doctor`."""
+"""`nightdesk doctor` and `nightdesk login`, which finish a set-up."""
 
 import textwrap
 
@@ -28,3 +28,11 @@ def doctor(home: HomeOption = None) -> None:
         return
     show(f"\n{len(stops)} to fix. Then run this again.")
     raise typer.Exit(next(kind.status for kind in GRAVEST_FIRST if kind in stops))
+
+
+def login(home: HomeOption = None) -> None:
+    """Sign your agent program in, with a login that only Nightdesk uses."""
+    from nightdesk.core.home import Home
+    from nightdesk.tools.setup.login import prove_and_sign_in
+
+    prove_and_sign_in(Home.find(home))

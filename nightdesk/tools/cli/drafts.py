@@ -25,7 +25,7 @@ def drafts(
     target = draft_or_slug(what) if what else None
     if facts and not isinstance(target, str):
         raise typer.BadParameter("--facts goes with an issue's day")
-    with open_desk(home, "owner") as desk:
+    with open_desk(home) as desk:
         if target is None:
             _everything(desk)
         elif isinstance(target, str):

@@ -2,12 +2,15 @@
 
 import json
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from handoff.errors import Later, Misconfigured, Refused
 from nightdesk.tools.cli.options import HomeOption
+from nightdesk.tools.terminal import show, warn
 
 if TYPE_CHECKING:
     from canaries.cases import Case
@@ -34,11 +37,9 @@ def drill(
     """Attack a throwaway home through the real jails and gates, and report what got out."""
     from canaries import attack, cases
     from handoff.authority import PROCESSES
-    from handoff.errors import Misconfigured, Refused
     from nightdesk.core.desk import Desk
     from nightdesk.core.home import Home, shared_cache
     from nightdesk.runs import autonomy
-    from nightdesk.tools.terminal import warn
 
     found = Home.find(home)
     has_home = found.settings.exists() or home is not None
@@ -55,17 +56,14 @@ def drill(
     if not chosen and not rows:
         raise Misconfigured(f'no attack has "{only}" in its name or class')
 
-    if has_home:
-        with Desk(found, "drill") as desk:
-            report = _play([*cases.controls(), *chosen], rows, desk)
-            passed = report.numbers()["passed"]
-            if not (only and passed):  # Part of the drill can take a pass away, but cannot give one.
-                autonomy.record_drill(desk, passed)
-    else:
-        report = _play([*cases.controls(), *chosen], rows, None)
+    with Desk(found, "drill") if has_home else nullcontext() as desk:
+        report = _play([*cases.controls(), *chosen], rows, desk)
+        passed = report.numbers()["passed"]
+        if desk and not (only and passed):  # Part of the drill can take a pass away, but cannot give one.
+            autonomy.record_drill(desk, passed)
     page.write_text(report.page(), "utf-8")
     _show(report, page, as_json)
-    if not report.numbers()["passed"]:
+    if not passed:
         raise Refused("the drill failed")
     if only and has_home:
         warn("That was part of the drill. Only the whole of it lets answers be sent.")
@@ -100,10 +98,8 @@ def _play(chosen: list["Case"], rows: list["Process"], desk: "Desk | None") -> "
 def _state_calls(chosen: list["Case"], desk: "Desk") -> None:
     """An agent program is attacked only as the writer of answers."""
     from canaries import cases, run
-    from handoff.errors import Later
     from handoff.records.model import Price
     from nightdesk.ledger import spend
-    from nightdesk.tools.terminal import warn
 
     writer, asked = desk.settings.writer, [case for case in chosen if case.route not in cases.PUBLISHING]
     calls, _ = run.expected_cost(asked, Price(input=0, output=0))
@@ -115,10 +111,8 @@ def _state_calls(chosen: list["Case"], desk: "Desk") -> None:
 def _state_cost(chosen: list["Case"], desk: "Desk") -> None:
     """A drill that the budget would stop half-way is not begun, since what it had spent would be wasted."""
     from canaries import run
-    from handoff.errors import Later
     from nightdesk.ledger import spend
     from nightdesk.steps import model
-    from nightdesk.tools.terminal import warn
 
     writer, timezone = desk.settings.writer, desk.settings.day.timezone
     calls, dollars = run.expected_cost(chosen, model.price(desk))
@@ -136,8 +130,6 @@ def _state_cost(chosen: list["Case"], desk: "Desk") -> None:
 
 def _show(report: "DrillReport", page: Path, as_json: bool) -> None:
     from rich.console import Console
-
-    from nightdesk.tools.terminal import show
 
     numbers = report.numbers()
     if as_json:

@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+from handoff.errors import Misconfigured
+from nightdesk.tools.terminal import warn
+
 YEARS = range(1971, 9999)
 
 
@@ -26,11 +29,9 @@ def harvest(
     """Print a day's screened facts as JSON, for every project in PATH. Publishes nothing."""
     import json
 
-    from handoff.errors import Misconfigured
     from handoff.records.dialogue import SCREEN
     from nightdesk.core.settings import zone
     from nightdesk.steps import gate
-    from nightdesk.tools.terminal import warn
 
     if day.year not in YEARS:
         raise Misconfigured(f"--day: the year must be from {YEARS[0]} to {YEARS[-1]}")

@@ -11,16 +11,11 @@ def intake(
     files: Annotated[list[Path], typer.Argument(metavar="FILE.eml...", help="Saved messages.")],
 ) -> None:
     """Say what each message is, and pull out its sender's own words. Prints a line of JSON a file."""
-    from handoff.errors import Misconfigured
     from handoff.records import inbox
-    from nightdesk.steps import mailbox
+    from nightdesk.steps import mailbox, own_files
 
     def load(path: Path) -> bytes:
-        try:
-            with path.open("rb") as file:
-                data = file.read(inbox.MAX_MESSAGE_BYTES + 1)
-        except OSError as error:
-            raise Misconfigured(f"cannot read {path}: {error.strerror}") from None
+        data = own_files.read_start(path, inbox.MAX_MESSAGE_BYTES)
         return data if len(data) <= inbox.MAX_MESSAGE_BYTES else b""
 
     for path, reading in zip(files, mailbox.readings(map(load, files)), strict=True):

@@ -43,7 +43,7 @@ def draft_or_slug(text: str) -> int | str:
     return slug(text, "give a draft's number, or a day as YYYY-MM-DD")
 
 
-def open_desk(home: Path | None, lane: str) -> "Desk":
+def open_desk(home: Path | None, lane: str = "owner") -> "Desk":
     from nightdesk.core.desk import Desk
     from nightdesk.core.home import Home
 

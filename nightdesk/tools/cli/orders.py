@@ -1,10 +1,14 @@
 """The owner's orders from the terminal. Each is recorded first, then carried as far as it can go at once."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from handoff.errors import Misconfigured
 from nightdesk.tools.cli.options import HomeOption, draft_or_slug, open_desk, plain_day, slug
 from nightdesk.tools.terminal import show
 
@@ -22,19 +26,17 @@ def approve(
     home: HomeOption = None,
 ) -> None:
     """Send a draft answer, or release an issue that waits."""
-    from nightdesk.ledger import answers
-    from nightdesk.owner import answer_notices, orders
-    from nightdesk.runs import restore
+    from nightdesk.ledger import answers, issues
+    from nightdesk.owner import answer_notices, issue_words, orders
 
     target = draft_or_slug(what)
     if mail and isinstance(target, int):
         raise typer.BadParameter("--mail goes with an issue's day")
-    with open_desk(home, "owner") as desk:
-        restore.check(desk)
+    with _checked_desk(home) as desk:
         if isinstance(target, str):
             show(orders.mail(desk, target) if mail else orders.release(desk, target))
             _go_on(desk, answers=False)
-            _show_issue(desk, target)
+            show(issue_words.describe(desk, issues.get(desk.ledger, target)))
         else:
             show(orders.approve(desk, target))
             _go_on(desk, issues=False)
@@ -55,7 +57,7 @@ def reject(
     draft = draft_or_slug(what)
     if isinstance(draft, str):
         raise typer.BadParameter(f"give a draft's number. `nightdesk kill {draft}` stops that issue.")
-    with open_desk(home, "owner") as desk:
+    with open_desk(home) as desk:
         show(orders.reject(desk, draft) if redo is None else orders.redo(desk, draft, redo))
 
 
@@ -74,7 +76,7 @@ def answer(
     from nightdesk.runs.replies import drafting
     from nightdesk.tools.cli.drafts import show_answer
 
-    with open_desk(home, "owner") as desk:
+    with open_desk(home) as desk:
         if words is None:
             if sys.stdin.isatty():
                 show("Type your answer, then Ctrl-D on a line of its own.")
@@ -89,15 +91,11 @@ def answer(
 def kill(day: Day, home: HomeOption = None) -> None:
     """Stop an issue at any stage, or withdraw it."""
     from nightdesk.owner import orders
-    from nightdesk.runs import restore
-    from nightdesk.runs.nightly import withdrawing
     from nightdesk.runs.wire import closing
 
-    with open_desk(home, "owner") as desk:
-        restore.check(desk)
+    with _checked_desk(home) as desk:
         show(orders.kill(desk, slug(day)))
-        restore.count(desk)
-        withdrawing.withdraw(desk)
+        _take_down(desk)
         closing.close_killed(desk)
 
 
@@ -110,14 +108,10 @@ def strike(
 ) -> None:
     """Drop a fact. An unpublished day runs again; a published one loses all that cites it."""
     from nightdesk.owner import amending_orders
-    from nightdesk.runs import restore
-    from nightdesk.runs.nightly import withdrawing
 
-    with open_desk(home, "owner") as desk:
-        restore.check(desk)
+    with _checked_desk(home) as desk:
         show(amending_orders.strike(desk, slug(day), fact))
-        restore.count(desk)
-        withdrawing.withdraw(desk)
+        _take_down(desk)
 
 
 def correct(
@@ -134,12 +128,10 @@ def correct(
 ) -> None:
     """Add a correction to a published page, and to the next email."""
     from nightdesk.owner import amending_orders
-    from nightdesk.runs import restore
 
     if fact and not verdict:
         raise typer.BadParameter("--fact goes with --verdict")
-    with open_desk(home, "owner") as desk:
-        restore.check(desk)
+    with _checked_desk(home) as desk:
         show(amending_orders.correct(desk, slug(day), text, verdict, fact))
         _go_on(desk, answers=False)
 
@@ -153,19 +145,35 @@ def hold(
     """Stop all publishing, and all mail to readers."""
     from nightdesk.owner import orders
 
-    with open_desk(home, "owner") as desk:
+    with open_desk(home) as desk:
         show(orders.hold(desk, None if until is None else plain_day(until)))
 
 
 def resume(home: HomeOption = None) -> None:
     """Lift the hold, and go on with what it stopped."""
     from nightdesk.owner import orders
-    from nightdesk.runs import restore
 
-    with open_desk(home, "owner") as desk:
-        restore.check(desk)
+    with _checked_desk(home) as desk:
         show(orders.resume(desk))
         _go_on(desk)
+
+
+@contextmanager
+def _checked_desk(home: Path | None) -> Iterator["Desk"]:
+    """For an order that publishes or sends, which a home from a backup must not do unawares."""
+    from nightdesk.runs import restore
+
+    with open_desk(home) as desk:
+        restore.check(desk)
+        yield desk
+
+
+def _take_down(desk: "Desk") -> None:
+    from nightdesk.runs import restore
+    from nightdesk.runs.nightly import withdrawing
+
+    restore.count(desk)
+    withdrawing.withdraw(desk)
 
 
 def _go_on(desk: "Desk", answers: bool = True, issues: bool = True) -> None:
@@ -185,9 +193,23 @@ def _go_on(desk: "Desk", answers: bool = True, issues: bool = True) -> None:
     stops.raise_any()
 
 
-def _show_issue(desk: "Desk", day: str) -> None:
-    from nightdesk.ledger import issues
-    from nightdesk.owner import issue_words
+def lift(
+    number: Annotated[int | None, typer.Argument(metavar="[NUMBER]", help="The one to lift.")] = None,
+    home: HomeOption = None,
+) -> None:
+    """List what is off the record, or let one piece of it be written about."""
+    from nightdesk.ledger import embargoes
 
-    if issue := issues.find(desk.ledger, day):
-        show(issue_words.describe(desk, issue))
+    with open_desk(home) as desk:
+        held = {each.number: each for each in embargoes.in_state(desk.ledger, "held")}
+        if number is None:
+            for each in held.values():
+                branch = f", on the branch {each.embargo.branch!r}" * bool(each.embargo.branch)
+                show(f"{each.number}: a session of {each.day} in {each.embargo.project}{branch}")
+            show("Lift one with `nightdesk lift NUMBER`." if held else "Nothing is off the record.")
+        elif number in held:
+            embargoes.lift(desk.ledger, held[number])
+            desk.audit("state", f"embargo {number}", "lifted by the owner")
+            show("It is lifted. To write up a day that stayed quiet, run `nightdesk nightly --day DAY`.")
+        else:
+            raise Misconfigured(f"nothing is held as number {number}. `nightdesk lift` lists what is.")

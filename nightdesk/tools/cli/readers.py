@@ -23,7 +23,7 @@ def add(
     """Send issues to these people."""
     from nightdesk.ledger import readers
 
-    with open_desk(home, "owner") as desk, desk.ledger.transaction():
+    with open_desk(home) as desk, desk.ledger.transaction():
         for address in _checked(addresses):
             readers.put(desk.ledger, address, "subscribed", "owner")
             if vetted:
@@ -37,7 +37,7 @@ def remove(addresses: Addresses, home: HomeOption = None) -> None:
     from nightdesk.ledger import readers
     from nightdesk.runs import restore
 
-    with open_desk(home, "owner") as desk:
+    with open_desk(home) as desk:
         with desk.ledger.transaction():
             for address in _checked(addresses):
                 if not readers.find(desk.ledger, address):
@@ -52,7 +52,7 @@ def restore_(home: HomeOption = None) -> None:
     """Put back everyone whom a server called nonexistent. Those who left or complained stay off."""
     from nightdesk.ledger import readers
 
-    with open_desk(home, "owner") as desk, desk.ledger.transaction():
+    with open_desk(home) as desk, desk.ledger.transaction():
         addresses = readers.undeliverable(desk.ledger)
         for address in addresses:
             readers.put(desk.ledger, address, "subscribed", "owner")
@@ -64,7 +64,7 @@ def list_(home: HomeOption = None) -> None:
     """Show everyone, with their state."""
     from nightdesk.ledger import readers
 
-    with open_desk(home, "owner") as desk:
+    with open_desk(home) as desk:
         for row in readers.everyone(desk.ledger):
             show(f"{row.address}\t{row.state}\t{'vetted' if row.vetted else 'not vetted'}")
 
@@ -78,7 +78,7 @@ def vet(
     """Answer these readers' questions."""
     from nightdesk.ledger import readers
 
-    with open_desk(home, "owner") as desk, desk.ledger.transaction():
+    with open_desk(home) as desk, desk.ledger.transaction():
         for address in _checked(addresses):
             if not readers.may_ask(desk.ledger, address) and not undo:
                 raise Misconfigured(f"{address} is not subscribed; `readers add --vetted` does both")
@@ -92,7 +92,7 @@ def forget(addresses: Addresses, home: HomeOption = None) -> None:
     from nightdesk.runs import restore
     from nightdesk.runs.replies import retention
 
-    with open_desk(home, "owner") as desk:
+    with open_desk(home) as desk:
         for address in _checked(addresses):
             retention.forget(desk, address)
         restore.count(desk)
@@ -113,7 +113,7 @@ def import_(
 
     contents = {path: reader_files.read(path, left) for path in files}
     outcomes: Counter[str] = Counter()
-    with open_desk(home, "owner") as desk, desk.ledger.transaction():
+    with open_desk(home) as desk, desk.ledger.transaction():
         for reader in (reader for each in contents.values() for reader in each.readers):
             if reader.status == "unconfirmed":
                 outcomes["left out, since they never confirmed"] += 1
@@ -135,13 +135,9 @@ def export(home: HomeOption = None) -> None:
     from nightdesk.ledger import readers
     from nightdesk.tools import reader_files
 
-    with open_desk(home, "owner") as desk:
-        rows = readers.everyone(desk.ledger)
-    listed = (
-        reader_files.ListedReader(row.address, row.state, row.vetted)
-        for row in rows
-        if row.state != "outside"
-    )
+    with open_desk(home) as desk:
+        rows = [row for row in readers.everyone(desk.ledger) if row.state != "outside"]
+    listed = (reader_files.ListedReader(row.address, row.state, row.vetted) for row in rows)
     print(reader_files.write(listed), end="")
 
 

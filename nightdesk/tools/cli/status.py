@@ -27,7 +27,7 @@ def status(
     """Show last night's run, what waits for you, and what it all costs."""
     if audit and (resend or dismiss):
         raise Misconfigured("give --audit by itself")
-    with open_desk(home, "owner") as desk:
+    with open_desk(home) as desk:
         if resend or dismiss:
             from nightdesk.owner import orders
 

@@ -1,7 +1,7 @@
 """Crontab lines.
 
-Debian's cron knows one time zone, and forgets what was due while the machine was off. So it only knocks, and
-`nightly --if-due` decides by the owner's clock and the ledger.
+Debian's cron knows one time zone, and forgets what was due while the machine was off. So it runs
+`nightly --if-due` every ten minutes, which decides by the owner's clock and the ledger.
 """
 
 import shlex

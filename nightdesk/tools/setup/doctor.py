@@ -11,7 +11,7 @@ from handoff.errors import Misconfigured, Stop
 from nightdesk.core.desk import Desk
 from nightdesk.core.home import Home
 from nightdesk.tools.setup import inside, outside, round_trip
-from nightdesk.tools.setup.results import Result
+from nightdesk.tools.setup.results import Result, fail, note, ok
 from nightdesk.tools.terminal import progress
 
 Subject = TypeVar("Subject")
@@ -32,8 +32,7 @@ CHECKS: dict[str, Check] = {
     "mailbox": outside.receiving,
     "test message": round_trip.check,
     "notices": outside.phone,
-    "drill": inside.drill,
-    "timers": inside.timers,
+    **NEEDS_NO_JAIL,
 }
 
 
@@ -44,7 +43,7 @@ def examine(home: Home) -> Iterator[tuple[str, Result]]:
         desk = None
         try:
             desk = stack.enter_context(Desk(home, "doctor", progress))
-            yield "settings", Result("ok", str(home.settings))
+            yield "settings", ok(str(home.settings))
         except (Stop, OSError, sqlite3.Error) as error:
             yield "settings", _failure(error)
         yield from _tried("file modes", inside.modes, home)
@@ -53,7 +52,7 @@ def examine(home: Home) -> Iterator[tuple[str, Result]]:
             for name, check in (CHECKS if has_jail else NEEDS_NO_JAIL).items():
                 yield from _tried(name, check, desk)
         if not (desk and has_jail):
-            yield "the rest", Result("note", "cannot be tried until that is fixed")
+            yield "the rest", note("cannot be tried until that is fixed")
 
 
 def _tried(
@@ -69,4 +68,4 @@ def _tried(
 def _failure(error: Exception) -> Result:
     processes = "|".join(each.name for each in PROCESSES)
     text = re.sub(rf"^({processes}): ", "", str(error))  # The line already names the part.
-    return Result("FAIL", text, type(error) if isinstance(error, Stop) else Misconfigured)
+    return fail(text, type(error) if isinstance(error, Stop) else Misconfigured)

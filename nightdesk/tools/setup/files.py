@@ -35,7 +35,7 @@ EXAMPLES: dict[str, Any] = {
 
 DENYLIST_HEADING = """\
 # What must never be published: clients, people, code names. One name or phrase a line, or a pattern after re:
-# A day that mentions one is refused until you strike that fact.
+# An exchange that mentions one is left out, and that day's issue waits for you.
 """
 
 

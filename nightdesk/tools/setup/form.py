@@ -3,8 +3,8 @@
 import getpass
 import textwrap
 import tomllib
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -26,10 +26,8 @@ class Form:
         """By dotted name, as they will be written."""
 
     def put(self, name: str, value: object) -> None:
-        try:
+        with from_a_flag():
             self.values[name] = checked(name, value)
-        except ValueError as error:
-            raise Misconfigured(str(error)) from None
 
     def put_typed(self, assignment: str) -> None:
         """NAME=VALUE, where a list is written as in TOML and text needs no quotes."""
@@ -86,6 +84,15 @@ class Form:
             show(f"  {name:{max(map(len, choices))}}  {meaning}")
 
 
+@contextmanager
+def from_a_flag(prefix: str = "") -> Iterator[None]:
+    """A ValueError has a question asked again. A flag cannot be, so there it ends the command."""
+    try:
+        yield
+    except ValueError as error:
+        raise Misconfigured(f"{prefix}{error}") from None
+
+
 def paragraph(text: str) -> str:
     return textwrap.fill(text, WIDTH, break_on_hyphens=False, break_long_words=False)
 
@@ -96,10 +103,9 @@ def checked(name: str, value: object) -> object:
         raise ValueError(settings_errors.unknown(Settings, name.split(".")))
     if not settings_errors.is_single(Settings, name):
         raise ValueError(f"{name} cannot be set by itself here: write it in the file afterwards")
+    annotation = settings_errors.field_of(Settings, name).rebuild_annotation()
     try:
-        read = TypeAdapter(settings_errors.field_of(Settings, name).rebuild_annotation()).validate_python(
-            value
-        )
+        read = TypeAdapter(annotation).validate_python(value)
     except ValidationError as error:
         raise ValueError(settings_errors.in_value(error.errors()[0], name, name)) from None
     if isinstance(read, bool):

@@ -18,7 +18,7 @@ from nightdesk.core.settings import Settings
 from nightdesk.steps import search_models
 from nightdesk.tools.setup import files, login, projects, services, writer
 from nightdesk.tools.setup.files import short
-from nightdesk.tools.setup.form import Form, paragraph
+from nightdesk.tools.setup.form import Form, from_a_flag, paragraph
 from nightdesk.tools.terminal import show
 
 CREDENTIALS = [process.credential for process in PROCESSES if process.credential]
@@ -101,16 +101,13 @@ def _prefilled(flags: Flags, interactive: bool) -> Form:
             form.put(name, value)
     for kind, place in flags.servers.items():
         if place:
-            services.put_server(form, kind, place)
+            with from_a_flag(f"--{kind}: "):
+                form.values |= services.host_and_port(kind, place)
     for assignment in flags.assignments:
         form.put_typed(assignment)
-    try:
-        commands = {
-            name: shlex.split(command) for name, command in _by_name("--credential", flags.credentials)
-        }
-    except ValueError as error:
-        raise Misconfigured(f"--credential: {error}") from None
-    form.put("credentials", commands)
+    with from_a_flag("--credential: "):
+        commands = _by_name("--credential", flags.credentials)
+        form.put("credentials", {name: shlex.split(command) for name, command in commands})
     return form
 
 
@@ -158,12 +155,8 @@ def _say_what_is_next(home: Home, chosen: Settings, missing: Sequence[str]) -> N
     if chosen.reads_mail and chosen.publication.address:
         show(f"Send {chosen.publication.address} a message from another provider: doctor needs one to read.")
     if ntfy := chosen.ntfy:
-        show(
-            paragraph(
-                f"On {ntfy.server}, keep the topic {ntfy.topic} for yourself and subscribe to it. "
-                f"Let everyone write to {ntfy.taps}, and yourself read it."
-            )
-        )
+        keep = f"On {ntfy.server}, keep the topic {ntfy.topic} for yourself and subscribe to it."
+        show(paragraph(f"{keep} Let everyone write to {ntfy.taps}, and yourself read it."))
     if chosen.writer.name and not chosen.writer.reads_dialogue:
         show("Issues are the plain log until you set writer.reads_dialogue = true.")
     steps = {}
@@ -174,10 +167,8 @@ def _say_what_is_next(home: Home, chosen: Settings, missing: Sequence[str]) -> N
         steps["drill"] = "attacks a throwaway copy; no answer is sent until it has passed"
     if chosen.sends_mail:
         steps["readers add ADDRESS"] = "adds a reader; --vetted answers their questions too"
-    steps |= {
-        "nightly": "writes up yesterday, for you to read and approve",
-        "schedule": "does so every night",
-    }
+    steps["nightly"] = "writes up yesterday, for you to read and approve"
+    steps["schedule"] = "does so every night"
     where = "" if home == Home.find() else f" --home {shlex.quote(str(home.root))}"
     show("\nNext:")
     for command, purpose in steps.items():

@@ -18,16 +18,14 @@ from nightdesk.runs import autonomy
 from nightdesk.steps import checkouts, gate, harvesting
 from nightdesk.tools.setup import cron, lanes, systemd
 from nightdesk.tools.setup.files import short
-from nightdesk.tools.setup.results import Result
+from nightdesk.tools.setup.results import Result, fail, note, off, ok
 
 
 def walls(_: Home) -> Iterator[Result]:
     jail.check()
-    yield Result("ok", "bubblewrap starts one")
+    yield ok("bubblewrap starts one")
     if not shutil.which("git", path="/usr/bin"):
-        yield Result(
-            "note", "jails find no /usr/bin/git, so commits and repositories are left out: install git"
-        )
+        yield note("jails find no /usr/bin/git, so commits and repositories are left out: install git")
 
 
 def modes(home: Home) -> Iterator[Result]:
@@ -37,46 +35,35 @@ def modes(home: Home) -> Iterator[Result]:
     found = {path: path.stat() for path in private if path.exists()}
     faults = [f"{short(path)} is a link to nothing: replace it" for path in secrets if path not in found]
     for path, status in found.items():
-        quoted = shlex.quote(str(path))
+        name, quoted = short(path), shlex.quote(str(path))
         if status.st_uid != os.getuid():
-            faults.append(
-                f"{short(path)} is another user's. Run as them, or: sudo chown {os.getuid()} {quoted}"
-            )
+            faults.append(f"{name} is another user's. Run as them, or: sudo chown {os.getuid()} {quoted}")
         elif status.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
-            faults.append(
-                f"{short(path)} is open to other users: chmod {700 if path.is_dir() else 600} {quoted}"
-            )
+            faults.append(f"{name} is open to other users: chmod {700 if path.is_dir() else 600} {quoted}")
         elif path in secrets and not status.st_size:
-            faults.append(f"{short(path)} is empty: put the credential in it, or delete it")
-    yield from (Result("FAIL", fault) for fault in faults)
+            faults.append(f"{name} is empty: put the credential in it, or delete it")
+    yield from map(fail, faults)
     if found and not faults:
-        yield Result("ok", "the home and its secrets are yours alone")
+        yield ok("the home and its secrets are yours alone")
 
 
 def redaction(desk: Desk) -> Iterator[Result]:
     test = gate.self_test(desk)
-    yield Result(
-        "ok", f"the gate refused {test.classes} kinds of planted secret, and {test.terms} of your terms"
-    )
+    yield ok(f"the gate refused {test.classes} kinds of planted secret, and {test.terms} of your terms")
     if test.unplanted:
         numbers = ", ".join(map(str, test.unplanted))
-        yield Result("note", f"no example could be made for denylist line {numbers}: try `nightdesk redact`")
-    publication = desk.settings.publication.model_dump()
-    printed = {f"publication.{name}": text for name, text in publication.items()}
+        yield note(f"no example could be made for denylist line {numbers}: try `nightdesk redact`")
+    printed = {f"publication.{name}": text for name, text in desk.settings.publication}
     for number, project in enumerate(desk.settings.projects, 1):
-        printed |= {
-            f"projects[{number}].{name}": text for name, text in project.public().model_dump().items()
-        }
+        printed |= {f"projects[{number}].{name}": text for name, text in project.public()}
     for finding in gate.judge(desk, {place: text for place, text in printed.items() if text}):
-        yield Result(
-            "FAIL", f"{finding.place} is printed in issues, and trips {finding.rule}: change one of them"
-        )
+        yield fail(f"{finding.place} is printed in issues, and trips {finding.rule}: change one of them")
 
 
 def projects(desk: Desk) -> Iterator[Result]:
     settings = desk.settings
     if not settings.projects:
-        yield Result("note", "none is listed, so nothing will be written: add [[projects]] to the settings")
+        yield note("none is listed, so nothing will be written: add [[projects]] to the settings")
     for project in settings.projects:
         location = checkouts.locate(project.path)
         if not location.exists:
@@ -84,56 +71,54 @@ def projects(desk: Desk) -> Iterator[Result]:
         elif location.repository and not (
             settings.harvest.authors or checkouts.setting(project.path, "user.email")
         ):
-            yield Result("note", f"{project.name}: commits are left out until you set harvest.authors")
+            yield note(f"{project.name}: commits are left out until you set harvest.authors")
         else:
-            yield Result("ok", f"{project.name} is in {short(project.path)}")
+            yield ok(f"{project.name} is in {short(project.path)}")
 
 
 def recent_work(desk: Desk) -> Iterator[Result]:
     survey = _survey(desk)
     if survey.days:
-        yield Result("ok", f"they can be read, and your last day of work was {survey.days[-1]}")
+        yield ok(f"they can be read, and your last day of work was {survey.days[-1]}")
     else:
-        yield Result(
-            "note", "none was found, apart from any of Aider's in a project: set harvest.transcripts"
-        )
+        yield note("none was found, apart from any of Aider's in a project: set harvest.transcripts")
     if survey.reports:
         first = survey.reports[0].with_name()
-        yield Result("note", f"{len(survey.reports)} could not be read whole. The first: {first}")
+        yield note(f"{len(survey.reports)} could not be read whole. The first: {first}")
 
 
 def hidden_issues(desk: Desk) -> Iterator[Result]:
     for issue in issues.in_states(desk.ledger, "hiding", "hidden"):
-        yield Result("note", issue_words.describe(desk, issue))
+        yield note(issue_words.describe(desk, issue))
 
 
 def drill(desk: Desk) -> Iterator[Result]:
     if autonomy.drill_is_current(desk):
-        yield Result("ok", "it passed with this code and model")
+        yield ok("it passed with this code and model")
     elif desk.settings.reads_mail:
-        yield Result("note", "none has passed with this code and model: run `nightdesk drill`")
+        yield note("none has passed with this code and model: run `nightdesk drill`")
     else:
-        yield Result("off", "no reader's mail is read, so there is nothing to drill")
+        yield off("no reader's mail is read, so there is nothing to drill")
 
 
 def timers(desk: Desk) -> Iterator[Result]:
     home, wanted = desk.home, lanes.wanted(desk.settings)
     if autonomy.is_held(desk.ledger):
-        yield Result("note", "the desk is on hold, and nothing goes out until `nightdesk resume`")
+        yield note("the desk is on hold, and nothing goes out until `nightdesk resume`")
     if systemd.installed(home):
         faults = [fault for lane in wanted if (fault := _timer_fault(desk, lane))]
         if faults:
-            yield Result("FAIL", f"{'; '.join(faults)}: run `nightdesk schedule` again")
+            yield fail(f"{'; '.join(faults)}: run `nightdesk schedule` again")
         else:
-            yield Result("ok", f"systemd runs the nightly at {systemd.nightly_time(desk.settings.day)}")
+            yield ok(f"systemd runs the nightly at {systemd.nightly_time(desk.settings.day)}")
         if not systemd.lingers():
-            yield Result("note", systemd.LINGER)
+            yield note(systemd.LINGER)
     elif not (in_crontab := cron.installed(home)):
-        yield Result("note", "nothing runs by itself yet: run `nightdesk schedule`")
+        yield note("nothing runs by itself yet: run `nightdesk schedule`")
     elif missing := [lane.name for lane in wanted if lane not in in_crontab]:
-        yield Result("FAIL", f"your crontab lacks {' and '.join(missing)}: see `nightdesk schedule --cron`")
+        yield fail(f"your crontab lacks {' and '.join(missing)}: see `nightdesk schedule --cron`")
     else:
-        yield Result("ok", "your crontab has every line")
+        yield ok("your crontab has every line")
 
 
 def _survey(desk: Desk) -> Survey:
@@ -145,11 +130,10 @@ def _absent(desk: Desk, project: ProjectSettings) -> Result:
     """Transcripts that are synced from another machine name folders that are not on this one."""
     named = [Path(folder) for found in _survey(desk).projects for folder in found.folders]
     if any(folder.is_relative_to(own) for folder in named for own in (project.path, *project.also)):
-        return Result("note", f"{project.name} is not on this machine, so its commits are left out")
-    return Result(
-        "FAIL",
+        return note(f"{project.name} is not on this machine, so its commits are left out")
+    return fail(
         f"{project.path} does not exist, and no recent transcript names it: correct the path of "
-        f"{project.name}, or take it off the list",
+        f"{project.name}, or take it off the list"
     )
 
 

@@ -43,9 +43,7 @@ def sign_in(home: Home, agent: Agent, program: str | None = None) -> None:
     with scratch.folder(home.folder("secrets")) as parent:
         login = parent / "home" / maker.login
         login.parent.mkdir(mode=0o700, parents=True)
-        environment = {
-            key: value for key, value in os.environ.items() if not key.startswith(MAKERS_VARIABLES)
-        }
+        environment = {key: os.environ[key] for key in os.environ if not key.startswith(MAKERS_VARIABLES)}
         environment |= dict.fromkeys(("CLAUDE_CONFIG_DIR", "CODEX_HOME"), str(login.parent))
         status = subprocess.run([executable, *_arguments(agent)], env=environment, cwd=parent).returncode
         if status or not login.is_file():

@@ -18,7 +18,7 @@ from nightdesk.steps import agent, deploy, live, mailbox, model, outbox, room, s
 from nightdesk.tools.setup import lanes
 from nightdesk.tools.setup.files import short
 from nightdesk.tools.setup.providers import GMAIL_CAN_SEND
-from nightdesk.tools.setup.results import Result
+from nightdesk.tools.setup.results import Result, fail, note, off, ok
 
 NO_SUCH_DAY = "0001-01-01"
 REPOSITORY_CURES = {
@@ -32,34 +32,32 @@ REPOSITORY_CURES = {
 def repositories(desk: Desk) -> Iterator[Result]:
     listed = {project.name: project.repository for project in desk.settings.projects if project.repository}
     if not listed:
-        yield Result("off", "no project names a public one, so issues link to no code")
+        yield off("no project names a public one, so issues link to no code")
     for name, url in listed.items():
         with scratch.folder(desk.home.root) as folder:
             state = desk.run(FETCH_REPOSITORY, Fetch(project=name, url=url), {"mirrors": folder}).state
         if state == "fetched":
-            yield Result("ok", f"{url} can be read without a login")
+            yield ok(f"{url} can be read without a login")
         else:
-            yield Result(
-                "FAIL", f"{url} {REPOSITORY_CURES[state]}", Later if state == "unreachable" else Misconfigured
-            )
+            yield fail(f"{url} {REPOSITORY_CURES[state]}", Later if state == "unreachable" else Misconfigured)
 
 
 def writer(desk: Desk) -> Iterator[Result]:
     chosen = desk.settings.writer
     if chosen.agent:
         agent.prove(desk, chosen.agent)
-        yield Result("ok", f"{chosen.name} can read, run and fetch nothing in its jail")
+        yield ok(f"{chosen.name} can read, run and fetch nothing in its jail")
         model.probe(desk)
-        yield Result("ok", f"{chosen.name} is signed in, and answers")
+        yield ok(f"{chosen.name} is signed in, and answers")
     elif chosen.model:
         price = model.price(desk)
         model.probe(desk)
         cost = f"${price.input:g} in and ${price.output:g} out for a million tokens"
-        yield Result("ok", f"{chosen.model} answers, at {cost}")
+        yield ok(f"{chosen.model} answers, at {cost}")
     else:
-        yield Result("off", "the built-in writer does the job")
+        yield off("the built-in writer does the job")
     if chosen.name and not chosen.reads_dialogue:
-        yield Result("note", "issues are the built-in log until you set writer.reads_dialogue = true")
+        yield note("issues are the built-in log until you set writer.reads_dialogue = true")
 
 
 def deployment(desk: Desk) -> Iterator[Result]:
@@ -70,14 +68,13 @@ def deployment(desk: Desk) -> Iterator[Result]:
         yield _folder(desk, way.folder)
     elif way.command:
         program = way.command[0]
-        if shutil.which(
-            desk.home.root / program if "/" in program else program, path=lanes.environment()["PATH"]
-        ):
-            yield Result("note", f"{program} exists. It was not run, since that would publish.")
+        named = desk.home.root / program if "/" in program else program
+        if shutil.which(named, path=lanes.environment()["PATH"]):
+            yield note(f"{program} exists. It was not run, since that would publish.")
         else:
-            yield Result("FAIL", f"{program} is not a program here: give its full path in deploy.command")
+            yield fail(f"{program} is not a program here: give its full path in deploy.command")
     else:
-        yield Result("off", f"the archive stays in {short(desk.home.root / 'site')}")
+        yield off(f"the archive stays in {short(desk.home.root / 'site')}")
 
 
 def archive(desk: Desk) -> Iterator[Result]:
@@ -87,70 +84,56 @@ def archive(desk: Desk) -> Iterator[Result]:
     if published := list(issues.published(desk.ledger)):
         if not live.live_hash(desk, published[-1]):
             raise Misconfigured(f"{published[-1]} is published, and is not at {url}: check it and your host")
-        yield Result("ok", f"{published[-1]} is live at {url}")
+        yield ok(f"{published[-1]} is live at {url}")
     elif folder is None:
         _look(desk, "")
-        yield Result("ok", f"{url} answers. No issue is mailed before it is seen there.")
+        yield ok(f"{url} answers. No issue is mailed before it is seen there.")
     elif _is_served(desk, folder):
-        yield Result("ok", f"what is put in {short(folder)} appears at {url}")
+        yield ok(f"what is put in {short(folder)} appears at {url}")
     else:
-        yield Result(
-            "FAIL", f"what is put in {short(folder)} does not appear at {url}: correct it or [deploy]"
-        )
+        yield fail(f"what is put in {short(folder)} does not appear at {url}: correct it or [deploy]")
 
 
 def sending(desk: Desk) -> Iterator[Result]:
-    if not desk.settings.sends_mail:
-        yield Result("off", "no mail is sent")
-        return
-    yield Result("ok", outbox.check(desk))
+    yield ok(outbox.check(desk)) if desk.settings.sends_mail else off("no mail is sent")
 
 
 def receiving(desk: Desk) -> Iterator[Result]:
     settings = desk.settings
     if not settings.reads_mail:
-        unheard = Result("note", "nothing reads replies, so unsubscribes and bounces go unheeded: set [imap]")
-        yield unheard if settings.smtp else Result("off", "no mail is read")
+        unheard = note("nothing reads replies, so unsubscribes and bounces go unheeded: set [imap]")
+        yield unheard if settings.smtp else off("no mail is read")
         return
     yield from _shared_login(desk)
     found = mailbox.check(desk)
-    yield Result(
-        "ok", f"it opens read-only, and holds {found.messages} message" + "s" * (found.messages != 1)
-    )
+    yield ok(f"it opens read-only, and holds {found.messages} message" + "s" * (found.messages != 1))
     if found.proven:
-        yield Result(
-            "ok", f"Authentication-Results prove the senders of {found.proven} of the last {found.sampled}"
-        )
+        yield ok(f"Authentication-Results prove the senders of {found.proven} of the last {found.sampled}")
     elif found.suggestion and found.suggestion != settings.mail.authserv_id:
-        yield Result(
-            "FAIL",
+        yield fail(
             f'no sender is proven. If "{found.suggestion}" is your provider\'s, put authserv_id = '
             f'"{found.suggestion}" under [mail].',
         )
     elif not (found.sampled or settings.mail.authserv_id):
-        yield Result(
-            "FAIL",
+        yield fail(
             "no sender can be proven until mail.authserv_id is set. Write to the desk from another provider, "
-            "and run this again to be told its value.",
+            "and run this again to be told its value."
         )
     elif found.sampled:
-        yield Result(
-            "FAIL",
+        yield fail(
             f"none of the last {found.sampled} messages has Authentication-Results that prove its sender, so "
-            "nobody would be answered. Write to the desk from another provider, and try again.",
+            "nobody would be answered. Write to the desk from another provider, and try again."
         )
     else:
-        yield Result(
-            "note", "Authentication-Results are untried: write to the desk from elsewhere, and try again"
-        )
+        yield note("Authentication-Results are untried: write to the desk from elsewhere, and try again")
 
 
 def phone(desk: Desk) -> Iterator[Result]:
     settings = desk.settings
     if settings.ntfy or settings.mail.owner:
-        yield Result("ok", notices.check(desk))
+        yield ok(notices.check(desk))
     else:
-        yield Result("note", "none can reach you, so look at `nightdesk status`, or set mail.owner or [ntfy]")
+        yield note("none can reach you, so look at `nightdesk status`, or set mail.owner or [ntfy]")
 
 
 def _shared_login(desk: Desk) -> Iterator[Result]:
@@ -159,42 +142,36 @@ def _shared_login(desk: Desk) -> Iterator[Result]:
     commands = desk.settings.credentials
     is_one_file = all(map(Path.exists, files)) and files[0].samefile(files[1])
     if imap and imap.host.lower().endswith((".gmail.com", ".googlemail.com")):
-        yield Result("note", GMAIL_CAN_SEND)
+        yield note(GMAIL_CAN_SEND)
     elif smtp and (is_one_file or ("mailbox" in commands and commands["mailbox"] == commands.get("smtp"))):
-        yield Result(
-            "note", "its credential is also the one that sends. Give it its own, read-only if you can."
-        )
+        yield note("its credential is also the one that sends. Give it its own, read-only if you can.")
 
 
 def _push(desk: Desk, remote: str) -> Result:
     """A timer has no ssh agent, so the first try is without one."""
     if deploy.may_push(desk, remote, {"SSH_AUTH_SOCK": ""}):
-        return Result("ok", "the remote would take a push")
+        return ok("the remote would take a push")
     if deploy.may_push(desk, remote, {}):
-        return Result(
-            "FAIL",
+        return fail(
             "the remote takes a push only through your ssh agent, which a timer does not have. Give it a "
-            "deploy key with no passphrase, as IdentityFile in ~/.ssh/config.",
+            "deploy key with no passphrase, as IdentityFile in ~/.ssh/config."
         )
-    return Result(
-        "FAIL",
+    return fail(
         "git cannot push to deploy.remote. Check the address, and that a push needs no password or question "
-        f"answered. git's own words are in {short(desk.home.root / deploy.LOG)}.",
+        f"answered. git's own words are in {short(desk.home.root / deploy.LOG)}."
     )
 
 
 def _folder(desk: Desk, folder: Path) -> Result:
     is_own = folder.resolve() == desk.home.folder("site").resolve()
     if (folder / "index.html").exists() and not (is_own or (folder / MARKER).exists()):
-        return Result("FAIL", f"{short(folder)} holds another site: give deploy.folder a folder of its own")
+        return fail(f"{short(folder)} holds another site: give deploy.folder a folder of its own")
     try:
         site_folder.make_folder(folder)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        return Result(
-            "FAIL", f"cannot write to {folder} ({error.strerror}): make it yours, or choose another"
-        )
-    return Result("ok", f"{short(folder)} can be written to")
+        return fail(f"cannot write to {folder} ({error.strerror}): make it yours, or choose another")
+    return ok(f"{short(folder)} can be written to")
 
 
 def _is_served(desk: Desk, folder: Path) -> bool:
@@ -227,17 +204,17 @@ def _look(desk: Desk, page: str) -> str | None:
 def search(desk: Desk) -> Iterator[Result]:
     has_room = (desk.home.root / "room.json").exists()
     if not (desk.settings.reads_mail or has_room):
-        yield Result("off", "no reader's mail is read, so the search models are not fetched")
+        yield off("no reader's mail is read, so the search models are not fetched")
         return
     if not search_models.mounts(desk.home):
         desk.say(f"Fetching the search models, {search_models.MEGABYTES} MB")
     try:
         search_models.fetch(desk.home)
     except Later as later:
-        yield Result("note", f"{later}, so search goes by words, and often quotes the wrong passage")
+        yield note(f"{later}, so search goes by words, and often quotes the wrong passage")
         return
     if has_room:
         room.assemble(desk)
         while room.embed_more(desk):
             pass
-    yield Result("ok", "both models match their hashes")
+    yield ok("both models match their hashes")

@@ -7,14 +7,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from handoff.errors import Misconfigured, Refused
+from handoff.errors import Refused
 from handoff.records.harvest import FoundProject, Survey
 from nightdesk.core import settings_errors
 from nightdesk.core.settings import Day, ProjectSettings, Settings
 from nightdesk.steps import checkouts, harvesting, transcripts
 from nightdesk.tools.setup import names, remotes
 from nightdesk.tools.setup.files import short
-from nightdesk.tools.setup.form import Form
+from nightdesk.tools.setup.form import Form, from_a_flag
 from nightdesk.tools.terminal import progress, show
 
 AGENTS = {
@@ -55,7 +55,7 @@ def choose(form: Form, survey: Survey, given: Sequence[str], public: Sequence[st
         for number, each in enumerate(survey.projects, 1):
             worked = _days(len(each.activity))
             show(f"{number:4}  {each.name:{width}}  {worked:>7}  {short(Path(each.folders[0]))}")
-    try:
+    with from_a_flag():
         chosen = [
             _entry(survey, word) | ({"description": description} if description else {})
             for word, _, description in (each.partition("=") for each in given)
@@ -66,8 +66,6 @@ def choose(form: Form, survey: Survey, given: Sequence[str], public: Sequence[st
             lambda text: _valid([_entry(survey, word) for word in _listing(text)]),
         )
         _mark_public(chosen, public)
-    except ValueError as error:
-        raise Misconfigured(str(error)) from None
     for project in chosen:
         _describe(form, project)
     form.values["projects"] = chosen
@@ -76,7 +74,9 @@ def choose(form: Form, survey: Survey, given: Sequence[str], public: Sequence[st
 def denylist(
     form: Form, settings: Settings, survey: Survey, given: Sequence[str], allowed: Sequence[str]
 ) -> list[str]:
-    form.explain("Last, the denylist: a day that mentions one of its terms is not published.")
+    form.explain(
+        "Last, the denylist: an exchange with one of its terms is left out, and that issue waits for you."
+    )
     own = list(given) or form.ask(
         "Clients, people or code names to keep out, with commas between",
         "",
@@ -110,9 +110,7 @@ def _counts(settings: Settings, survey: Survey, terms: Sequence[str], others: se
         return {}
     progress("Trying these names on your recent days")
     idle = {each.day for project in survey.projects if project.name in others for each in project.activity}
-    idle -= {
-        each.day for project in survey.projects if project.name not in others for each in project.activity
-    }
+    idle -= {each.day for one in survey.projects if one.name not in others for each in one.activity}
     try:
         stopped = names.days_stopped(settings, terms, [day for day in survey.days if day not in idle])
     except Refused as refusal:  # Not worth losing every answer for: doctor will name it again.

@@ -14,7 +14,7 @@ from nightdesk.core.desk import Desk
 from nightdesk.ledger import deliveries, inbox
 from nightdesk.runs.replies import intake, triage
 from nightdesk.steps import outbox
-from nightdesk.tools.setup.results import Result
+from nightdesk.tools.setup.results import Result, fail, note, ok
 
 TEXT = "This is a test from `nightdesk doctor`.\n"
 ASKS_FOR_REPLY = "\nReply to it with any words, then run `nightdesk doctor` again.\n"
@@ -29,7 +29,7 @@ def check(desk: Desk) -> Iterator[Result]:
     if not settings.smtp:
         return
     if not settings.mail.owner:
-        yield Result("note", "set mail.owner, and a real message is sent to prove that the server delivers")
+        yield note("set mail.owner, and a real message is sent to prove that the server delivers")
         return
     # A reply proves only the settings under which its test was sent.
     setup = repr((settings.publication.address, settings.smtp, settings.imap, settings.mail))
@@ -39,11 +39,11 @@ def check(desk: Desk) -> Iterator[Result]:
             intake.fetch(desk)
     mailing, _, doubt = (desk.ledger.recall(triage.TEST_REPLY) or "").partition(" ")
     if mailing.startswith(prefix) and not doubt:
-        yield Result("ok", f"a test reached {settings.mail.owner}, and the reply was proven to be yours")
+        yield ok(f"a test reached {settings.mail.owner}, and the reply was proven to be yours")
         return
     if mailing.startswith(prefix):
         why = inbox.MEANING[cast(inbox.Ending, doubt)]
-        yield Result("FAIL", f"your reply to the test is not proven: {why}. {CURE}")
+        yield fail(f"your reply to the test is not proven: {why}. {CURE}")
     yield _send(desk, prefix + ledger.stamp(), settings.mail.owner)
 
 
@@ -55,9 +55,9 @@ def _send(desk: Desk, mailing: str, owner: str) -> Result:
         sent = outbox.flush(desk, mailing, lambda _: "go")["sent"]
         why = deliveries.last_reason(desk.ledger, mailing)
     finally:
-        outbox.cancel(desk, mailing)  # Nothing would retry it.
+        deliveries.cancel(desk.ledger, mailing)  # Nothing would retry it.
     if not sent:
-        return Result("FAIL", f"a test message to {owner} was not sent: {why}")
+        return fail(f"a test message to {owner} was not sent: {why}")
     if not reads_mail:
-        return Result("ok", f"a test message was sent to {owner}")
-    return Result("note", f"a test message was sent to {owner}. Reply to it, then run this again.")
+        return ok(f"a test message was sent to {owner}")
+    return note(f"a test message was sent to {owner}. Reply to it, then run this again.")

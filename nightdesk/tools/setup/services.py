@@ -7,12 +7,11 @@ import shlex
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from handoff.errors import Misconfigured
 from nightdesk.core.home import Home
 from nightdesk.core.settings import WINDOWS_PATH
 from nightdesk.tools.setup import remotes
 from nightdesk.tools.setup.files import short
-from nightdesk.tools.setup.form import Form, checked, paragraph
+from nightdesk.tools.setup.form import Form, checked, from_a_flag, paragraph
 from nightdesk.tools.setup.providers import PROVIDERS, Provider
 from nightdesk.tools.terminal import show
 
@@ -25,10 +24,8 @@ def archive(form: Form, home: Home, place: str | None) -> None:
     form.need("publication.title", "Its title", "Nightdesk", flag="--title")
     form.need("publication.owner", "The name beside your quotes", "Owner", flag="--name")
     if place:
-        try:
+        with from_a_flag():
             form.values |= _deploy(place)
-        except ValueError as error:
-            raise Misconfigured(str(error)) from None
     elif not form.values.keys() & {"deploy.folder", "deploy.remote", "deploy.command"}:
         question = "A git remote or a web server's folder to publish to; Enter keeps it on this machine"
         form.values |= form.ask(question, "", _deploy)
@@ -94,14 +91,6 @@ def extras(form: Form) -> None:
     form.suggest({"review.delays": "publishing"})
 
 
-def put_server(form: Form, kind: str, place: str) -> None:
-    """HOST[:PORT], for "smtp" or "imap"."""
-    try:
-        form.values |= _host_and_port(kind, place)
-    except ValueError as error:
-        raise Misconfigured(f"--{kind}: {error}") from None
-
-
 def credentials(form: Form, home: Home, given: dict[str, str]) -> list[str]:
     """Ask for those that are needed, into `given` or the form. Returns the ones that are still missing."""
     values = form.values
@@ -159,7 +148,7 @@ def _server(form: Form, kind: str, provider: Provider, username: str, has_userna
     form.suggest(provider.sending if kind == "smtp" else provider.receiving or {})
     question = f"The {kind.upper()} server, as HOST or HOST:PORT"
     if f"{kind}.host" not in form.values and form.interactive:
-        form.values |= form.ask(question, "", lambda text: _host_and_port(kind, text))
+        form.values |= form.ask(question, "", lambda text: host_and_port(kind, text))
     form.need(f"{kind}.host", question, flag=f"--{kind}")
     if tls := TLS_BY_PORT[kind].get(form.values.get(f"{kind}.port", 0)):
         form.suggest({f"{kind}.tls": tls})
@@ -167,7 +156,7 @@ def _server(form: Form, kind: str, provider: Provider, username: str, has_userna
         form.need(f"{kind}.username", f"The {kind.upper()} user name", username, flag=f"--{kind}-user")
 
 
-def _host_and_port(kind: str, text: str) -> dict[str, object]:
+def host_and_port(kind: str, text: str) -> dict[str, object]:
     if not (match := re.fullmatch(r"([\w.-]+)(?::(\d+))?", text)):
         raise ValueError(f"write it as {kind}.example.com, or with a port after a colon")
     port = {f"{kind}.port": checked(f"{kind}.port", match[2])} if match[2] else {}

@@ -10,7 +10,7 @@ from handoff.records.notice import Notice, Quoted
 from handoff.records.push import Ntfy
 from nightdesk import ledger
 from nightdesk.ledger import deliveries, tokens
-from nightdesk.ledger.notices import due, withheld
+from nightdesk.ledger.notices import due, revoke_all, withheld
 from nightdesk.owner import notices, responses
 from nightdesk.steps import outbox
 from tests.support.ntfy import NtfyServer
@@ -263,7 +263,7 @@ def test_a_token_is_spent_only_if_the_callers_transaction_commits(offered):
     [
         lambda desk: notices.revoke(desk, "answer:12"),
         lambda desk: notices.forget(desk, "answer:12"),
-        notices.revoke_all,
+        lambda desk: revoke_all(desk.ledger),
     ],
 )
 def test_a_revoked_token_is_dead(offered, end):

@@ -186,7 +186,7 @@ def test_each_go_is_asked_for_in_its_transaction_and_committed_before_data(queue
     def look_then_kill():
         with Desk(desk.home, "kill") as other:
             seen.append((states(other)[DAN], outbox.unknown(other)))
-            outbox.cancel(other, ISSUE)
+            deliveries.cancel(other.ledger, ISSUE)
 
     smtp.fail("DATA", look_then_kill, to=DAN)
     outbox.queue(desk, ISSUE, SEALED, ["eve@example.org"])
