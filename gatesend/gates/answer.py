@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 
-from gatesend.gates import checks, links, quotes
+from gatesend.gates import checks, quotes
 from gatesend.gates.answer_body import DISCLOSURE, AnswerDraft
 from gatesend.gates.checks import Fault, Faults, Gates
 from handoff.authority import place
@@ -12,6 +12,7 @@ from handoff.records.answers import MARK, AnswerSubmission, Judged
 from reading_room.search.reader import RoomReader
 from redact import letters
 from text import sentences, visible
+from text.linking import clickable
 
 MAX_OWN_CHARACTERS = 3000
 MAX_BODY_CHARACTERS = 8000
@@ -57,13 +58,13 @@ def citations(draft: AnswerDraft) -> Faults:
             yield Fault(f"paragraph {number} has a source's number that the writer made up")
         if not paragraph.is_resolved:
             yield Fault(f"paragraph {number} cites a passage that is not, or is no longer, in the room")
-    if any(map(draft.is_invented, links.clickable(draft.body))):
+    if any(map(draft.is_invented, clickable(draft.body))):
         yield Fault("it links to a page, file or line that it does not cite")
 
 
 def allowed_links(draft: AnswerDraft) -> Faults:
     # `citations` reports those that lead into the archive or a repository.
-    if not all(map(draft.is_invented, draft.allowlist.refused(links.clickable(draft.body)))):
+    if not all(map(draft.is_invented, draft.allowlist.refused(clickable(draft.body)))):
         yield Fault("a link, domain or address is not on the allowlist")
 
 

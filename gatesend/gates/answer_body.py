@@ -12,6 +12,7 @@ from handoff import forge
 from handoff.records.answers import AnswerSource, AnswerSubmission, Point
 from reading_room.search.reader import Passage, RoomReader
 from text import visible
+from text.linking import clickable
 
 DISCLOSURE = "This answer was written by bots from the published record. Quotes are verbatim."
 NOT_IN_RECORD = (
@@ -144,16 +145,14 @@ class AnswerDraft:
         return "[link removed]" if self._forbidden(word) else word
 
     def _forbidden(self, word: str) -> list[str]:
-        return [
-            link for link in links.clickable(word) if link not in self.allowlist or self.is_invented(link)
-        ]
+        return [link for link in clickable(word) if link not in self.allowlist or self.is_invented(link)]
 
 
 def _file_name(passage: Passage) -> str:
     """The link has the file's whole name. The label drops a suffix such as .py, which is also a domain."""
     path = PurePosixPath(passage.path)
-    name = f"{passage.project}/{path.with_suffix('') if links.clickable(path.name) else path}"
-    return _bracketed(name) if links.clickable(name) else name
+    name = f"{passage.project}/{path.with_suffix('') if clickable(path.name) else path}"
+    return _bracketed(name) if clickable(name) else name
 
 
 def _bracketed(name: str) -> str:

@@ -12,6 +12,7 @@ from gatesend.gates.checks import CitedBlock, Fault, Faults, Gates, MarkdownDraf
 from handoff.records.entry import Entry
 from handoff.records.wire import ArticleFile, Dossier, FeedReport, Verified, can_stand
 from text import markdown as dialect
+from text.linking import clickable
 
 LONGEST_COPY = 50
 """Words in a row from a source's page."""
@@ -47,11 +48,9 @@ class ArticleDraft(MarkdownDraft):
         }
         # A publisher, or a product on the owner's allowlist, may have a name that looks like a domain.
         names = [*self.dossier.hosts, *(f"{report.publisher} {report.host}" for report in self.reports)]
-        allowed = set(links.clickable(" ".join(names).lower()))
+        allowed = set(clickable(" ".join(names).lower()))
         for block in self.blocks:
-            typed = [
-                link for link in links.clickable(block.text) if "/" in link or link.lower() not in allowed
-            ]
+            typed = [link for link in clickable(block.text) if "/" in link or link.lower() not in allowed]
             yield from ((block, link) for link in [*block.links, *typed] if link not in urls)
 
     def _passage(self, block: Block) -> CitedBlock:

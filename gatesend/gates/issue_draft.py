@@ -9,6 +9,7 @@ from gatesend.gates.checks import CitedBlock, MarkdownDraft
 from handoff.records.facts import Fact, Speaker, Thread
 from handoff.records.writing import MAX_WORDS, Draft, Material
 from text import labels, quoting
+from text.linking import clickable
 from text.markup import SHORT_HASH
 
 
@@ -97,7 +98,7 @@ class IssueDraft(MarkdownDraft):
             found = list(passage.block.links)
             if passage.block.kind != "quote":
                 # A name from the facts, such as main.py, may look like a domain.
-                typed = links.clickable(blanked(passage.unnamed, passage.inline_quotes))
+                typed = clickable(blanked(passage.unnamed, passage.inline_quotes))
                 found += [link for link in typed if "://" in link or link not in passage.source]
             yield from ((passage.block, link) for link in allowlist.refused(found))
 

@@ -8,6 +8,7 @@ from gatesend.gates import links, mime
 from handoff.records.mail import Letter, Sender
 from handoff.records.notice import Action, FormattedNotice, Notice, NoticeRequest, Quoted
 from text import visible
+from text.linking import clickable
 
 MAX_PUSH_BYTES = 4000
 """ntfy turns a message of 4,096 bytes into an attachment."""
@@ -110,7 +111,7 @@ def defang(text: str) -> str:
 
 def _defang_all_but_targets(markdown: str) -> str:
     def defanged(words: str) -> str:
-        return re.sub(r"\S+", lambda word: defang(word[0]) if links.clickable(word[0]) else word[0], words)
+        return re.sub(r"\S+", lambda word: defang(word[0]) if clickable(word[0]) else word[0], words)
 
     return MARKDOWN_PIECE.sub(lambda piece: piece["target"] or defanged(piece[0]), markdown)
 

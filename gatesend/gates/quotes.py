@@ -2,9 +2,9 @@
 
 import re
 
-from gatesend.gates.links import UNSPACED
 from handoff.records.facts import Speaker
 from text import sentences
+from text.linking import UNSPACED
 
 NEARBY = 200
 EDGE_UNDERSCORES = re.compile(r"(?<!\w)_+|_+(?!\w)")

@@ -17,11 +17,11 @@ from handoff.records.site import LetterRequest
 from publish.render import templating
 from publish.render.prose import Prose
 from publish.render.story import ParsedEntry, citations
+from text.linking import clickable
 
 MAX_ENCODED_BYTES = 90_000
 """Both parts together. Gmail clips a message near 102 KB, which hides the footer on unsubscribing."""
 WORD = re.compile(r"[^\s<>\"`()“”]+")
-ADDRESS = re.compile(r"://|^www\.|\w\.[a-z]{2,24}/|\w\.(com|net|org)\b|\w@[\w-]+\.[a-z]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def defang(text: str, names: Collection[str] = ()) -> str:
     """Mail programs link any address, even one that is only quoted. `names` are the projects' own."""
 
     def broken(word: re.Match[str]) -> str:
-        if not ADDRESS.search(word[0]) or word[0].rstrip(".,:;") in names:
+        if word[0].rstrip(".,:;") in names or not clickable(word[0]):
             return word[0]
         return re.sub(r":(?=//)|\.(?=\w)", r"[\g<0>]", word[0])
 

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gatesend.gates import answer as gates
-from gatesend.gates import links
 from gatesend.gates.answer_body import DISCLOSURE, AnswerDraft
 from handoff.records.answers import Answer, AnswerSubmission, EarlierAnswer, Point, Question
 from handoff.records.publication import Publication
 from nightdesk.steps import answering, room
 from tests.support.rooms import COMMIT, ENTRIES, FILES, REPOSITORY, best, publish, reader
+from text.linking import clickable
 
 ARCHIVE = "https://desk.example.com/"
 BLOB = f"https://github.com/example/lantern/blob/{COMMIT}"
@@ -89,7 +89,7 @@ def test_file_names_and_quoted_links_pass_but_cannot_be_clicked(transcripts):
         transcripts, "See main.py and setup.sh.", best(transcripts, "installing").text, about="installing"
     )
     assert "See main[.]py and setup[.]sh." in judged.body and "come from [link removed] and" in judged.body
-    assert links.clickable(judged.body) == [f"{BLOB}/README.md?plain=1#L5-L9"]
+    assert clickable(judged.body) == [f"{BLOB}/README.md?plain=1#L5-L9"]
 
 
 def test_a_withdrawn_conclusion_is_never_quoted_as_if_it_stood(transcripts):
@@ -210,7 +210,7 @@ def test_only_an_answer_carries_the_writers_words(transcripts):
 @given(st.lists(st.sampled_from(["main.py", "evil", ".com", ".", "/", "@", " ", "https://", "[", "]"])))
 def test_whatever_passes_links_only_to_its_sources(transcripts, pieces):
     judged = judge(transcripts, "So " + "".join(pieces))
-    assert links.clickable(judged.body) == [source.url for source in judged.sources]
+    assert clickable(judged.body) == [source.url for source in judged.sources]
 
 
 def test_redaction_reads_what_would_be_sent(open_desk):

@@ -1,7 +1,8 @@
 import pytest
 
-from gatesend.gates.links import Allowlist, clickable
+from gatesend.gates.links import Allowlist
 from tests.support.drafts import COMMIT, HEAD, REPOSITORY, URL
+from text.linking import clickable
 
 ALLOWLIST = Allowlist(
     "https://desk.example.com/log/",

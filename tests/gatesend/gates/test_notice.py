@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gatesend.gates import notice
-from gatesend.gates.links import clickable
 from handoff.records.notice import Notice, NoticeRequest, Quoted
+from text.linking import clickable
 
 PIECES = [
     *"./:@\\-_ \n。．：＠\u200b\u202e",

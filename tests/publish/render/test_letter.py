@@ -49,17 +49,16 @@ def test_styles_are_inline_and_only_the_dark_ones_stay_in_the_head():
 
 
 def test_a_quoted_address_cannot_be_linked_by_a_mail_program():
-    quote = (
-        "`https://a.example.net/x`, www.example.net, b.example.io/y, example.com. Not `main.py`, tide.org."
-    )
+    quote = "`https://a.example.net/x`, www.example.net, b.example.io/y, example.io, 192.0.2.7, `main.py`."
+    quote += " Not `main.ts`, 3.11, tide.org."
     link = "[`https://example.com/ok`](https://example.com/ok)"
     markdown = f"# On `https://example.net`\n\n> **Owner:** {quote}\n\n{link}\n"
     mail = write(make_entry(markdown=markdown, project="tide.org"))
     assert mail.subject == "On https[:]//example[.]net"
     for shown in (mail.text, lxml.html.fromstring(mail.html).text_content()):
         assert "example.net" not in shown
-        assert "b[.]example[.]io/y, example[.]com. Not" in shown
-        assert "main.py" in shown and "tide.org." in shown and "https://example.com/ok" in shown
+        assert "b[.]example[.]io/y, example[.]io, 192[.]0[.]2[.]7," in shown and "main[.]py" in shown
+        assert "main.ts" in shown and "3.11, tide.org." in shown and "https://example.com/ok" in shown
 
 
 def test_hostile_text_stays_text():
