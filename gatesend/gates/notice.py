@@ -4,7 +4,7 @@ import html
 import re
 import textwrap
 
-from gatesend.gates import links, mime
+from gatesend.gates import mime
 from handoff.records.mail import Letter, Sender
 from handoff.records.notice import Action, FormattedNotice, Notice, NoticeRequest, Quoted
 from text import visible
@@ -12,6 +12,8 @@ from text.linking import clickable
 
 MAX_PUSH_BYTES = 4000
 """ntfy turns a message of 4,096 bytes into an attachment."""
+MAX_PUSHES = 5
+"""For one notice: enough for the longest issue, with its links."""
 MAX_TITLE = 150
 CUT = "\n\n[Too long to show whole. Read it in the email or the terminal.]"
 
@@ -58,12 +60,23 @@ def formatted(notice: Notice, sender: Sender | None) -> FormattedNotice:
     plain = show(notice, WIDTH) + _how_to_answer(notice.actions)
     letter = Letter(kind="notice", subject=title, text=plain, html=as_html(notice))
     text = show(notice)
-    whole = len(text.encode()) <= MAX_PUSH_BYTES
+    parts = _pushes(text)
+    whole = len(parts) <= MAX_PUSHES and all(len(part.encode()) <= MAX_PUSH_BYTES for part in parts)
     if not whole:
-        text = text.encode()[: MAX_PUSH_BYTES - len(CUT)].decode(errors="ignore") + CUT
-    return FormattedNotice(
-        sealed=mime.build(letter, sender) if sender else None, title=title, text=text, whole=whole
-    )
+        parts = [text.encode()[: MAX_PUSH_BYTES - len(CUT)].decode(errors="ignore") + CUT]
+    sealed = mime.build(letter, sender) if sender else None
+    return FormattedNotice(sealed=sealed, title=title, before=tuple(parts[:-1]), text=parts[-1], whole=whole)
+
+
+def _pushes(text: str) -> list[str]:
+    """Split only between lines, so that no quoted words lose their margin."""
+    parts: list[str] = []
+    for line in text.split("\n"):
+        if parts and len(f"{parts[-1]}\n{line}".encode()) <= MAX_PUSH_BYTES:
+            parts[-1] += f"\n{line}"
+        elif line:
+            parts.append(line)
+    return parts or [""]
 
 
 def format_withheld(request: NoticeRequest) -> FormattedNotice:

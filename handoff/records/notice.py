@@ -57,9 +57,11 @@ class FormattedNotice(Record):
     sealed: Sealed | None
     title: Line
     text: str
-    """For the push."""
+    """For the push that has the buttons."""
+    before: tuple[str, ...] = Field(default=(), max_length=9)
+    """For the pushes that come before it, if one is too small."""
     whole: bool
-    """Whether the push shows all of it."""
+    """Whether the pushes show all of it."""
 
 
 class FormatResult(Record):

@@ -94,10 +94,8 @@ def check(desk: Desk) -> str:
 
 
 def buttons(notice: Notice, whole: bool) -> list[tuple[Action, str]]:
-    """The actions that fit on a push, each with its argument. Nobody approves a draft unseen."""
-    left_out = {"redo", "answer", "strike"} if whole else {"redo", "answer", "strike", "send"}
-    if not whole and notice.subject.endswith("-wire"):
-        left_out.add("release")  # Its byline will say that the owner approved it.
+    """The actions that fit on a push, each with its argument. Nobody approves a text unseen."""
+    left_out = {"redo", "answer", "strike", *(() if whole else ("send", "release"))}
     plain = [(action, "") for action in notice.actions if action not in left_out]
     strikes: list[tuple[Action, str]] = [
         ("strike", fact) for fact in notice.facts if "strike" in notice.actions
@@ -188,7 +186,7 @@ def _push(desk: Desk, ready: list[_Ready]) -> None:
         for each in ready:
             if not notices.is_owed(desk.ledger, each.id, "push"):
                 continue
-            if not (private and hop.ask(push.PUBLISH, _full(desk, ntfy, each)).shown):
+            if not (private and all(hop.ask(push.PUBLISH, part).shown for part in _full(desk, ntfy, each))):
                 tokens.discard(desk.ledger, each.id, "push")
                 if not hop.ask(push.PUBLISH, _bare(ntfy, each.notice)).shown:
                     raise Later("the ntfy server did not take a short message: check ntfy.server")
@@ -206,7 +204,8 @@ def topic_privacy(desk: Desk, hop: Hop, ntfy: Ntfy) -> push.Privacy:
     return privacy
 
 
-def _full(desk: Desk, ntfy: Ntfy, ready: _Ready) -> push.Push:
+def _full(desk: Desk, ntfy: Ntfy, ready: _Ready) -> list[push.Push]:
+    """The notice in one push or several. The last has the buttons."""
     offered = []
     with desk.ledger.transaction():
         for action, fact in buttons(ready.notice, ready.formatted.whole):
@@ -214,9 +213,16 @@ def _full(desk: Desk, ntfy: Ntfy, ready: _Ready) -> push.Push:
             token = tokens.mint(desk.ledger, ready.id, "push", [action])
             label = _strike_label(desk, ready.notice, fact) if fact else action.capitalize()
             offered.append(push.Button(label=label, tap=Tap(token=token, action=action, argument=fact)))
-    return push.Push(
-        ntfy=ntfy, title=ready.formatted.title, text=ready.formatted.text, buttons=tuple(offered)
-    )
+    texts = (*ready.formatted.before, ready.formatted.text)
+    return [
+        push.Push(
+            ntfy=ntfy,
+            title=ready.formatted.title + f" ({number} of {len(texts)})" * (len(texts) > 1),
+            text=text,
+            buttons=tuple(offered) if number == len(texts) else (),
+        )
+        for number, text in enumerate(texts, 1)
+    ]
 
 
 def _strike_label(desk: Desk, notice: Notice, fact_id: str) -> str:

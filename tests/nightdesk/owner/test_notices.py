@@ -124,6 +124,27 @@ def test_a_draft_too_long_to_show_has_no_send_button(reachable, ntfy):
     assert "Too long to show whole" in push["message"] and "attachment" not in push
 
 
+def long_issue(paragraphs):
+    text = "\n\n".join(f"Paragraph {number}. " + "More words. " * 40 for number in range(paragraphs))
+    return ISSUE.model_copy(update={"quoted": (Quoted(label="The text", text=text),)})
+
+
+def test_a_long_issue_comes_in_parts_and_only_the_last_can_release_it(reachable, ntfy):
+    assert told(reachable(ntfy=ntfy), long_issue(20)) == []
+    pushes = ntfy.pushes()
+    assert [push["title"] for push in pushes] == [f"Written ({number} of 3)" for number in (1, 2, 3)]
+    assert [labels(push) for push in pushes] == [[], [], ["Release", "Kill", "Hold"]]
+    lines = "\n".join(push["message"] for push in pushes).splitlines()
+    assert all(line.startswith("|") for line in lines[1:])
+    assert sum(line.count("More words.") for line in lines) == 20 * 40
+
+
+def test_an_issue_too_long_to_show_has_no_release_button(reachable, ntfy):
+    assert told(reachable(ntfy=ntfy), long_issue(100)) == []
+    (push,) = ntfy.pushes()
+    assert labels(push) == ["Kill", "Hold"] and "Too long to show whole" in push["message"]
+
+
 @pytest.mark.parametrize("attachments", [False, True])
 def test_a_server_with_a_lower_limit_leaves_no_live_button(reachable, tmp_path, attachments):
     options = {"attachment_cache_dir": str(tmp_path / "files")} if attachments else {}
