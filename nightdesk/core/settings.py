@@ -145,6 +145,8 @@ class Mail(Part):
     """A Maildir that takes the place of SMTP."""
     inbox: HostPath | None = None
     """A Maildir that takes the place of IMAP."""
+    read_by_hand: bool = False
+    """With no mailbox: the owner reads the desk's mail, and removes whoever asks to leave."""
     authserv_id: Line | None = None
     """The provider's name in Authentication-Results, or "microsoft" for Microsoft 365."""
     every: Literal["day", "week"] = "day"

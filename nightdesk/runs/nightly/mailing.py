@@ -35,7 +35,7 @@ def _mail(desk: Desk, issue: Issue, deadline: float | None) -> None:
     elif reason is None and not _is_linked_by_newer(desk, issue):
         if not deliveries.counts(ledger, mailing) or deliveries.due(ledger, mailing):
             outbox.warm(desk)
-            intake.take_in(desk)  # An unsubscribe, or the owner's kill, may lie in the mailbox.
+            intake.before_mailing(desk)
             _send(desk, issue.slug, deadline)
         outbox.unknown(desk)  # Settles what a dead run left `sending`.
         counts, issue = deliveries.counts(ledger, mailing), issues.get(ledger, issue.slug)

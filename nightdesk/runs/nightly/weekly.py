@@ -38,7 +38,7 @@ def send(desk: Desk, stops: Stops, seconds: float | None = None) -> None:
     for name in digests.under_way(desk.ledger):
         with stops.noted():
             if not deliveries.counts(desk.ledger, name) or deliveries.due(desk.ledger, name):
-                intake.take_in(desk)  # An unsubscribe, or the owner's kill, may lie in the mailbox.
+                intake.before_mailing(desk)
                 _send(desk, name, deadline)
             _finish(desk, name)
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from handoff.errors import Later
+from handoff.errors import Later, Misconfigured
 from handoff.records.answers import EarlierAnswer, Question
 from handoff.records.inbox import Envelope, Reading
 from nightdesk.core.desk import Desk
@@ -17,6 +17,10 @@ from nightdesk.steps import mailbox
 
 EARLIER_TURNS = 4
 HEADLINES = 31
+NO_MAILBOX = (
+    "no reader is mailed while nothing reads their unsubscribes: set [imap] or mail.inbox, or "
+    "mail.read_by_hand = true if you read that address yourself and remove whoever asks"
+)
 FETCH_SECONDS = 600
 """A jail that always has more must not keep the pass, and with it the owner's taps, waiting for ever."""
 
@@ -42,6 +46,23 @@ def take_in(desk: Desk, questions: int = 0) -> None:
                 _read(desk, list(filter(None, [inbox.load(ledger, message)])))
             subscriptions.read_reports(desk)
             subscriptions.admit(desk)
+
+
+def before_mailing(desk: Desk) -> None:
+    """An unsubscribe, or the owner's kill, may lie in the mailbox."""
+    if misses_unsubscribes(desk) and has_readers(desk):
+        raise Misconfigured(NO_MAILBOX)
+    take_in(desk)
+
+
+def misses_unsubscribes(desk: Desk) -> bool:
+    settings = desk.settings
+    return bool(settings.smtp) and not (settings.reads_mail or settings.mail.read_by_hand)
+
+
+def has_readers(desk: Desk) -> bool:
+    """Besides the owner."""
+    return bool(set(readers.subscribers(desk.ledger)) - {(desk.settings.mail.owner or "").lower()})
 
 
 def fetch(desk: Desk) -> None:

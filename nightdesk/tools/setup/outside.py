@@ -14,6 +14,7 @@ from nightdesk.core import scratch
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import issues
 from nightdesk.owner import notices
+from nightdesk.runs.replies import intake
 from nightdesk.steps import agent, deploy, live, mailbox, model, outbox, room, search_models, site_folder
 from nightdesk.tools.setup import lanes
 from nightdesk.tools.setup.files import short
@@ -100,9 +101,11 @@ def sending(desk: Desk) -> Iterator[Result]:
 
 def receiving(desk: Desk) -> Iterator[Result]:
     settings = desk.settings
+    if intake.misses_unsubscribes(desk):
+        yield Result("FAIL" if intake.has_readers(desk) else "note", intake.NO_MAILBOX)
+        return
     if not settings.reads_mail:
-        unheard = note("nothing reads replies, so unsubscribes and bounces go unheeded: set [imap]")
-        yield unheard if settings.smtp else off("no mail is read")
+        yield off("no mail is read")
         return
     yield from _shared_login(desk)
     found = mailbox.check(desk)

@@ -7,7 +7,8 @@ import pytest
 from nightdesk.ledger import inbox
 from nightdesk.runs.replies import run as replies
 from nightdesk.tools.demo import mail
-from tests.support.office import ANN, BOB, Office, shift_clock
+from nightdesk.tools.setup.outside import receiving
+from tests.support.office import ANN, BOB, OWNER, Office, shift_clock
 from tests.support.smtp import SmtpServer
 from tests.support.stage import command
 from tests.support.web import WebServer
@@ -88,6 +89,21 @@ def test_the_heartbeat_waits_until_mail_works(tmp_path):
         office.replies()
         office.replies()
         assert (len(smtp.to(ANN)), len(web.requests)) == (1, 1)
+
+
+@pytest.mark.parametrize("cure", [{"inbox": "../inbox"}, {"read_by_hand": True}])
+def test_no_reader_is_mailed_while_nobody_reads_their_unsubscribes(tmp_path, cure):
+    with SmtpServer() as smtp:
+        office = Office(tmp_path, mail={"outbox": None, "inbox": None}, **smtp.home(tmp_path))
+        office.written()
+        run = command(office, "nightly")
+        assert run.status == 2 and "mail.read_by_hand" in run.said
+        assert office.page().exists() and set(smtp.recipients) == {OWNER}
+        assert [result.verdict for result in office.do(lambda desk: [*receiving(desk)])] == ["FAIL"]
+
+        office.set(mail=cure)
+        office.nightly()
+        assert len(smtp.to(ANN)) == 1
 
 
 def test_status_counts_replies_that_are_not_read_yet(office, monkeypatch):
