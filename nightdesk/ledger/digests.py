@@ -19,6 +19,10 @@ def choose(ledger: Ledger, address: str, every: Every) -> None:
     ledger.execute("REPLACE INTO frequencies VALUES (?, ?)", (address, every))
 
 
+def choices(ledger: Ledger) -> dict[str, Every]:
+    return dict(ledger.execute("SELECT address, every FROM frequencies").fetchall())
+
+
 def share_out(ledger: Ledger, item: Item, usual: Every) -> list[str]:
     """Keep an item for each weekly reader's digest. Returns the other subscribers, who are to get it now."""
     values = {**item._asdict(), "usual": usual, "now": stamp(), "mailing": issues.mailing(item.slug)}

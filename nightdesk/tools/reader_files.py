@@ -11,6 +11,7 @@ from typing import Literal
 
 from handoff.errors import Misconfigured
 from handoff.record import MIB
+from nightdesk.ledger.digests import Every
 from nightdesk.ledger.readers import State, normal
 from nightdesk.steps import own_files
 
@@ -35,6 +36,7 @@ YES = {"true", "yes", "y", "x", "1", "t", "✓", "✔", "wahr", "vrai", "verdade
 NO = {"false", "no", "n", "0", "f", "falsch", "faux", "falso", "onwaar"}
 DELETED = "@deletion-request.substack.com"
 """Substack puts this in place of the address of someone who asked to be erased."""
+EVERY: dict[str, Every] = {"day": "day", "week": "week"}
 NOTHING = {"", "null", "none", "na", "nan"}
 
 # Column names, as `_key` spells them.
@@ -53,6 +55,8 @@ class ListedReader:
     address: str
     status: ListStatus
     vetted: bool = False
+    every: Every | None = None
+    """Their own choice, if they made one."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,7 @@ def read(path: Path, all_left: bool = False) -> Contents:
     for line, cells in body:
         values = [pair for at, pair in enumerate(zip_longest(titles, cells, fillvalue="")) if at in in_use]
         vetted = any(_key(title) == "vetted" and _key(cell) in YES for title, cell in values)
+        every = next((EVERY.get(_key(cell)) for title, cell in values if _key(title) == "every"), None)
         held = [cell for cell in (cells if column is None else cells[column : column + 1]) if "@" in cell]
         if any(cell.lower().endswith(DELETED) for cell in held):
             passed_over.append(line)
@@ -89,7 +94,7 @@ def read(path: Path, all_left: bool = False) -> Contents:
             for address in map(_address, held):
                 earlier = [found[address].status] if address in found else []
                 status = min(statuses + earlier, key=GRAVEST_FIRST.index)
-                found[address] = ListedReader(address, status, vetted)
+                found[address] = ListedReader(address, status, vetted, every)
         except ValueError as error:
             if "@" in "".join(cells):
                 raise Misconfigured(f"{path}, line {line}: {error}. Nothing was imported.") from None
@@ -102,10 +107,12 @@ def write(readers: Iterable[ListedReader]) -> str:
     """A spreadsheet would run a cell that opens with =, +, - or @, so it gets an apostrophe."""
     text = io.StringIO()
     table = csv.writer(text)
-    table.writerow(["email", "status", "vetted"])
+    table.writerow(["email", "status", "vetted", "every"])
     for reader in readers:
         guard = "'" if reader.address[0] in "=+-@'" else ""
-        table.writerow([guard + reader.address, reader.status, "yes" if reader.vetted else "no"])
+        table.writerow(
+            [guard + reader.address, reader.status, "yes" if reader.vetted else "no", reader.every]
+        )
     return text.getvalue()
 
 

@@ -108,17 +108,20 @@ def import_(
     """Add readers from CSV. Whoever has left, there or here, stays off the list."""
     from collections import Counter
 
-    from nightdesk.ledger import readers
+    from nightdesk.ledger import digests, readers
     from nightdesk.tools import reader_files
 
     contents = {path: reader_files.read(path, left) for path in files}
     outcomes: Counter[str] = Counter()
     with open_desk(home) as desk, desk.ledger.transaction():
+        chosen = digests.choices(desk.ledger)
         for reader in (reader for each in contents.values() for reader in each.readers):
             if reader.status == "unconfirmed":
                 outcomes["left out, since they never confirmed"] += 1
             else:
                 outcomes[readers.take_over(desk.ledger, reader.address, reader.status, reader.vetted)] += 1
+                if reader.every and reader.address not in chosen:
+                    digests.choose(desk.ledger, reader.address, reader.every)
     for outcome, count in sorted(outcomes.items()):
         show(f"{count:,} {outcome}")
     for path, each in contents.items():
@@ -132,12 +135,16 @@ def import_(
 @app.command()
 def export(home: HomeOption = None) -> None:
     """Print the list as CSV."""
-    from nightdesk.ledger import readers
+    from nightdesk.ledger import digests, readers
     from nightdesk.tools import reader_files
 
     with open_desk(home) as desk:
-        rows = [row for row in readers.everyone(desk.ledger) if row.state != "outside"]
-    listed = (reader_files.ListedReader(row.address, row.state, row.vetted) for row in rows)
+        rows, chosen = readers.everyone(desk.ledger), digests.choices(desk.ledger)
+    listed = (
+        reader_files.ListedReader(row.address, row.state, row.vetted, chosen.get(row.address))
+        for row in rows
+        if row.state != "outside"
+    )
     print(reader_files.write(listed), end="")
 
 

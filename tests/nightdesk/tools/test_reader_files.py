@@ -110,3 +110,15 @@ def test_an_export_stays_text_and_comes_back_the_same(tmp_path):
     readers(second, "import", tmp_path / "export.csv")
     assert readers(second, "list") == readers(first, "list")
     assert "ann@example.net\tunsubscribed" in readers(second, "list")
+
+
+def test_an_export_keeps_who_chose_daily_or_weekly(tmp_path):
+    listed = "email,status,vetted,every\n" + "".join(
+        f"{name}@example.net,subscribed,no,{every}\n"
+        for name, every in (("a", "day"), ("b", "week"), ("c", ""))
+    )
+    home = make_home(tmp_path / "home")
+    for text in (listed, listed.replace("week", "day")):  # An old file does not undo a reader's choice.
+        (tmp_path / "list.csv").write_text(text)
+        nightdesk("readers", "import", tmp_path / "list.csv", "--home", home.root)
+    assert nightdesk("readers", "export", "--home", home.root).stdout == listed
