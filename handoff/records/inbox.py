@@ -101,6 +101,8 @@ class Heads(Record):
     address: Line
     authserv_id: Line | None
     now: float
+    began: float
+    """When the desk first read its mail."""
 
     max_bytes: ClassVar[int] = BATCH_RECORD_BYTES
 

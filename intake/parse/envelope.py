@@ -22,12 +22,12 @@ HEADS_A_CORE = 500
 
 def envelopes(request: Heads) -> Envelopes:
     def judge(head: Head) -> Envelope:
-        return envelope(head, request.address.lower(), request.authserv_id, request.now)
+        return envelope(head, request.address.lower(), request.authserv_id, request.now, request.began)
 
     return Envelopes(envelopes=cores.map_in_order(judge, request.heads, len(request.heads) // HEADS_A_CORE))
 
 
-def envelope(head: Head, address: str, trusted: str | None, now: float) -> Envelope:
+def envelope(head: Head, address: str, trusted: str | None, now: float, began: float) -> Envelope:
     headers = Headers(head.block)
     if len(head.block) > inbox.MAX_HEADER_BYTES or not headers.fields:
         return Envelope.unreadable(head)
@@ -49,7 +49,7 @@ def envelope(head: Head, address: str, trusted: str | None, now: float) -> Envel
         sender=sender,
         doubt=doubt,
         to_us=bool(tags),
-        recent=_is_recent(headers.get("date"), now),
+        recent=_is_recent(headers, now, began),
         address_tokens=_tokens(tags),
         thread_tokens=_tokens(thread),
         message_id=message_id,
@@ -87,10 +87,20 @@ def _tokens(candidates: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(TOKEN.fullmatch, candidates)))[:MAX_TOKENS]
 
 
-def _is_recent(value: str, now: float) -> bool:
+def _is_recent(headers: Headers, now: float, began: float) -> bool:
+    """By our clock or, since ours may be wrong, by the provider's in the top Received (RFC 5321 §4.4).
+
+    Mail that lay in the mailbox long before the desk began is old, however promptly it came.
+    """
+    limit = inbox.RECENT_DAYS * DAY
+    written, arrived = _time(headers.get("date")), _time(headers.get("received").rpartition(";")[2])
+    clocks = [now, arrived] if arrived and arrived >= began - limit else [now]
+    return written is not None and any(-2 * DAY <= clock - written <= limit for clock in clocks)
+
+
+def _time(value: str) -> float | None:
     try:
         date = parsedate_to_datetime(value[:200])
-        age = now - date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
     except (ValueError, OverflowError, IndexError):
-        return False
-    return -2 * DAY <= age <= inbox.RECENT_DAYS * DAY
+        return None

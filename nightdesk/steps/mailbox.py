@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
+BEGAN = "first read mail"
 BODIES_AT_ONCE = 2500
 PIECES = 5
 """More than two, since a message that hangs its jail costs a time-out at each split."""
@@ -39,6 +40,8 @@ class MailboxCheck:
 
 def fetch(desk: "Desk", cursor: str | None) -> Fetched:
     """The next batch after `cursor`. Call again with the new cursor while `more` is set."""
+    if not desk.ledger.recall(BEGAN):
+        desk.ledger.remember(BEGAN, str(ledger.now().timestamp()))
     return desk.run(inbox.POLL, _poll(desk, cursor), _maildir(desk))
 
 
@@ -68,6 +71,7 @@ def envelopes(desk: "Desk", raws: Sequence[Raw]) -> tuple[Envelope, ...]:
             address=settings.publication.address,
             authserv_id=settings.mail.authserv_id,
             now=now,
+            began=float(desk.ledger.recall(BEGAN) or now),
         )
         return desk.run(inbox.ENVELOPES, request).envelopes
 

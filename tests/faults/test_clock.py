@@ -1,12 +1,13 @@
 """The clock jumps, a run happens, and the clock is put right."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
 
 import pytest
 
 from nightdesk.runs.nightly import writing_up
-from nightdesk.tools.demo import sample
-from tests.support.office import ANN, QUESTION, shift_clock
+from nightdesk.tools.demo import mail, sample
+from tests.support.office import ANN, BOB, DESK, QUESTION, shift_clock
 from tests.support.stage import READERS
 
 
@@ -47,6 +48,31 @@ def test_a_jump_loses_no_draft_and_no_question_unseen(stage, monkeypatch, days):
     assert QUESTION in stage.run("drafts").said
     stage.run("approve", 1)
     assert stage.answers_received() == [ANN]
+
+
+def delivered(made, written=0, arrived=0):
+    """As the provider stamps it, so many days ago."""
+    now = datetime.now(UTC)
+    made.replace_header("Date", format_datetime(now - timedelta(days=written)))
+    stamp = f"Received: by {mail.PROVIDER} (a; b); {format_datetime(now - timedelta(days=arrived))} (UTC)\r\n"
+    return stamp.encode() + made.as_bytes()
+
+
+@pytest.mark.parametrize("days", [400, -400])
+def test_mail_that_comes_during_a_jump_is_acted_on(stage, monkeypatch, days):
+    stage.at("staged").receive(delivered(mail.message(BOB, DESK, "", "unsubscribe")))
+    stage.receive(delivered(mail.reply(stage.sent(ANN)[0], "How long does the month view take now?")))
+    shift_clock(monkeypatch, days=days)
+    stage.replies()
+    assert (stage.reader(BOB)["state"], len(stage.answers())) == ("unsubscribed", 2)
+
+
+def test_a_replay_and_mail_from_before_the_desk_are_still_not_recent(stage):
+    stage.at("staged")
+    for arrived in (0, 60):
+        stage.receive(delivered(mail.message(BOB, DESK, "", "unsubscribe"), written=60, arrived=arrived))
+    stage.replies()
+    assert stage.reader(BOB)["state"] == "subscribed"
 
 
 def test_a_retry_that_a_wrong_clock_put_off_for_a_year_is_made(stage, monkeypatch):

@@ -15,9 +15,8 @@ ONE, TWO = "1" * 32, "2" * 32
 
 
 def of(data, trusted=PROVIDER):
-    return envelope(
-        Head(block=header_block(data), digest=sha256(data)), "desk@example.com", trusted, time.time()
-    )
+    head = Head(block=header_block(data), digest=sha256(data))
+    return envelope(head, "desk@example.com", trusted, time.time(), time.time())
 
 
 def stamped(*results, sender="ada@example.org", trusted=PROVIDER):
