@@ -62,6 +62,14 @@ def _copy(database: sqlite3.Connection, request: DatabaseCopy) -> None:
                         WHERE session_id IN (SELECT id FROM main.{sessions})"""
                 )
                 database.execute(f"CREATE INDEX main.{table}_of_session ON {table} (session_id)")
+    if tables.keys() >= {"event", "session", *LAYOUTS["session"]}:
+        # Undone prompts are left only here. The log can run to gigabytes, so take little else.
+        database.execute(
+            """CREATE TABLE event AS SELECT aggregate_id, data FROM source.event WHERE aggregate_id IN
+                   (SELECT aggregate_id FROM source.event
+                    WHERE aggregate_id IN (SELECT id FROM main.session) AND type = 'message.removed.1')
+               AND type = 'message.part.updated.1' AND instr(data, '"type":"text"')"""
+        )
     # The next layout will show as new rows in other tables. Only their number is passed on.
     others = [
         name for name, marks in tables.items() if marks == 2 and name not in KNOWN and name.isidentifier()

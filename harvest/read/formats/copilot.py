@@ -11,6 +11,8 @@ from harvest.read.formats.session import Session, ToolCall, finish
 from harvest.read.formats.transcript import Moment, Transcript, text_of
 
 INJECTED = ("[[ ##", "<system_notification", "<skill-context", "<system_reminder")
+NO_USER = "You are running in non-interactive mode"
+"""In the first line of the system prompt of `copilot -p`. No field marks such a run."""
 SILENT = ("session.", "hook.", "system.", "assistant.", "tool.", "subagent.", "skill.", "permission.")
 FAILED = re.compile(r"with exit code [1-9]\d*>\s*\Z")
 
@@ -52,6 +54,7 @@ def read(transcript: Transcript) -> Iterator[Session]:
     session = Session()
     calls: dict[str | None, ToolCall] = {}
     events: list[str] = []
+    scripted = False
     for event in transcript.lines(EVENT):
         data, at = event.data, event.timestamp
         events.append(event.id or "")
@@ -61,16 +64,21 @@ def read(transcript: Transcript) -> Iterator[Session]:
         if event.type in ("session.start", "session.resume", "session.context_changed"):
             context = data.context if isinstance(data.context, dict) else {}
             session.id = session.id or data.session_id or ""
+            scripted &= event.type != "session.resume"
             session.folder = text_of(context.get("cwd")) or data.cwd or session.folder
             session.branch = text_of(context.get("branch")) or data.branch or session.branch
         elif event.type == "session.snapshot_rewind" and data.up_to_event_id in events:
             gone = set(data.event_ids or events[events.index(data.up_to_event_id) :])
             session.erase(turn for turn in session.turns if turn.source in gone)
+        elif event.type == "system.message":
+            scripted |= NO_USER in text_of(data.content).partition("\n")[0]
         elif at and event.type == "user.message" and data.content:
             text = text_of(data.content).strip()
             by_program = data.is_autopilot_continuation or data.source not in (None, "user")
             injected = by_program or text.startswith(INJECTED)
-            session.say("injected" if injected else "owner", at, text)
+            session.say("injected" if injected or scripted else "owner", at, text)
+            if scripted and not injected:
+                session.unquoted(at, text)
         elif at and event.type == "assistant.message":
             session.say("machine", at, text_of(data.content))
         elif at and event.type == "abort":

@@ -22,11 +22,14 @@ from harvest.read.formats.transcript import Transcript, UnreadableTranscript, te
 TABLES = ("session", "message", "part")
 """Of OpenCode 1's database. The older layout has a folder for each."""
 TABLES_2 = ("session_v2", "session_message")
+NO_QUESTIONS = {"permission": "question", "pattern": "*", "action": "deny"}
+"""The rule that `opencode run` gives its sessions, since nobody is there to answer."""
 T = TypeVar("T")
+Milliseconds = Annotated[float, msgspec.Meta(gt=0, lt=2**44)]
 
 
 class Time(Struct, gc=False):
-    created: Annotated[float, msgspec.Meta(gt=0, lt=2**44)] | None = None
+    created: Milliseconds | None = None
 
 
 class Metadata(Struct, gc=False):
@@ -64,6 +67,7 @@ class Info(Struct):
     directory: str = ""
     title: str = ""
     revert: Revert | None = None
+    permission: Any = None
     role: str = ""
     time: Time | None = None
     summary: Raw = Raw()
@@ -91,9 +95,22 @@ class Export(Struct):
     messages: list[OpenCodeMessage]
 
 
+class LoggedPart(OpenCodePart):
+    message: str = field(default="", name="messageID")
+    time: Any = None
+    """Only a reply's text has one."""
+
+
+class PartEvent(Struct):
+    part: LoggedPart
+    time: Milliseconds
+
+
 INFO = msgspec.json.Decoder(Info)
 PART = msgspec.json.Decoder(OpenCodePart)
 REVERT = msgspec.json.Decoder(Revert)
+RULES = msgspec.json.Decoder()
+PART_EVENT = msgspec.json.Decoder(PartEvent)
 EXPORT = msgspec.json.Decoder(Export)
 
 
@@ -142,7 +159,11 @@ def read_database(transcript: Transcript) -> Iterator[Session]:
             for layout, messages in ((TABLES, _messages), (TABLES_2, _messages_2)):
                 if set(layout) <= tables:
                     for info in _session_rows(transcript, database, layout[0]):
-                        yield _session(transcript, info, list(messages(transcript, database, info.id)))
+                        found = list(messages(transcript, database, info.id))
+                        session = _session(transcript, info, found)
+                        if "event" in tables:
+                            _add_undone(transcript, database, session, {each.info.id for each in found})
+                        yield session
     except sqlite3.Error:
         raise UnreadableTranscript("the database is damaged, or in a newer layout") from None
 
@@ -162,7 +183,18 @@ def _session_rows(transcript: Transcript, database: Connection, table: str) -> I
     for row in map(dict, database.execute(f"SELECT * FROM {table} WHERE coalesce(parent_id, '') = ''")):
         key, directory, title, revert = map(text_of, map(row.get, ("id", "directory", "title", "revert")))
         undone = transcript.document(revert.encode(), REVERT) if revert.startswith("{") else None
-        yield Info(key, directory=directory, title=title, revert=undone)
+        rules = transcript.document((text_of(row.get("permission")) or "null").encode(), RULES)
+        yield Info(key, directory=directory, title=title, revert=undone, permission=rules)
+
+
+def _add_undone(transcript: Transcript, database: Connection, session: Session, kept: set[str]) -> None:
+    """An undo deletes its prompts, but not from OpenCode's log of events."""
+    query = "SELECT CAST(data AS BLOB) FROM event WHERE aggregate_id = ?"
+    for (data,) in database.execute(query, (session.id,)):
+        if event := transcript.document(data or b"", PART_EVENT):
+            part = event.part
+            if part.type == "text" and not (part.message in kept or part.synthetic or part.time):
+                session.unquoted(datetime.fromtimestamp(event.time / 1000, UTC), part.text)
 
 
 def _messages(transcript: Transcript, database: Connection, session: str) -> Iterator[OpenCodeMessage]:
@@ -195,6 +227,7 @@ def _session(transcript: Transcript, info: Info, messages: Iterable[OpenCodeMess
     session = Session(info.id, title, folder=info.directory)
     undone: int | None = None
     has_moved = False
+    scripted = isinstance(info.permission, list) and NO_QUESTIONS in info.permission
     for message in messages:
         about = message.info
         if info.revert and about.id == info.revert.message:
@@ -202,7 +235,9 @@ def _session(transcript: Transcript, info: Info, messages: Iterable[OpenCodeMess
         at = datetime.fromtimestamp(about.created / 1000, UTC) if about.created else None
         if at and about.role == "user" and message.parts:
             typed = [part.text for part in message.parts if part.type == "text" and not part.synthetic]
-            session.say("owner" if any(typed) else "injected", at, "\n".join(typed))
+            session.say("owner" if any(typed) and not scripted else "injected", at, "\n".join(typed))
+            if scripted:
+                session.unquoted(at, "\n".join(typed))
         elif at and about.role == "assistant":
             if bytes(about.summary) != b"true":  # That is the recap after a compaction.
                 _reply(session, at, message)

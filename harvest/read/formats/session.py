@@ -49,7 +49,7 @@ class Session:
     inherited: list[Turn] = field(default_factory=list)
     """A fork's copy of its parent's turns, where the copy has lost their times."""
     erased: list[Turn] = field(default_factory=list)
-    """Turns that the owner rewound. They are never quoted, but "off the record" in them still counts."""
+    """What the owner rewound, or had a script say. It is never quoted, but "off the record" in it counts."""
     remote: str = ""
     """The address of the folder's repository, where the transcript gives it."""
     file: str = ""
@@ -61,6 +61,9 @@ class Session:
         if text or role != "machine":
             self.turns.append(turn)
         return turn
+
+    def unquoted(self, at: datetime, text: str) -> None:
+        self.erased.append(Turn("owner", at, text, folder=self.folder, source=self.source))
 
     def use(self, tool: str, at: datetime, arguments: object) -> ToolCall:
         """`arguments` are the tool's own, or just its command line or path."""

@@ -36,3 +36,17 @@ def test_autopilot_and_rewound_prompts_are_not_the_owners(tmp_path):
         event("user.message", content="Go on.", isAutopilotContinuation=True),
     )
     assert (said(path), erased(path)) == (["one", "new"], ["two", "three"])
+
+
+def test_a_scripts_prompt_is_not_the_owners(tmp_path):
+    opening = "You are the GitHub Copilot CLI, a terminal assistant built by GitHub. You are "
+    scripted = "running in non-interactive mode and have no way to communicate with the user."
+    path = write(
+        tmp_path / "a",
+        event("system.message", role="system", content=opening + scripted),
+        event("user.message", content="Fix the lint."),
+        event("session.resume"),
+        event("system.message", role="system", content=f"{opening}an interactive CLI tool.\n\n{scripted}"),
+        event("user.message", content="why?"),
+    )
+    assert (said(path), erased(path)) == (["why?"], ["Fix the lint."])

@@ -114,6 +114,34 @@ def test_an_open_undo_erases_its_turns(tmp_path):
     assert (said(tmp_path), erased(tmp_path)) == (["why?"], ["undone"])
 
 
+def test_off_the_record_outlives_an_undo_that_deleted_it(tmp_path):
+    parts = [
+        {"messageID": "msg_1", "text": "why?"},
+        {"messageID": "msg_8", "text": "Off the record."},
+        {"messageID": "msg_8", "text": "a file", "synthetic": True},
+        {"messageID": "msg_9", "text": "A reply.", "time": {"start": TIME}},
+    ]
+    events = [("message.part.updated.1", {"part": part | {"type": "text"}, "time": TIME}) for part in parts]
+    events.append(("message.removed.1", {"messageID": "msg_8"}))
+    with closing(running(tmp_path)) as connection:
+        connection.execute("CREATE TABLE event (aggregate_id, type, data)")
+        for kind, data in events:
+            row = (kind, json.dumps(data, separators=(",", ":")))
+            connection.execute("INSERT INTO event VALUES ('ses_1', ?, ?)", row)
+    assert (said(tmp_path), erased(tmp_path)) == (["why?"], ["Off the record."])
+    assert len(harvest_paths([tmp_path], DAY, "UTC", time(4)).embargoes) == 1
+
+
+def test_a_scripts_prompt_is_not_the_owners(tmp_path):
+    rules = [{"permission": "question", "pattern": "*", "action": "deny"}]
+    exported = write(tmp_path / "a", {"info": INFO | {"permission": rules}, "messages": MESSAGES})
+    with closing(running(tmp_path)) as connection:
+        connection.execute("ALTER TABLE session ADD permission")
+        connection.execute("UPDATE session SET permission = ?", (json.dumps(rules),))
+    for path in (exported, tmp_path / "opencode.db"):
+        assert (said(path), erased(path)) == ([], ["why?"])
+
+
 def test_turns_before_a_move_keep_their_folder(tmp_path):
     move = {"location": {"directory": "/x/app"}, "previous": {"location": {"directory": "/x/client"}}}
     second(tmp_path, ("location-switched", move), ("user", {"text": "and?"}))
