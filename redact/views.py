@@ -136,7 +136,7 @@ UNDERSCORE_INSIDE = (
 SCRAMBLED = r"(?:[0-9][A-Za-z]+[0-9]|[a-z][0-9]+[A-Z]|[a-z][A-Z]{2}[a-z][A-Z0-9])"
 UNDERSCORES_IN_KEY = rf"_[\w.-]*_[\w.-]*{SCRAMBLED}|{SCRAMBLED}[\w.-]*_[\w.-]*_|_[\w.-]*{SCRAMBLED}[\w.-]*_"
 KEY_LIKE = re.compile(rb"[\w.:/+-]{20,}")
-TWO_UNDERSCORES = re.compile(rb"_[A-Za-z0-9.:/+-]*+_")
+SCRAMBLED_SIGN = over_bytes(SCRAMBLED)
 MOST_UNDERSCORES = 5
 MARKUP_SIGNS = (
     TAG,
@@ -169,8 +169,8 @@ def _in_place_of_tag(match: re.Match[bytes]) -> bytes:
 
 def _without_two_underscores(text: bytes) -> Iterator[bytes]:
     """A key has underscores of its own, so any two of them may be the emphasis."""
-    for word in KEY_LIKE.findall(text) if TWO_UNDERSCORES.search(text) else ():
-        if 2 <= word.count(b"_") <= MOST_UNDERSCORES and re.search(SCRAMBLED.encode(), word):
+    for word in KEY_LIKE.findall(text) if SCRAMBLED_SIGN.search(text) else ():
+        if 2 <= word.count(b"_") <= MOST_UNDERSCORES and SCRAMBLED_SIGN.search(word):
             places = [place for place, byte in enumerate(word) if byte == ord("_")]
             for first, second in itertools.combinations(places, 2):
                 yield word[:first] + word[first + 1 : second] + word[second + 1 :]
@@ -191,9 +191,10 @@ def _undisguised(text: bytes) -> Iterator[bytes]:
     # Each of these two can destroy what the other would find, so both start from the same text.
     yield unbackslash(text)
     yield unmark(text)
-    if b"_" in text and ODD_UNDERSCORE.search(text):
-        yield text.replace(b"_", b"")
-    yield from _without_two_underscores(text)
+    if b"_" in text:
+        if ODD_UNDERSCORE.search(text):
+            yield text.replace(b"_", b"")
+        yield from _without_two_underscores(text)
     if LABELLING_TAG.search(text):
         yield text.translate(None, b"*`").replace(b"~~", b"")
     if b"</" in text:
