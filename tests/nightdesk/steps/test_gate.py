@@ -94,10 +94,11 @@ def test_the_command_judges_files_and_folders(tmp_path):
     folder = tmp_path / "files"
     (folder / ".git").mkdir(parents=True)
     (folder / ".git" / "index").write_bytes(b"\xff")
-    (folder / "a-clean").write_text("Nothing here.")
+    (folder / "a-clean").write_text("Nothing here." + " été" * 50_000)  # Some letter lies across two pieces.
     (folder / "b-key").write_text(f"one\n{KEY}\n")
     (folder / "c-windows").write_text("Northwind", "utf-16")
     (folder / "d-binary").write_bytes(b"\x89PNG\xff")
+    (folder / "d-cut-short").write_bytes("été".encode()[:-1])
     with (folder / "e-huge").open("wb") as file:
         file.truncate(MAX_FILE_BYTES + 1)
     (tmp_path / "terms").write_text("Northwind")
@@ -108,7 +109,7 @@ def test_the_command_judges_files_and_folders(tmp_path):
         [],
         [{"rule": "vendor key", "place": "line 2"}],
         [{"rule": "denylist line 1", "place": "line 1"}],
-        [{"rule": "cannot be judged: not UTF-8 or UTF-16 text", "place": "file"}],
+        *[[{"rule": "cannot be judged: not UTF-8 or UTF-16 text", "place": "file"}]] * 2,
         [{"rule": "cannot be judged: over the limit of 256 MB", "place": "file"}],
         [{"rule": "cannot be judged: No such file or directory", "place": "file"}],
     ]
