@@ -55,6 +55,7 @@ GATE = Process(
     jobs=(
         "redact.jobs: judge judge_facts judge_files screen self_test",
         "harvest.verify.jobs: verify",
+        "harvest.verify.more: copy",
         "gatesend.gates.issue: check",
         "gatesend.gates.answer: judge",
         "gatesend.gates.own_words: judge",

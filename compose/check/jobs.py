@@ -12,7 +12,7 @@ from handoff import asking
 from handoff.record import Part
 from handoff.records.answers import AnswerCheck
 from handoff.records.facts import Fact
-from handoff.records.writing import MAX_OBJECTIONS, CheckRequest, Doubt, Doubts
+from handoff.records.writing import MAX_EDITS, MAX_OBJECTIONS, CheckRequest, Doubt, Doubts, Edit
 from text import dialogue, draft_sentences, labels
 from text.dialogue import Numbered
 from text.draft_sentences import DraftSentence
@@ -30,9 +30,14 @@ BESIDE_A_QUOTE = 6
 """Sentences on either side that are shown even when the dialogue is too long to show whole exchanges."""
 
 
-class Verdicts(Part):
+class IssueVerdicts(Part):
     notes: tuple[str, ...] = Field(default=(), max_length=100)
     """The checker's working. It never leaves the jail, so no dialogue can reach the writer in it."""
+    faults: tuple[Doubt, ...] = Field(max_length=10 * MAX_OBJECTIONS)
+    edits: tuple[Edit, ...] = Field(default=(), max_length=10 * MAX_EDITS)
+
+
+class AnswerVerdicts(Part):
     borne_out: tuple[tuple[int, ...], ...] = Field(default=(), max_length=1000)
     """Asking for the evidence of an answer's sentences makes a model look for it. Nothing reads it."""
     faults: tuple[Doubt, ...] = Field(max_length=10 * MAX_OBJECTIONS)
@@ -58,7 +63,7 @@ def check(request: CheckRequest) -> Doubts:
             "" if is_whole else REVISED.format(", ".join(f"S{number}" for number in fresh)),
         ]
     )
-    return _doubts(CONTRACT, text)
+    return _doubts(IssueVerdicts, CONTRACT, text)
 
 
 def _fresh(request: CheckRequest, sentences: Sequence[DraftSentence]) -> list[int]:
@@ -83,15 +88,16 @@ def check_answer(request: AnswerCheck) -> Doubts:
         "answer": dict(enumerate(request.sentences, 1)),
     }
     # As JSON, nothing in a message or a passage can pass for the end of it.
-    return _doubts(CONTRACT.with_name("answer.md"), json.dumps(material, ensure_ascii=False))
+    return _doubts(AnswerVerdicts, CONTRACT.with_name("answer.md"), json.dumps(material, ensure_ascii=False))
 
 
-def _doubts(contract: Path, material: str) -> Doubts:
+def _doubts(shape: type[IssueVerdicts | AnswerVerdicts], contract: Path, material: str) -> Doubts:
     try:
-        faults = asking.ask_for(Verdicts, asking.briefed(contract, material)).faults
+        verdicts = asking.ask_for(shape, asking.briefed(contract, material))
     except asking.Unusable:
         return Doubts(answered=False)
-    return Doubts(doubts=tuple(dict.fromkeys(faults))[:MAX_OBJECTIONS])
+    edits = verdicts.edits[:MAX_EDITS] if isinstance(verdicts, IssueVerdicts) else ()
+    return Doubts(doubts=tuple(dict.fromkeys(verdicts.faults))[:MAX_OBJECTIONS], edits=edits)
 
 
 def _known(request: CheckRequest, cited: Sequence[Fact]) -> Iterator[str]:

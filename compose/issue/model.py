@@ -11,11 +11,16 @@ from compose.issue.stories import Story, stories
 from handoff import asking
 from handoff.records.facts import Fact, GapKind, Quote
 from handoff.records.model import Message
-from handoff.records.writing import MAX_STORIES, Assignment, Draft
+from handoff.records.writing import Assignment, Draft
 from text import draft_sentences, labels, markup, quoting
 
+IN_DEPTH = 4
+"""Threads. The writer gets only the gist of the rest."""
 WHOLE_QUOTE = 4000
 FENCED = re.compile(r"\A```\w*\n(.*)\n```\Z", re.DOTALL)
+AGAIN = (
+    "Send the whole issue again. Mend these so that it still reads well, and leave the rest word for word."
+)
 ADVICE = {
     "contradicted": "The dialogue says otherwise. Say what the facts say, or drop it.",
     "unsupported": "The dialogue does not give this. Say only what the facts say, or drop it.",
@@ -25,6 +30,11 @@ ADVICE = {
     "incomplete": "By what it skips, this leaves a false impression. Add the missing step, or drop it.",
     "private": "This is private. Leave it out, with all that leads to it.",
     "unsure": "The checker could not confirm this. Drop it, or say less.",
+}
+EDITS = {
+    "unclear": "A stranger cannot follow this, or see why it matters. Explain it, or cut it.",
+    "routine": "This repeats something or teaches nothing. Cut it.",
+    "add": "The story needs more here.",
 }
 GAPS: dict[GapKind, str] = {
     "pasted": "the owner pasted something, such as an error or a review. The machine may go on to repeat it",
@@ -60,8 +70,16 @@ def messages(assignment: Assignment) -> list[Message]:
             for doubt in assignment.doubts
             if doubt.sentence in sentences
         )
+        for edit, fact in assignment.edits:
+            if edit.sentence in sentences:
+                more = (
+                    [markup.quotation(fact, quote, None, WHOLE_QUOTE) for quote in fact.quotes]
+                    if fact
+                    else []
+                )
+                faults.append("\n  ".join([sentences[edit.sentence].text, EDITS[edit.reason], *more]))
         listed = "".join(f"- {fault}\n" for fault in faults)
-        complaint = f"That draft was sent back:\n\n{listed}\nSend the whole issue again, changing only these."
+        complaint = f"That draft was sent back:\n\n{listed}\n{AGAIN}"
         conversation += asking.sent_back(draft.replace(labels.INVITATION, ""), complaint)
     return conversation
 
@@ -74,9 +92,9 @@ def _briefing(assignment: Assignment) -> Iterator[str]:
     for earlier in assignment.recent:
         yield f"EARLIER ISSUE, {earlier.day}: {earlier.headline}\n{earlier.summary}"
     every, zone = stories(material), ZoneInfo(material.facts.timezone)
-    for story in sorted(every[:MAX_STORIES], key=lambda story: story.middle):
+    for story in sorted(every[:IN_DEPTH], key=lambda story: story.middle):
         yield from _thread(story, "THE LEAD THREAD" if story is every[0] else "THREAD", story.facts, zone)
-    for story in every[MAX_STORIES:]:
+    for story in every[IN_DEPTH:]:
         gist = [f for f in story.facts if f in (story.facts[0], story.outcome) or f.kind in ROLES]
         yield from _thread(story, "SMALL THREAD, IN OUTLINE", gist, zone)
     yield "Write the issue."

@@ -3,16 +3,17 @@
 from gatesend.gates import checks, issue_claims, quotes
 from gatesend.gates.checks import Fault, Faults, Gates
 from gatesend.gates.issue_draft import IssueDraft
-from handoff.records.writing import MAX_STORIES, Checked, Submission
+from handoff.records.writing import Checked, Submission
 from text import draft_sentences, labels
 
+MAX_STORIES = 6
 SPEAKERS = ("Owner", "Machine")
 
 
 def story_count(draft: IssueDraft) -> Faults:
     is_log = any(passage.facts and passage.block.text in labels.LISTS for passage in draft.passages)
     if not (draft.told or is_log) or sum(passage.is_outcome for passage in draft.passages) > MAX_STORIES:
-        yield Fault(f"not 1 to {MAX_STORIES} stories", "Give each story its outcome line, as a paragraph.")
+        yield Fault(f"not 1 to {MAX_STORIES} stories", "Give each story its outcome line, and list the rest.")
 
 
 def block_quotes(draft: IssueDraft) -> Faults:

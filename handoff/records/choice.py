@@ -128,6 +128,21 @@ class VerifiedFacts(Record):
     """Whether all of it is too slight for an issue, as a typo is."""
 
 
+class MoreRequest(Record):
+    max_bytes = VerifyRequest.max_bytes
+
+    reading: VerifyRequest
+    facts: Facts
+    spans: tuple[Span, ...]
+    """Numbered through all the excerpts."""
+
+
+class MoreFacts(Record):
+    facts: tuple[Fact | None, ...]
+    """One for each span."""
+
+
 CHOOSE_STORIES = Job(CHOOSE, "harvest.choose.jobs:choose", Excerpt, Chosen)
 RANK_STORIES = Job(CHOOSE, "harvest.choose.jobs:rank", RankRequest, Ranking)
 VERIFY = Job(GATE, "harvest.verify.jobs:verify", VerifyRequest, VerifiedFacts, seconds=300)
+COPY_MORE = Job(GATE, "harvest.verify.more:copy", MoreRequest, MoreFacts, seconds=300)

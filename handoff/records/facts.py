@@ -1,5 +1,6 @@
 """A day's facts: what harvest emits, and all that a writer ever sees of the transcripts."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Annotated, Literal, Self
 
@@ -125,3 +126,9 @@ class Facts(Record):
     projects: tuple[Project, ...] = ()
     threads: tuple[Thread, ...] = ()
     facts: tuple[Fact, ...] = ()
+
+    def plus(self, more: Iterable[Fact]) -> Self:
+        """With those that it does not have yet."""
+        known = {fact.id for fact in self.facts}
+        new = {fact.id: fact for fact in more if fact.id not in known}
+        return self.model_copy(update={"facts": (*self.facts, *new.values())})

@@ -7,16 +7,17 @@ from pydantic import Field
 from handoff.authority import CHECK, COMPOSE, GATE
 from handoff.channel import Job
 from handoff.record import MIB, Line, Part, Record
+from handoff.records.choice import Span
 from handoff.records.dialogue import MAX_BYTES, DayDialogue
 from handoff.records.entry import Listing
-from handoff.records.facts import FactId, Facts, ThreadId
+from handoff.records.facts import Fact, FactId, Facts, ThreadId
 from handoff.records.gate import Finding
 from handoff.records.publication import Publication
 from handoff.records.repositories import Repository
 
-MAX_STORIES = 4
 MAX_WORDS = 1200
 MAX_OBJECTIONS = 20
+MAX_EDITS = 8
 
 
 class Material(Part):
@@ -52,6 +53,15 @@ class Doubt(Part):
     ]
 
 
+class Edit(Part):
+    """A way to make a draft better. It never holds one back."""
+
+    sentence: int = Field(ge=1, le=10_000)
+    reason: Literal["unclear", "routine", "add"]
+    lines: Span | None = None
+    """Of the dialogue."""
+
+
 class Assignment(Record):
     max_bytes = 64 * MIB
 
@@ -64,6 +74,7 @@ class Assignment(Record):
     """The last try, and what was wrong with it."""
     objections: tuple[Objection, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    edits: tuple[tuple[Edit, Fact | None], ...] = ()
 
 
 class Submission(Record):
@@ -101,6 +112,7 @@ class Doubts(Record):
     """The checker's word on a draft. It is all that goes from a reader of the dialogue to the writer."""
 
     doubts: tuple[Doubt, ...] = Field(default=(), max_length=MAX_OBJECTIONS)
+    edits: tuple[Edit, ...] = Field(default=(), max_length=MAX_EDITS)
     answered: bool = True
 
 

@@ -77,7 +77,7 @@ def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | N
         if not quoted:
             return None
         quotes = tuple(each.quote for each in quoted[:MOST_QUOTES])
-        found.append((_fact(kind, project, quotes=quotes, **more), quoted))
+        found.append((new_fact(kind, project, quotes=quotes, **more), quoted))
         return found[-1][0]
 
     for fact in chosen.facts:
@@ -136,7 +136,7 @@ def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | N
 
     facts = [fact for fact, quoted in sorted(found, key=lambda pair: pair[1][-1].last.number)]
     facts += [
-        _fact("shipped", project, change=line.turn.change.model_copy(update={"title": line.sentence.text}))
+        new_fact("shipped", project, change=line.turn.change.model_copy(update={"title": line.sentence.text}))
         for line in shipped
         if line.turn.change and line.turn.reach
     ]
@@ -166,7 +166,7 @@ def _is_about_something_private(quoter: Quoter, line: Numbered) -> bool:
     return all(other.number in quoter.private for other in quoter.lines if other.exchange == line.exchange)
 
 
-def _fact(kind: Kind, project: str, **fields: Any) -> Fact:
+def new_fact(kind: Kind, project: str, **fields: Any) -> Fact:
     """Its id comes from its own content, so it is the same on a rerun."""
     fact = Fact(id="f0000000", kind=kind, project=project, thread=NO_THREAD, **fields)
     content = fact.model_dump_json(

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from handoff import record
 from handoff.errors import Broken
@@ -41,13 +41,18 @@ def certain(jail: Hop, dialogue: DayDialogue, struck: Sequence[Fact] = ()) -> Ve
     return _verified(jail, VerifyRequest(dialogue=dialogue, struck=tuple(struck)))
 
 
+class Reading(NamedTuple):
+    """What the model made of the excerpts that got a usable choice."""
+
+    request: VerifyRequest
+    verified: VerifiedFacts
+    is_whole: bool
+
+
 def by_model(
     desk: Desk, dialogue: DayDialogue, struck: Sequence[Fact], open_stories: Sequence[OpenStory]
-) -> tuple[VerifiedFacts | None, bool]:
-    """The facts of the excerpts that got a usable choice, if any did, and whether all did.
-
-    Each choice is stored before the next is asked for.
-    """
+) -> Reading | None:
+    """None if no excerpt got a usable choice. Each choice is stored before the next is asked for."""
     excerpts = _excerpts(desk, dialogue)
     keys = [record.sha256(record.encode(excerpt)) for excerpt in excerpts]
     read = []
@@ -59,7 +64,7 @@ def by_model(
             choices.store(desk.ledger, key, chosen)
             read.append(ReadExcerpt(excerpt=excerpt, choice=chosen.choice))
     if not read:
-        return None, False
+        return None
     request = VerifyRequest(
         dialogue=dialogue.model_copy(update={"sessions": ()}),
         choices=tuple(read),
@@ -74,9 +79,8 @@ def by_model(
             RANK_STORIES, question, calls=model.calls(desk, "issue", TRIES)
         )
         choices.store(desk.ledger, key, ranking)
-    return _verified(gate.hop(desk), request.model_copy(update={"ranking": ranking})), len(read) == len(
-        excerpts
-    )
+    request = request.model_copy(update={"ranking": ranking})
+    return Reading(request, _verified(gate.hop(desk), request), len(read) == len(excerpts))
 
 
 def _verified(jail: Hop, request: VerifyRequest) -> VerifiedFacts:

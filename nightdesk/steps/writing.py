@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from handoff import record
 from handoff.errors import Refused
-from handoff.records.dialogue import DayDialogue
+from handoff.records.choice import VerifyRequest
 from handoff.records.entry import Entry, Listing
 from handoff.records.facts import Fact, Facts
 from handoff.records.repositories import Repository
 from handoff.records.writing import (
     CHECK_DRAFT,
-    CHECK_MEANING,
     WRITE_ISSUE,
     Assignment,
     Checked,
-    CheckRequest,
     Doubts,
     Draft,
     Material,
@@ -26,10 +25,10 @@ from nightdesk.core.desk import Desk
 from nightdesk.core.home import Home
 from nightdesk.core.hops import Hop
 from nightdesk.steps import gate, model, pages
+from nightdesk.steps.checking import Checker
 from nightdesk.steps.revising import revisions
 
 REWRITES = 3
-CHECK_TRIES = 2
 FINDINGS_SHOWN = 5
 FURTHER_RECEIPTS = ("reason", "decision", "answer", "background", "open_question", "dispute")
 
@@ -47,11 +46,11 @@ def write_issue(
     desk: Desk,
     facts: Facts,
     repositories: Sequence[Repository],
-    dialogue: DayDialogue | None = None,
+    reading: VerifyRequest | None = None,
     recent: Sequence[Listing] = (),
     hop: Hop | None = None,
 ) -> Written:
-    """With `dialogue`, which only the checker gets, the model writes. Without, the issue is the built-in log.
+    """With `reading`, which only the checker gets, the model writes. Without, the issue is the log.
 
     Raises Refused, with the findings, if no draft passes the gates. Closes `hop`.
     """
@@ -63,61 +62,63 @@ def write_issue(
         hosts=desk.settings.links.allow,
         pages=pages.published(desk),
     )
-    first = Assignment(material=material, use_model=bool(dialogue), voice=writer.voice, recent=tuple(recent))
+    checker = Checker(desk, reading) if reading else None
 
-    judged: list[tuple[Draft, Doubts]] = []
-
-    def write(assignment: Assignment) -> Draft:
-        return composer.ask(WRITE_ISSUE, assignment, model.calls(desk, "issue", 1) if dialogue else {})
+    def write(**mending: Any) -> Draft:
+        assignment = Assignment(
+            material=material, use_model=bool(reading), voice=writer.voice, recent=tuple(recent), **mending
+        )
+        return composer.ask(WRITE_ISSUE, assignment, model.calls(desk, "issue", 1) if reading else {})
 
     def judge(draft: Draft) -> tuple[Checked, Doubts]:
         checked = _gated(desk, Submission(material=material, draft=draft))
-        if checked.objections or not dialogue:
+        if checked.objections or not checker:
             return checked, Doubts()
-        request = CheckRequest(
-            draft=draft,
-            cited=checked.cited,
-            facts=facts,
-            dialogue=dialogue,
-            owner=material.publication.owner,
-            earlier=judged[-1][0] if judged else None,
-            earlier_doubts=judged[-1][1].doubts if judged else (),
-        )
-        doubts = desk.run(CHECK_MEANING, request, calls=model.calls(desk, "issue", CHECK_TRIES))
-        judged.append((draft, doubts))
-        desk.audit("refused" if doubts.doubts else "passed", f"meaning of {slug}", describe(doubts))
-        return checked, doubts
+        return checked, checker.judge(draft, checked, material.facts)
 
     def rewrite(draft: Draft, judgement: tuple[Checked, Doubts]) -> Draft | None:
-        objections, doubts = judgement[0].objections, judgement[1].doubts
-        if not (objections or doubts):
+        nonlocal material
+        objections, doubts = judgement[0].objections, judgement[1]
+        missing = checker.missing(material.facts, doubts) if checker else []
+        edits = tuple(
+            (edit, fact)
+            for edit, fact in zip(doubts.edits, missing, strict=True)
+            if fact or edit.reason != "add"
+        )
+        material = material.model_copy(update={"facts": material.facts.plus(filter(None, missing))})
+        if not (objections or doubts.doubts or edits):
             return None
-        return write(first.model_copy(update={"failed": draft, "objections": objections, "doubts": doubts}))
+        return write(failed=draft, objections=objections, doubts=doubts.doubts, edits=edits)
 
     with hop or desk.start(WRITE_ISSUE) as composer:
         # The built-in writer would only make the same draft again.
-        tries = list(revisions(write(first), judge, rewrite, REWRITES if dialogue else 0))
+        tries = list(revisions(write(), judge, rewrite, REWRITES if reading else 0))
     passed = [(draft, checked, doubts) for draft, (checked, doubts) in tries if not checked.objections]
     if not passed:
         raise Refused(f"no draft passed the check: {_summary(tries[-1][1][0])}")
     refused_draft(desk.home, slug).unlink(missing_ok=True)
     draft, checked, doubts = passed[-1]
-    sentences = dict(enumerate(checked.sentences, 1))
-    doubted = [f"{d.reason}: {sentences[d.sentence]}" for d in doubts.doubts if d.sentence in sentences]
+    # A rewrite for style may spoil a draft that was sound, unless the fault was in that one too.
+    faulted = {text for _, each, its in passed for _, text in _doubted(each, its)}
+    sound = [each for each in passed if each[2].answered and not each[2].doubts]
+    if sound and (doubts.doubts or not doubts.answered) and not faulted & set(sound[-1][1].sentences):
+        draft, checked, doubts = sound[-1]
+    doubted = [f"{reason}: {text}" for reason, text in _doubted(checked, doubts)]
     # The writer can drop a private sentence, but its fact may still be among the receipts.
-    private = [each for *_, earlier in passed[:-1] for each in earlier.doubts if each.reason == "private"]
+    private = [each for *_, other in passed for each in other.doubts if each.reason == "private"]
     doubts = doubts.model_copy(update={"doubts": doubts.doubts or tuple(private)})
-    return Written(_entry(facts, draft, checked, writer.name if dialogue else None), doubts, tuple(doubted))
-
-
-def describe(doubts: Doubts) -> str:
-    reasons = [f"sentence {doubt.sentence}: {doubt.reason}" for doubt in doubts.doubts]
-    return "; ".join(reasons) if doubts.answered else "it gave no usable reply"
+    entry = _entry(material.facts, draft, checked, writer.name if reading else None)
+    return Written(entry, doubts, tuple(doubted))
 
 
 def refused_draft(home: Home, slug: str) -> Path:
     """Where the last refused draft is kept. It is untrusted, and may hold a secret."""
     return home.root / "refused" / f"{slug}.md"
+
+
+def _doubted(checked: Checked, doubts: Doubts) -> list[tuple[str, str]]:
+    sentences = dict(enumerate(checked.sentences, 1))
+    return [(each.reason, sentences[each.sentence]) for each in doubts.doubts if each.sentence in sentences]
 
 
 def _gated(desk: Desk, submission: Submission) -> Checked:

@@ -5,7 +5,7 @@ from datetime import date
 
 from handoff import record
 from handoff.errors import Broken, Refused
-from handoff.records.choice import VERIFY, VerifiedFacts
+from handoff.records.choice import VERIFY, VerifiedFacts, VerifyRequest
 from handoff.records.dialogue import SCREEN, DayDialogue, Dialogue, Screened
 from handoff.records.facts import Fact, Facts
 from handoff.records.gate import Finding
@@ -52,8 +52,8 @@ def _write_up(desk: Desk, day: date, every_project: bool) -> None:
             raise Broken("gate: the screen named a project that it was not given")
         omissions.tell_credentials(desk, screened)
     recent = earlier.recent(desk, day) if writer.name and writer.reads_dialogue else earlier.Recent()
-    verified, by_model, has_no_choice = _choose(desk, screened.dialogue, recent)
-    facts = verified.facts
+    verified, reading, has_no_choice = _choose(desk, screened.dialogue, recent)
+    facts, by_model = verified.facts, reading is not None
     denied = [hit for hit in screened.hits if hit.denylist_line]
     reports = [
         *omissions.screen_hits(denied, desk.settings.day.timezone),
@@ -85,8 +85,10 @@ def _write_up(desk: Desk, day: date, every_project: bool) -> None:
 
         repositories = mirrors.survey(desk, facts)
         desk.say(f"{slug}: writing")
-        facts, dialogue = _public_links_only(facts, repositories), screened.dialogue if by_model else None
-        written = writing.write_issue(desk, facts, repositories, dialogue, recent.listings, composer)
+        linked = _public_links_only(facts, repositories)
+        written = writing.write_issue(desk, linked, repositories, reading, recent.listings, composer)
+    if (fuller := facts.plus(written.entry.receipts)) != facts:  # A strike looks up a fact's words here.
+        desk.audit("input", slug, f"facts {record.write(fuller, earlier.facts_path(desk, slug))}")
 
     doubts = omissions.doubts(harvested, verified, written, choices.has_lost_strikes(desk.ledger, slug))
     if has_no_choice:
@@ -108,22 +110,22 @@ def _write_up(desk: Desk, day: date, every_project: bool) -> None:
                 desk.audit("state", slug, f"doubted: {issue_words.DOUBTS[doubt]}")
 
 
-def _choose(desk: Desk, dialogue: DayDialogue, recent: earlier.Recent) -> tuple[VerifiedFacts, bool, bool]:
-    """The facts, whether a model chose them, and whether it failed to choose for any session."""
+def _choose(
+    desk: Desk, dialogue: DayDialogue, recent: earlier.Recent
+) -> tuple[VerifiedFacts, VerifyRequest | None, bool]:
+    """The facts, what a model read and chose if one did, and whether it failed to choose for any session."""
     writer, struck = desk.settings.writer, choices.struck_words(desk.ledger)
     if not dialogue.sessions:
         facts = Facts(day=dialogue.day, timezone=dialogue.timezone, counts=dialogue.counts)
-        return VerifiedFacts(facts=facts), False, False
-    is_whole = True
-    if writer.name and not writer.reads_dialogue:
+        return VerifiedFacts(facts=facts), None, False
+    may_read = bool(writer.name and writer.reads_dialogue)
+    if may_read and (reading := choosing.by_model(desk, dialogue, struck, recent.open_stories)):
+        silenced = [each for each in dialogue.sessions if each.id in reading.verified.off_the_record]
+        embargoes.hold(desk.ledger, dialogue.day, map(_embargo, silenced))
+        return reading.verified, reading.request, not reading.is_whole
+    if writer.name and not may_read:
         omissions.tell_model_is_not_shown(desk)
-    elif writer.name:
-        verified, is_whole = choosing.by_model(desk, dialogue, struck, recent.open_stories)
-        if verified:
-            silenced = [each for each in dialogue.sessions if each.id in verified.off_the_record]
-            embargoes.hold(desk.ledger, dialogue.day, map(_embargo, silenced))
-            return verified, True, not is_whole
-    return choosing.certain(gate.hop(desk), dialogue, struck), False, not is_whole
+    return choosing.certain(gate.hop(desk), dialogue, struck), None, may_read
 
 
 def _embargo(session: Dialogue) -> Embargo:

@@ -6,6 +6,7 @@ import pytest
 
 from handoff.day import window
 from handoff.errors import Refused
+from handoff.records.choice import Choice, Excerpt, ReadExcerpt, VerifyRequest
 from handoff.records.model import Writer
 from handoff.records.writing import WRITE_ISSUE
 from nightdesk.core.desk import Desk
@@ -23,6 +24,8 @@ DIALOGUE = talk.read(
     talk.talk(talk.owner(ASIDE), talk.machine(FACTS.facts[1].quotes[0].text), at=AT - timedelta(minutes=2)),
     day=window(FACTS.day, "UTC", time(4)),
 ).dialogue
+READ = ReadExcerpt(excerpt=Excerpt(project=talk.KILN, sessions=DIALOGUE.sessions), choice=Choice(stories=()))
+READING = VerifyRequest(dialogue=DIALOGUE, choices=(READ,))
 NO_FAULT = {"faults": []}
 
 
@@ -34,7 +37,7 @@ def desk(tmp_path_factory):
 
 def written(desk, facts=FACTS, hop=None, **writer):
     desk.settings = desk.settings.model_copy(update={"writer": Writer(**writer)})
-    return writing.write_issue(desk, facts, [REPOSITORY], DIALOGUE if writer else None, hop=hop)
+    return writing.write_issue(desk, facts, [REPOSITORY], READING if writer else None, hop=hop)
 
 
 def write(*arguments, **writer):
@@ -129,3 +132,24 @@ def test_a_revision_is_judged_where_it_changed_and_where_it_was_doubted(desk, re
     with ScriptedModel(GOOD_DRAFT, doubt, revised, NO_FAULT) as model:
         write(desk, **model.settings())
     assert "revision" not in model.prompt(1) and f"where they now stand: {named}" in model.prompt(3)
+
+
+def test_style_costs_one_rewrite_and_never_holds_a_draft(desk):
+    fussy = NO_FAULT | {"edits": [{"sentence": 2, "reason": "unclear"}]}
+    better = GOOD_DRAFT.replace("# ", "# So, ", 1)
+    with ScriptedModel(GOOD_DRAFT, fussy, better, fussy) as model:
+        result = written(desk, **model.settings())
+    assert "A stranger cannot follow" in model.prompt(2) and not model.script
+    assert result.entry.markdown.startswith(better) and not result.doubts.doubts
+
+
+@pytest.mark.parametrize(("sentence", "is_sound"), [(1, True), (2, False)])
+def test_a_draft_outlives_a_rewrite_that_spoils_it_unless_it_had_the_same_fault(desk, sentence, is_sound):
+    fussy = NO_FAULT | {"edits": [{"sentence": 2, "reason": "routine"}]}
+    worse, doubt = (
+        GOOD_DRAFT.replace("# ", "# So, ", 1),
+        {"faults": [{"sentence": sentence, "reason": "unsure"}]},
+    )
+    with ScriptedModel(GOOD_DRAFT, fussy, worse, doubt, "", "") as model:
+        result = written(desk, **model.settings())
+    assert result.entry.markdown.startswith(GOOD_DRAFT) == is_sound == (not result.doubts.doubts)

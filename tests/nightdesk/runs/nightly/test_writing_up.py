@@ -144,3 +144,20 @@ def test_only_a_live_issue_is_in_view_and_lends_its_goal(tmp_path):
         office.do(lambda desk: issues.start_over(desk.ledger, office.slug))
         markdown, origin = write_up(office)
     assert "export" not in markdown + model.asked("The facts")[-1] and origin.in_view == ()
+
+
+def test_lines_that_the_checker_asks_for_reach_the_writer_and_can_be_struck(tmp_path):
+    class Thorough(Editor):
+        def reply(self, body):
+            text = body["messages"][1]["content"]
+            if text.startswith("The day is") and (line := re.search(r"(?m)^(\d+) .*one-page sheet", text)):
+                return {"faults": [], "edits": [{"sentence": 2, "reason": "add", "lines": [int(line[1])]}]}
+            return super().reply(body)
+
+    with Thorough("Add an export", "Add an export") as model:
+        office = Office(tmp_path, writer=model.settings())
+        office.work(*CLIENT_WORK)
+        markdown, _ = write_up(office)
+        assert "one-page sheet" not in model.asked("The facts")[0]
+        office.do(amending_orders.strike, office.slug, re.search(r"one-page sheet.*\[\^(\w+)\]", markdown)[1])
+        assert "one-page sheet" not in write_up(office)[0]
