@@ -16,7 +16,7 @@ from nightdesk.ledger.answers import AnswerRow, Asked
 from nightdesk.owner import issue_notices, issue_words, notices
 from nightdesk.runs import autonomy, restore
 from nightdesk.runs.nightly import days
-from nightdesk.runs.release import FOR_ORDER, mark_what_waits, why_not
+from nightdesk.runs.release import FOR_ORDER, has_more_to_go, is_paused, mark_what_waits, why_not
 from nightdesk.steps import writing
 
 
@@ -47,7 +47,7 @@ def release(desk: Desk, *slugs: str) -> str:
 
 def _release(desk: Desk, slug: str) -> str:
     issue = issue_words.require(desk, slug, *issues.GOING_OUT, *issues.PUBLISHED)
-    if issue.state not in issues.GOING_OUT:
+    if issue.state not in issues.GOING_OUT and not is_paused(desk, issue):
         return f"{slug} is published already." + " To mail it, add --mail." * (issue.state == "unmailed")
     projects = issues.entry(desk.ledger, desk.home, slug).projects
     approvals.approve_projects(desk.ledger, (project.name for project in projects))
@@ -167,7 +167,8 @@ def pause(desk: Desk, subject: str) -> None:
             answers.move(desk.ledger, int(name), "staged", "paused", approved_by=None, approved=None)
             desk.audit("state", subject, "paused")
         for slug in name.split() if kind in ("issue", "issues") else ():
-            if issues.state(desk.ledger, slug) in ("new", "refused", *issues.GOING_OUT):
+            issue = issues.find(desk.ledger, slug)
+            if issue and (issue.state in ("new", "refused") or has_more_to_go(desk, issue)):
                 issues.set_approval(desk.ledger, slug, "asked")
                 desk.audit("state", slug, "paused")
 

@@ -21,7 +21,7 @@ from nightdesk.owner import (
     orders,
     responses,
 )
-from nightdesk.runs import autonomy, restore
+from nightdesk.runs import autonomy, release, restore
 
 DENIALS = {
     "unknown": "that notice is not known here",
@@ -168,7 +168,7 @@ def _ask_again(desk: Desk, subject: str, why: str, key: str) -> None:
     if kind in ("issue", "issues"):
         for slug in name.split():
             issue = issues.get(desk.ledger, slug)
-            is_paused = issue.state in issues.GOING_OUT and issue.approval == "asked"
+            is_paused = release.is_paused(desk, issue)
             title = f"{slug} is paused" if is_paused else f"Nothing was done about {slug}"
             told = issue_notices.about(desk, slug, title, f"{why}\n{issue_words.describe(desk, issue)}", key)
             if is_paused:

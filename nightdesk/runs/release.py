@@ -12,7 +12,7 @@ from handoff.errors import Broken
 from handoff.record import sha256
 from nightdesk.core import settings
 from nightdesk.core.desk import Desk
-from nightdesk.ledger import amendments, approvals, desk_state, issues, now
+from nightdesk.ledger import amendments, approvals, desk_state, digests, issues, now
 from nightdesk.ledger.issues import Issue
 from nightdesk.runs.nightly import days
 
@@ -38,7 +38,9 @@ LATE = timedelta(days=1)
 
 def reasons_against(desk: Desk, issue: Issue, in_digest: bool = False) -> list[Reason]:
     """Why an entry's page may not go out now or, once that is live, its email. With none, it may."""
-    if issue.state not in (issues.PUBLISHED if in_digest else issues.GOING_OUT):
+    if issue.state not in (issues.PUBLISHED if in_digest else issues.GOING_OUT) and not is_paused(
+        desk, issue
+    ):
         return ["stopped"]
     if (projects := projects_of(desk, issue)) is None:
         return ["damaged"]
@@ -83,6 +85,17 @@ def reasons_against(desk: Desk, issue: Issue, in_digest: bool = False) -> list[R
 
 def why_not(desk: Desk, issue: Issue) -> Reason | None:
     return next(iter(reasons_against(desk, issue)), None)
+
+
+def has_more_to_go(desk: Desk, issue: Issue) -> bool:
+    """Its page, its email, or its place in a weekly digest."""
+    if issue.state == "done":
+        return any(item.slug == issue.slug for item in digests.owed_issues(desk.ledger))
+    return issue.state in issues.GOING_OUT
+
+
+def is_paused(desk: Desk, issue: Issue) -> bool:
+    return issue.approval == "asked" and has_more_to_go(desk, issue)
 
 
 def mark_what_waits(desk: Desk) -> list[Issue]:

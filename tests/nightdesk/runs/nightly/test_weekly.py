@@ -12,6 +12,7 @@ from intake.parse import intents
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import approvals, deliveries, digests, issues, readers
 from nightdesk.owner import amending_orders, orders
+from nightdesk.runs import release
 from nightdesk.runs.nightly import writing_up
 from nightdesk.runs.nightly.run import nightly
 from nightdesk.runs.replies.run import replies
@@ -103,6 +104,17 @@ def test_the_rule_is_asked_as_the_digest_leaves(week):
     week.do(replies)
     assert sorted(week.got(ANN) + week.got(BOB)) == [[5, 6, 7, 8], [5, 8]]
     assert sum("Removed on" in text for address in (ANN, BOB) for text in week.texts[address]) == 1
+
+
+def test_an_unclear_reply_keeps_an_issue_out_of_the_digest_until_it_is_released(week):
+    week.nights(7, 8)
+    week.do(orders.pause, "issue:2026-03-07")
+    assert week.do(lambda desk: release.why_not(desk, issues.get(desk.ledger, "2026-03-07"))) == "asked"
+    week.nights(9)
+    assert week.got(ANN) == [[6, 8]]
+    assert week.do(orders.release, "2026-03-07") == "2026-03-07 is released."
+    week.nights(16)
+    assert week.got(ANN)[1][0] == 7
 
 
 def test_a_machine_that_slept_sends_it_late_and_a_correction_goes_in_the_next(week):
