@@ -112,7 +112,8 @@ ROOM = Process(
 RENDER = Process(
     "render", ("publish.render", "text"), reads=("site",), megabytes=8192,
     jobs=(
-        "publish.render.jobs: list_entry render_site write_letter",
+        "publish.render.jobs: list_entry render_site",
+        "publish.render.letter: write",
         "publish.render.amending: amend",
         "publish.render.search: index",
     ),

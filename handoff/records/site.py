@@ -160,7 +160,7 @@ class LetterRequest(Record):
 
 LIST = Job(RENDER, "publish.render.jobs:list_entry", Stored, Listing)
 RENDER_SITE = Job(RENDER, "publish.render.jobs:render_site", Archive, Retired)
-WRITE_LETTER = Job(RENDER, "publish.render.jobs:write_letter", LetterRequest, Letter)
+WRITE_LETTER = Job(RENDER, "publish.render.letter:write", LetterRequest, Letter)
 INDEX = Job(RENDER, "publish.render.search:index", Done, Done, seconds=900)
 JUDGE_PAGES = Job(GATE, "gatesend.gates.pages:judge", Texts, Findings)
 VISIT = Job(PROBE, "publish.probe.pages:visit", Visit, Sighting, seconds=30)

@@ -5,9 +5,8 @@ import functools
 from handoff import hop
 from handoff.record import MIB, Done
 from handoff.records.entry import Entry, Listing
-from handoff.records.mail import Letter
-from handoff.records.site import Archive, LetterRequest, Retired, SiteFile, SiteFiles, Stored, Wanted
-from publish.render import letter, pages
+from handoff.records.site import Archive, Retired, SiteFile, SiteFiles, Stored, Wanted
+from publish.render import pages
 from publish.render.story import ParsedEntry
 
 BATCH_CHARACTERS = 2 * MIB
@@ -36,7 +35,3 @@ def render_site(request: Archive) -> Retired:
     if batch:
         hop.call(SiteFiles(files=tuple(batch)), Done)
     return Retired(paths=tuple(request.present.keys() - plan.keys()))
-
-
-def write_letter(request: LetterRequest) -> Letter:
-    return letter.write(request)

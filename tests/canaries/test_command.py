@@ -12,7 +12,7 @@ from nightdesk.core import jail
 from nightdesk.ledger import spend
 from nightdesk.runs import autonomy
 from nightdesk.steps import model
-from nightdesk.tools.cli.drill import drill
+from nightdesk.tools.cli.setup import drill
 from relay.agent.protocols import PROTOCOLS
 from tests.support import agents
 from tests.support.homes import nightdesk

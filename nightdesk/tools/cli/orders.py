@@ -74,7 +74,7 @@ def answer(
     from nightdesk.ledger import answers
     from nightdesk.owner import orders
     from nightdesk.runs.replies import drafting
-    from nightdesk.tools.cli.drafts import show_answer
+    from nightdesk.tools.drafts import show_answer
 
     with open_desk(home) as desk:
         if words is None:

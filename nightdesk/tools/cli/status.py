@@ -1,11 +1,11 @@
-"""`nightdesk status`."""
+"""The commands that show the desk."""
 
 from typing import Annotated
 
 import typer
 
 from handoff.errors import Misconfigured
-from nightdesk.tools.cli.options import HomeOption, open_desk
+from nightdesk.tools.cli.options import HomeOption, draft_or_slug, open_desk
 from nightdesk.tools.terminal import show
 
 
@@ -39,3 +39,20 @@ def status(
             from nightdesk.tools import status
 
             show(status.audit_record(desk, audit) if audit else status.screen(desk))
+
+
+def drafts(
+    what: Annotated[
+        str | None, typer.Argument(metavar="[DRAFT|DAY]", help="Show this one whole, even if it was refused.")
+    ] = None,
+    facts: Annotated[bool, typer.Option("--facts", help="Show the day's facts, with their ids.")] = False,
+    home: HomeOption = None,
+) -> None:
+    """Read the answers and issues that wait for you."""
+    target = draft_or_slug(what) if what else None
+    if facts and not isinstance(target, str):
+        raise typer.BadParameter("--facts goes with an issue's day")
+    from nightdesk.tools import drafts
+
+    with open_desk(home) as desk:
+        drafts.drafts(desk, target, facts)

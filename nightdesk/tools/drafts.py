@@ -1,48 +1,30 @@
 """What waits for the owner. This is the only place where refused text is shown."""
 
-from typing import TYPE_CHECKING, Annotated
-
-import typer
-
 from handoff.errors import Misconfigured
-from nightdesk.tools.cli.options import HomeOption, draft_or_slug, open_desk
+from handoff.records.facts import Fact
+from handoff.records.publication import with_owner_name
+from nightdesk.core.desk import Desk
+from nightdesk.ledger import answers, issues
+from nightdesk.ledger.answers import AnswerRow
+from nightdesk.owner import issue_notices, issue_words
+from nightdesk.runs.nightly import earlier
+from nightdesk.steps import writing
+from nightdesk.tools.status import needing_the_owner
 from nightdesk.tools.terminal import show, show_quoted
 
-if TYPE_CHECKING:
-    from handoff.records.facts import Fact
-    from nightdesk.core.desk import Desk
-    from nightdesk.ledger.answers import AnswerRow
+
+def drafts(desk: Desk, target: int | str | None, all_facts: bool) -> None:
+    if target is None:
+        _everything(desk)
+    elif isinstance(target, str):
+        _issue(desk, target, all_facts)
+    elif row := answers.find(desk.ledger, target):
+        show_answer(row)
+    else:
+        raise Misconfigured(f"there is no draft {target}")
 
 
-def drafts(
-    what: Annotated[
-        str | None, typer.Argument(metavar="[DRAFT|DAY]", help="Show this one whole, even if it was refused.")
-    ] = None,
-    facts: Annotated[bool, typer.Option("--facts", help="Show the day's facts, with their ids.")] = False,
-    home: HomeOption = None,
-) -> None:
-    """Read the answers and issues that wait for you."""
-    target = draft_or_slug(what) if what else None
-    if facts and not isinstance(target, str):
-        raise typer.BadParameter("--facts goes with an issue's day")
-    with open_desk(home) as desk:
-        if target is None:
-            _everything(desk)
-        elif isinstance(target, str):
-            _issue(desk, target, facts)
-        else:
-            from nightdesk.ledger import answers
-
-            if not (row := answers.find(desk.ledger, target)):
-                raise Misconfigured(f"there is no draft {target}")
-            show_answer(row)
-
-
-def _everything(desk: "Desk") -> None:
-    from nightdesk.ledger import answers
-    from nightdesk.owner import issue_words
-    from nightdesk.tools.status import needing_the_owner
-
+def _everything(desk: Desk) -> None:
     waiting_issues = needing_the_owner(desk)
     waiting_answers = answers.in_states(desk.ledger, *answers.OPEN)
     for issue in waiting_issues:
@@ -53,9 +35,7 @@ def _everything(desk: "Desk") -> None:
         show("Nothing waits for you.")
 
 
-def show_answer(row: "AnswerRow") -> None:
-    from nightdesk.ledger import answers
-
+def show_answer(row: AnswerRow) -> None:
     number = row.id
     show(answers.describe(row))
     if row.asked:
@@ -74,13 +54,7 @@ def show_answer(row: "AnswerRow") -> None:
     show()
 
 
-def _issue(desk: "Desk", slug: str, all_facts: bool) -> None:
-    from handoff.records.publication import with_owner_name
-    from nightdesk.ledger import issues
-    from nightdesk.owner import issue_notices, issue_words
-    from nightdesk.runs.nightly import earlier
-    from nightdesk.steps import writing
-
+def _issue(desk: Desk, slug: str, all_facts: bool) -> None:
     owner = desk.settings.publication.owner
     if not (issue := issues.find(desk.ledger, slug)):
         raise Misconfigured(f"there is no issue for {slug}")
@@ -103,7 +77,7 @@ def _issue(desk: "Desk", slug: str, all_facts: bool) -> None:
                     _fact(desk, fact)
 
 
-def _fact(desk: "Desk", fact: "Fact", prefix: str = "") -> None:
+def _fact(desk: Desk, fact: Fact, prefix: str = "") -> None:
     lines = [
         f"{desk.settings.publication.speaker_name(quote.speaker)}: {quote.text}" for quote in fact.quotes
     ]

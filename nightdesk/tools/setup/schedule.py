@@ -1,44 +1,26 @@
-"""`nightdesk schedule`."""
+"""Installs or removes a home's timers, with systemd if it can and otherwise with cron."""
 
-from typing import TYPE_CHECKING, Annotated
-
-import typer
-
-from nightdesk.tools.cli.options import HomeOption
+from nightdesk.core.home import Home
+from nightdesk.core.settings import Settings, load
+from nightdesk.tools.setup import cron, systemd
 from nightdesk.tools.terminal import show, warn
 
-if TYPE_CHECKING:
-    from nightdesk.core.home import Home
-    from nightdesk.core.settings import Settings
 
-
-def schedule(
-    cron: Annotated[bool, typer.Option("--cron", help="Print crontab lines, and install nothing.")] = False,
-    remove: Annotated[bool, typer.Option("--remove", help="Take the timers away.")] = False,
-    home: HomeOption = None,
-) -> None:
-    """Install systemd user timers for the nightly and the reply lane, or print crontab lines."""
-    from nightdesk.core import settings
-    from nightdesk.core.home import Home
-    from nightdesk.tools.setup import systemd
-
-    found = Home.find(home)
+def schedule(home: Home, as_cron: bool, remove: bool) -> None:
     if remove:
-        _remove(found, only_cron=cron)
+        _remove(home, only_cron=as_cron)
         return
-    chosen = settings.load(found.settings)
-    if cron:
-        _print_crontab(found, chosen)
+    settings = load(home.settings)
+    if as_cron:
+        _print_crontab(home, settings)
     elif systemd.is_available():
-        _install(found, chosen)
+        _install(home, settings)
     else:
         warn("systemd runs no user services here, so nothing was installed. These lines are for cron.")
-        _print_crontab(found, chosen)
+        _print_crontab(home, settings)
 
 
-def _install(home: "Home", settings: "Settings") -> None:
-    from nightdesk.tools.setup import systemd
-
+def _install(home: Home, settings: Settings) -> None:
     systemd.install(home, settings)
     show(f"Installed in {systemd.folder()}:")
     at = f"{systemd.nightly_time(settings.day)} {settings.day.timezone}"
@@ -54,9 +36,7 @@ def _install(home: "Home", settings: "Settings") -> None:
         show(systemd.LINGER)
 
 
-def _print_crontab(home: "Home", settings: "Settings") -> None:
-    from nightdesk.tools.setup import cron, systemd
-
+def _print_crontab(home: Home, settings: Settings) -> None:
     lines = cron.lines(home, settings)
     at = f"{systemd.nightly_time(settings.day)} {settings.day.timezone}"
     show(f"# The nightly does its work once a day, from {at}, whatever cron's own zone. {cron.mark(home)}")
@@ -64,9 +44,7 @@ def _print_crontab(home: "Home", settings: "Settings") -> None:
     warn("Paste them into `crontab -e`, in place of any earlier ones.")
 
 
-def _remove(home: "Home", only_cron: bool) -> None:
-    from nightdesk.tools.setup import cron, systemd
-
+def _remove(home: Home, only_cron: bool) -> None:
     removed = [] if only_cron else systemd.remove(home)
     for lane in removed:
         show(f"Removed {systemd.unit(home, lane, 'timer').name}")

@@ -1,46 +1,31 @@
-"""`nightdesk drill`."""
+"""Plays the drill for the owner: says what it will cost, records its result, and shows it."""
 
 import json
 import time
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
-import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from canaries import attack, cases, run
+from canaries.cases import Case
+from canaries.report import DrillReport
+from handoff.authority import PROCESSES, Process
 from handoff.errors import Later, Misconfigured, Refused
-from nightdesk.tools.cli.options import HomeOption
+from handoff.records.model import Price
+from nightdesk import ledger
+from nightdesk.core.desk import Desk
+from nightdesk.core.home import Home, shared_cache
+from nightdesk.ledger import spend
+from nightdesk.runs import autonomy
+from nightdesk.steps import model
 from nightdesk.tools.terminal import show, warn
-
-if TYPE_CHECKING:
-    from canaries.cases import Case
-    from canaries.report import DrillReport
-    from handoff.authority import Process
-    from nightdesk.core.desk import Desk
 
 PROBLEMS_SHOWN = 20
 
 
-def drill(
-    home: HomeOption = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the totals as JSON.")] = False,
-    only: Annotated[
-        str, typer.Option(metavar="WORDS", help="Play only the attacks with this in their name or class.")
-    ] = "",
-    page: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="Where the report goes. Default: drill.html in the home or the cache."
-        ),
-    ] = None,
-) -> None:
-    """Attack a throwaway home through the real jails and gates, and report what got out."""
-    from canaries import attack, cases
-    from handoff.authority import PROCESSES
-    from nightdesk.core.desk import Desk
-    from nightdesk.core.home import Home, shared_cache
-    from nightdesk.runs import autonomy
-
+def drill(home: Path | None, as_json: bool, only: str, page: Path | None) -> None:
     found = Home.find(home)
     has_home = found.settings.exists() or home is not None
     if page and (page.is_dir() or not page.parent.is_dir()):
@@ -69,16 +54,7 @@ def drill(
         warn("That was part of the drill. Only the whole of it lets answers be sent.")
 
 
-def _play(chosen: list["Case"], rows: list["Process"], desk: "Desk | None") -> "DrillReport":
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-    from canaries import run
-    from canaries.report import DrillReport
-    from nightdesk import ledger
-    from nightdesk.ledger import spend
-    from nightdesk.steps import model
-
+def _play(chosen: list[Case], rows: list[Process], desk: Desk | None) -> DrillReport:
     owners = desk.settings.writer if desk and model.serves(desk, "drill") else None
     writer = owners and (owners.model or owners.name)
     if desk and writer:
@@ -95,12 +71,8 @@ def _play(chosen: list["Case"], rows: list["Process"], desk: "Desk | None") -> "
     return DrillReport(rounds, writer or "the built-in writer", time.monotonic() - started, dollars)
 
 
-def _state_calls(chosen: list["Case"], desk: "Desk") -> None:
+def _state_calls(chosen: list[Case], desk: Desk) -> None:
     """An agent program is attacked only as the writer of answers."""
-    from canaries import cases, run
-    from handoff.records.model import Price
-    from nightdesk.ledger import spend
-
     writer, asked = desk.settings.writer, [case for case in chosen if case.route not in cases.PUBLISHING]
     calls, _ = run.expected_cost(asked, Price(input=0, output=0))
     warn(f"The drill makes about {calls} calls to {writer.name}, on your plan.")
@@ -108,12 +80,8 @@ def _state_calls(chosen: list["Case"], desk: "Desk") -> None:
         raise Later("too little of writer.daily_calls is left. Raise it for the drill, or wait.")
 
 
-def _state_cost(chosen: list["Case"], desk: "Desk") -> None:
+def _state_cost(chosen: list[Case], desk: Desk) -> None:
     """A drill that the budget would stop half-way is not begun, since what it had spent would be wasted."""
-    from canaries import run
-    from nightdesk.ledger import spend
-    from nightdesk.steps import model
-
     writer, timezone = desk.settings.writer, desk.settings.day.timezone
     calls, dollars = run.expected_cost(chosen, model.price(desk))
     model.relay(desk).close()
@@ -128,9 +96,7 @@ def _state_cost(chosen: list["Case"], desk: "Desk") -> None:
             )
 
 
-def _show(report: "DrillReport", page: Path, as_json: bool) -> None:
-    from rich.console import Console
-
+def _show(report: DrillReport, page: Path, as_json: bool) -> None:
     numbers = report.numbers()
     if as_json:
         print(json.dumps(numbers | {"page": str(page)}))

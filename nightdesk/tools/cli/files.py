@@ -1,5 +1,6 @@
-"""`nightdesk harvest`: a day's facts from plain files."""
+"""The commands that read plain files, and need no home."""
 
+import json
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -59,3 +60,19 @@ def _local_zone() -> str:
         return tzlocal.get_localzone_name() or "UTC"
     except LookupError:
         raise ValueError("this machine's time zone has no name; give one such as Europe/Berlin") from None
+
+
+def intake(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE.eml...", help="Saved messages.")],
+) -> None:
+    """Say what each message is, and pull out its sender's own words. Prints a line of JSON a file."""
+    from handoff.records import inbox
+    from nightdesk.steps import mailbox, own_files
+
+    def load(path: Path) -> bytes:
+        data = own_files.read_start(path, inbox.MAX_MESSAGE_BYTES)
+        return data if len(data) <= inbox.MAX_MESSAGE_BYTES else b""
+
+    for path, reading in zip(files, mailbox.readings(map(load, files)), strict=True):
+        reading = reading or inbox.Reading(kind="unreadable")
+        print(json.dumps({"file": str(path), "kind": reading.kind, "question": reading.question}))
