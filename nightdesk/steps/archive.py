@@ -220,7 +220,7 @@ def index_search(desk: Desk) -> bool:
 
 def letter(desk: Desk, entry: Entry, proof: Proof, mentioned: Sequence[Item] = ()) -> Letter:
     """The entry as an email. There is none without proof that the page it links to is live."""
-    if entry != _proven(desk, proof):
+    if proof != live.expected(desk, entry.slug) or entry != _proven(desk, proof):
         raise Refused(f"there is no proof that {entry.slug} is live, so no email is built")
     return _letter(desk, [entry], mentioned, is_digest=False)
 
