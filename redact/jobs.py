@@ -5,6 +5,7 @@ import json
 from collections import deque
 from contextlib import suppress
 
+from handoff.authority import place
 from handoff.errors import Refused
 from handoff.record import Done
 from handoff.records.dialogue import DayDialogue, Screened
@@ -14,8 +15,9 @@ from redact import mounted
 
 PIECE_BYTES = 64 * 1024
 
-with suppress(Refused):  # A broken denylist is reported to whoever asks first.
-    mounted.gate()
+if place("scanner").exists():  # That is, in its jail.
+    with suppress(Refused):  # A broken denylist is reported to whoever asks first.
+        mounted.gate()
 
 
 def judge(request: Texts) -> Findings:
