@@ -74,7 +74,8 @@ def cluster(desk: Desk, day: date) -> list[Candidate]:
     new = sum(any(rows[key]["day"] == str(day) for key in each.keys) for each in clusters)
     wire.set_clusters(desk.ledger, day, new)
     tally = (
-        f"{len(clusters)} stories: {len(clusters) - len(uncovered)} covered already, "
+        f"{len(clusters)} {'story' if len(clusters) == 1 else 'stories'}: "
+        f"{len(clusters) - len(uncovered)} covered already, "
         f"{len(uncovered) - len(candidates)} with one source that is not primary, "
         f"{sum(not each.fits for each in candidates)} that share no word with any beat's scope"
     )
