@@ -15,7 +15,7 @@ from redact import mounted
 
 PIECE_BYTES = 64 * 1024
 
-if place("scanner").exists():  # That is, in its jail.
+if (place("scanner") / "patterns.yml").exists():  # That is, in its jail.
     with suppress(Refused):  # A broken denylist is reported to whoever asks first.
         mounted.gate()
 

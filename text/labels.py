@@ -31,7 +31,7 @@ STATES: dict[EndState, str] = {
 }
 ON_THE_DEFAULT_BRANCH = "pushed to the main branch"
 """For "merged" where there was no pull request: the commit may never have been on another branch."""
-AT_LEAST: tuple[EndState, ...] = ("finished", "pushed", "pull_request_open", "merged")
+AT_LEAST: tuple[EndState, ...] = ("answered", "finished", "pushed", "pull_request_open", "merged")
 """The work may have got further than these say, so a model may tell the ending after a bare "Outcome:"."""
 VERDICTS: dict[Verdict, str] = {
     "owner": "{} was right",

@@ -18,6 +18,8 @@ IN_DEPTH = 4
 """Threads. The writer gets only the gist of the rest."""
 WHOLE_QUOTE = 4000
 FENCED = re.compile(r"\A```\w*\n(.*)\n```\Z", re.DOTALL)
+UNPROVED = re.compile(r"Outcome: (?:finished|answered)\.")
+"""These get no label: the writer says what was done and what was checked."""
 AGAIN = (
     "Send the whole issue again. Mend these so that it still reads well, and leave the rest word for word."
 )
@@ -92,11 +94,12 @@ def _briefing(assignment: Assignment) -> Iterator[str]:
     for earlier in assignment.recent:
         yield f"EARLIER ISSUE, {earlier.day}: {earlier.headline}\n{earlier.summary}"
     every, zone = stories(material), ZoneInfo(material.facts.timezone)
-    for story in sorted(every[:IN_DEPTH], key=lambda story: story.middle):
-        yield from _thread(story, "THE LEAD THREAD" if story is every[0] else "THREAD", story.facts, zone)
-    for story in every[IN_DEPTH:]:
-        gist = [f for f in story.facts if f in (story.facts[0], story.outcome) or f.kind in ROLES]
-        yield from _thread(story, "SMALL THREAD, IN OUTLINE", gist, zone)
+    for story in sorted(every, key=lambda story: story.middle):
+        if story in every[:IN_DEPTH]:
+            yield from _thread(story, "THE LEAD THREAD" if story is every[0] else "THREAD", story.facts, zone)
+        else:
+            gist = [f for f in story.facts if f in (story.facts[0], story.outcome) or f.kind in ROLES]
+            yield from _thread(story, "SMALL THREAD, IN OUTLINE", gist, zone)
     yield "Write the issue."
 
 
@@ -113,8 +116,7 @@ def _thread(story: Story, heading: str, facts: Sequence[Fact], zone: ZoneInfo) -
         checked = ", after a check" if fact.basis and fact.basis.kind == "checked" else ""
         yield f"Verdict line{checked}: **{labels.verdict(fact, story.owner)[0]}** {markup.cite(fact)}"
     line = story.outcome_line or "none, since nothing shows how it ended"
-    # Nothing proves a "finished", so it gets no label: the writer says what was done and what was checked.
-    yield f"Outcome line: {line.replace('Outcome: finished.', 'Outcome:')}"
+    yield f"Outcome line: {UNPROVED.sub('Outcome:', line)}"
 
 
 def _events(story: Story, facts: Sequence[Fact], zone: ZoneInfo) -> Iterator[tuple[datetime, str]]:
