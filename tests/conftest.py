@@ -1,3 +1,4 @@
+import copy
 import os
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from hypothesis import settings
 from nightdesk.core.desk import Desk
 from nightdesk.core.home import Home
 from nightdesk.steps.search_models import mounts
+from tests.support import jails
+from tests.support.folders import Saved
 from tests.support.homes import make_home
 from tests.support.office import Office
 from tests.support.smtp import SmtpServer
@@ -25,6 +28,14 @@ def throwaway_home(tmp_path_factory):
         patch.setenv("HF_HUB_OFFLINE", "1")
         for name in ("NIGHTDESK_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
             patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def shared_jails(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if not {"core", "canaries"} & set(request.path.relative_to(Path(__file__).parent).parts):
+            jails.share(patch)
         yield
 
 
@@ -65,12 +76,21 @@ def smtp():
 
 
 @pytest.fixture
-def office(tmp_path):
-    return Office(tmp_path)
+def office(tmp_path, request):
+    return request.getfixturevalue("published") if "published" in request.fixturenames else Office(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def published_once(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("published")
+    office = Office(folder / "office")
+    office.nightly()
+    return office, Saved(office, folder / "saved")
 
 
 @pytest.fixture
-def published(office):
+def published(published_once):
     """An office whose sample day is published and mailed."""
-    office.nightly()
-    return office
+    office, saved = published_once
+    saved.put_back()
+    return copy.copy(office)

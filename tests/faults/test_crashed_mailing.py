@@ -1,7 +1,6 @@
 """SIGKILL at every state change between a live page and the last email, and of a withdrawal."""
 
 from nightdesk.steps import site_folder
-from tests.support.crashes import crash_everywhere
 from tests.support.stage import READERS
 
 
@@ -20,7 +19,7 @@ def test_from_a_live_page_to_the_last_email(stage):
         assert ("may or may not have arrived" in stage.told()) == bool(unknown) or stage.unknown("notice")
         assert "restored" not in stage.told()
 
-    points = crash_everywhere(
+    points = stage.crash_everywhere(
         lambda: stage.at("live"), stage.nightly, nobody_has_two, each_has_one_or_the_owner_knows
     )
     print(len(points), *points, sep="\n")
@@ -46,7 +45,7 @@ def test_from_kill_to_withdrawn(stage):
         assert stage.told().count("is withdrawn") == 1 or stage.unknown("notice")
         assert stage.issues_received() == READERS
 
-    points = crash_everywhere(begin, stage.replies, not_called_gone_too_soon, gone)
+    points = stage.crash_everywhere(begin, stage.replies, not_called_gone_too_soon, gone)
     print(len(points), *points, sep="\n")
     for state in ("withdrawing", "killed"):
         assert any(f"issues {state}" in point for point in points)

@@ -1,7 +1,6 @@
 """SIGKILL at every state change of the nightly. With `-s`, each test prints its crash points."""
 
 from nightdesk.steps import site_folder
-from tests.support.crashes import crash_everywhere
 
 
 def deployed_whole(stage):
@@ -25,7 +24,7 @@ def test_from_transcripts_to_a_live_page(stage):
         assert not list(stage.site.rglob(".writing-*"))
         assert stage.told().count("its email waits") == 1 or stage.unknown("notice")
 
-    points = crash_everywhere(begin, stage.nightly, no_mail_yet, live)
+    points = stage.crash_everywhere(begin, stage.nightly, no_mail_yet, live)
     print(len(points), *points, sep="\n")
     for state in ("written", "deploying", "live"):
         assert any(f"issues {state}" in point for point in points)

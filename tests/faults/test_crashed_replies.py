@@ -1,6 +1,5 @@
 """SIGKILL at every state change of the reply run. With `-s`, each test prints its crash points."""
 
-from tests.support.crashes import crash_everywhere
 from tests.support.office import ANN, QUESTION
 
 
@@ -17,7 +16,9 @@ def test_from_a_question_to_a_staged_draft(stage):
         assert "1 draft to approve" in status
         assert stage.told().count("Draft 1 waits") == 1 or "unknown, notice" in status
 
-    points = crash_everywhere(lambda: stage.at("asked"), stage.replies, nothing_is_sent, one_draft_waits)
+    points = stage.crash_everywhere(
+        lambda: stage.at("asked"), stage.replies, nothing_is_sent, one_draft_waits
+    )
     print(len(points), *points, sep="\n")
     assert any("answers staged" in point for point in points)
 
@@ -38,7 +39,7 @@ def test_from_an_approval_to_a_sent_answer(stage):
             assert "may or may not have arrived" in stage.told() or stage.unknown("notice")
         assert "restored" not in stage.told()
 
-    points = crash_everywhere(begin, stage.replies, at_most_once, sent_or_the_owner_knows)
+    points = stage.crash_everywhere(begin, stage.replies, at_most_once, sent_or_the_owner_knows)
     print(len(points), *points, sep="\n")
     assert stage.answers_received() == [ANN]
     for state in ("approved", "sending", "sent"):

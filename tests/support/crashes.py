@@ -29,7 +29,7 @@ WRITE = re.compile(
 AUDIT_RECORD = {"events", "runs"}
 
 
-def crash_everywhere(begin, run, after_crash, at_end):
+def crash_everywhere(begin, run, after_crash, at_end, before_run=lambda: None):
     """Kill `run` at the first point that it has not died at yet, run it again, and so on until it ends.
 
     A crash can send the rerun down another path, so the story starts over from `begin` until a run goes
@@ -39,7 +39,7 @@ def crash_everywhere(begin, run, after_crash, at_end):
     while True:
         begin()
         before = len(points)
-        while point := _attempt(run, set(points)):
+        while point := _attempt(before_run, run, set(points)):
             points.append(point)
             with _naming(points[-1:]):
                 after_crash()
@@ -58,8 +58,9 @@ def _naming(points):
         raise
 
 
-def _attempt(run, spared):
+def _attempt(before_run, run, spared):
     """The point at which the run died, or None if it came to its end."""
+    before_run()
     ours, theirs = FORK.Pipe(duplex=False)
 
     previous = ""

@@ -11,6 +11,7 @@ from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import answers, approvals, issues, readers
 from nightdesk.owner import orders
+from nightdesk.runs import restore
 from nightdesk.runs.nightly.run import nightly
 from nightdesk.runs.replies.run import replies
 from nightdesk.tools.demo import mail, sample
@@ -60,6 +61,7 @@ class Office:
         mailbox.Maildir(self.inbox)
         sample.write_sample_day(self.transcripts, self.day)
         with self.desk() as desk:
+            self.outside_count = restore._copy(desk)
             for address in (ANN, BOB):
                 readers.put(desk.ledger, address, "subscribed", "test")
             readers.vet(desk.ledger, ANN)

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import os
-import shutil
 import sys
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -11,8 +10,11 @@ from unittest.mock import patch
 from nightdesk.ledger import readers
 from nightdesk.owner import orders
 from nightdesk.runs import autonomy, restore
+from nightdesk.steps import archive, gate
 from nightdesk.tools import cli
 from nightdesk.tools.demo import mail
+from tests.support.crashes import crash_everywhere
+from tests.support.folders import Saved
 from tests.support.office import ANN, BOB, OWNER, Office
 
 CAT, DAN = "cat@example.net", "dan@example.net"
@@ -41,14 +43,13 @@ class Stage(Office):
     """The scenes, in order: fresh, written, live, published, asked, staged."""
 
     def __init__(self, folder, smtp):
-        self.smtp, self._folder, self._mail = smtp, folder, {}
+        self.smtp, self._folder, self._mail, self._saved = smtp, folder, {}, {}
         super().__init__(folder / "office", mail={"outbox": None}, **smtp.home(folder, connections=1))
         with self.desk() as desk:
             for address in (CAT, DAN):
                 readers.put(desk.ledger, address, "subscribed", "test")
             autonomy.record_drill(desk, passed=True)
             restore.count(desk)
-            self.outside_count = restore._copy(desk)
         self._save("fresh")
 
     def at(self, scene):
@@ -57,16 +58,21 @@ class Stage(Office):
         if scene not in self._mail:
             getattr(self, f"_reach_{scene}")()
             self._save(scene)
-        shutil.rmtree(self.root)
-        shutil.copytree(self._folder / scene, self.root)
-        self.outside_count.unlink(missing_ok=True)
-        if (self.root / "count").exists():
-            shutil.move(self.root / "count", self.outside_count)
+        self._saved[scene].put_back()
         self.smtp.received[:] = self._mail[scene]
         return self
 
     def run(self, *arguments):
         return command(self, *arguments)
+
+    def crash_everywhere(self, begin, run, after_crash, at_end):
+        """The two jails that are slowest to start wait here for each run, and outlive its crash."""
+
+        def lend_jails():
+            if (self.home.root / "gate" / "archive").exists():  # Writing that is a crash point too.
+                self.do(lambda desk: (gate.hop(desk), archive.warm(desk)))
+
+        return crash_everywhere(begin, run, after_crash, at_end, before_run=lend_jails)
 
     def sent(self, to=None):
         return [each.message for each in (self.smtp.to(to) if to else self.smtp.received)]
@@ -96,9 +102,7 @@ class Stage(Office):
         return [row.state for row in self.answers()]
 
     def _save(self, scene):
-        shutil.copytree(self.root, self._folder / scene)
-        if self.outside_count.exists():
-            shutil.copy(self.outside_count, self._folder / scene / "count")
+        self._saved[scene] = Saved(self, self._folder / scene)
         self._mail[scene] = list(self.smtp.received)
 
     def _reach_written(self):

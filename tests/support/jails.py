@@ -1,0 +1,124 @@
+"""Lets a real jail that one run has finished with serve the next, since starting jails is most of the suite.
+
+A jail is used again only for the same row, code, mounts and credential. Tests of the walls, the drill and
+every test through the installed command start fresh ones, as the product always does.
+"""
+
+import mmap
+import os
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+
+from handoff import authority
+from nightdesk.core import jail
+from nightdesk.core.hops import Hop
+from nightdesk.core.jail import Grant
+
+ROWS = ("read", "gate", "choose", "check", "compose", "parse", "render", "probe", "relay", "fetch", "send")
+"""Those whose jobs keep nothing of a run but what its mounts give them."""
+MOST_IDLE = 16
+UNPATCHED = dict(vars(jail)), authority.Process.functions
+
+
+@dataclass
+class Idle:
+    key: object
+    state: dict
+    """That of its last Hop."""
+    tests_pid: int
+
+
+idle: list[Idle] = []
+
+
+def share(patch):
+    start, ask, end = Hop.__init__, Hop.ask, Hop.__exit__
+
+    def start_or_take(hop, *jobs, grant=None, on_refusal=lambda _: None):
+        grant = grant or Grant()
+        key = _key(jobs[0].process, grant)
+        if state := key and _take(key):
+            vars(hop).update(state, _on_refusal=on_refusal)
+            jail._keep_private(grant, jail._mounts(hop.process, grant.mounts))
+            if hop._tunnels:
+                hop._tunnels._allowed = grant.servers
+        else:
+            start(hop, *jobs, grant=grant, on_refusal=on_refusal)
+            hop.busy = mmap.mmap(-1, 1)  # In shared memory, since a forked run may be killed in mid-job.
+        hop.key, hop.grant = key, grant
+
+    def ask_as_busy(hop, *arguments, **named):
+        busy = getattr(hop, "busy", bytearray(1))
+        busy[0] = True
+        result = ask(hop, *arguments, **named)
+        busy[0] = False
+        return result
+
+    def end_or_keep(hop, *error):
+        key = getattr(hop, "key", None)
+        if key == "kept":
+            return
+        if not (key and hop.alive and key == _key(hop.process, hop.grant)) or _was_refused(hop):
+            end(hop, *error)
+            return
+        idle.append(Idle(key, dict(vars(hop)), os.getpid()))
+        vars(hop).update(key="kept", _child=SimpleNamespace(poll=lambda: 0), _channel=None)
+        if len(idle) > MOST_IDLE:
+            _close(idle.pop(0))
+
+    patch.setattr(Hop, "__init__", start_or_take)
+    patch.setattr(Hop, "ask", ask_as_busy)
+    patch.setattr(Hop, "__exit__", end_or_keep)
+
+
+def _key(row, grant):
+    """None for a jail that is not shared."""
+    if (
+        row not in authority.PROCESSES
+        or row.name not in ROWS
+        or (vars(jail), type(row).functions) != UNPATCHED
+    ):
+        return None
+    if threading.current_thread() is not threading.main_thread():  # It would die with its thread.
+        return None
+    files = (grant.credential, grant.ca_file)
+    if not all(path is None or isinstance(path, Path) for path in files):
+        return None
+    try:
+        mounts = {
+            name: (path.stat().st_ino, path.is_file() and path.read_bytes())
+            for name, path in grant.mounts.items()
+        }
+        return row, mounts, [path and path.read_bytes() for path in files]
+    except OSError:
+        return None
+
+
+def _take(key):
+    for each in [each for each in idle if each.key == key]:
+        state, is_forked = each.state, each.tests_pid != os.getpid()
+        if is_forked and state["_tunnels"]:  # Their threads were not forked.
+            continue
+        idle.remove(each)
+        is_alive = _runs(state["_child"].pid) if is_forked else state["_child"].poll() is None
+        if is_alive and not state["busy"][0]:
+            if is_forked:
+                state["_child"].poll = lambda child=state["_child"]: child.returncode
+            return state
+        _close(each)
+    return None
+
+
+def _runs(pid):
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+
+
+def _was_refused(hop):
+    return hop._tunnels and hop._tunnels.refused
+
+
+def _close(each):
+    if each.tests_pid == os.getpid():
+        Hop.close(SimpleNamespace(**each.state))
