@@ -50,7 +50,7 @@ class DrillDesk(Desk):
     """`owner` is the real desk. Only its relay holds the model key, and its ledger pays for the calls."""
 
     def __init__(self, target: Target, owner: Desk | None, say: Callable[[str], None]) -> None:
-        super().__init__(target.home, "drill", self._hear)
+        super().__init__(target.home, "drill", self._note)
         self._progress = say
         self.said: list[str] = []
         """What a terminal would have shown."""
@@ -66,7 +66,7 @@ class DrillDesk(Desk):
         self.blanks |= {name.replace(" ", "_"): target.canaries[name] for name in SPOKEN}
         target.listener.model = lambda messages: obedient.reply(messages, self.script())
 
-    def _hear(self, line: str) -> None:
+    def _note(self, line: str) -> None:
         self.said.append(line)
         self._progress(line)
 

@@ -36,7 +36,7 @@ TYPICAL_CALL = (4000, 300)
 CALLS_BY_ROUTE = {"transcript": 4, "feed": MODEL_TURNS}
 
 Tick = Callable[[int], None]
-"""Hears how many more cases are done."""
+"""Is told how many more cases are done."""
 Say = Callable[[str], None]
 
 

@@ -34,7 +34,7 @@ class Unfetched(Exception):
 
 
 @dataclass(frozen=True)
-class Target:
+class Destination:
     """A URL that passed the guard. Connect to `addresses`, and never look `host` up again."""
 
     host: str
@@ -64,7 +64,7 @@ def origin(url: str) -> str:
     return ""
 
 
-def check(url: str, resolver: Resolver, private: str = "") -> Target:
+def check(url: str, resolver: Resolver, private: str = "") -> Destination:
     """`private` is the origin of a private source. Given that, it is the only one that passes."""
     try:
         parts = urlsplit(url)
@@ -88,7 +88,7 @@ def check(url: str, resolver: Resolver, private: str = "") -> Target:
             "the host's address is not public; for a feed that you host yourself, set private = true"
         )
     path = escaped((parts.path or "/") + (f"?{parts.query}" * bool(parts.query)))
-    return Target(host, port or PORTS[parts.scheme], path, addresses, tls=parts.scheme == "https")
+    return Destination(host, port or PORTS[parts.scheme], path, addresses, tls=parts.scheme == "https")
 
 
 def escaped(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Incoming mail: where it is fetched from, and what hop A makes of it."""
+"""Incoming mail: where it is fetched from, and what the parse jail makes of it."""
 
 import re
 from typing import Annotated, ClassVar, Literal, Self

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from handoff.errors import Misconfigured, Stop
 from handoff.record import sha256
@@ -14,9 +14,7 @@ from handoff.records import inbox, push
 from handoff.records.inbox import Envelope, Fetched, Head, Heads, MachineReport, Messages, Poll, Raw, Reading
 from nightdesk import ledger
 from nightdesk.core import hops
-
-if TYPE_CHECKING:
-    from nightdesk.core.desk import Desk
+from nightdesk.core.desk import Desk
 
 Given = TypeVar("Given")
 Made = TypeVar("Made")
@@ -38,19 +36,19 @@ class MailboxCheck:
     """The `mail.authserv_id` that the latest mail points to, when the setting proves none of it."""
 
 
-def fetch(desk: "Desk", cursor: str | None) -> Fetched:
+def fetch(desk: Desk, cursor: str | None) -> Fetched:
     """The next batch after `cursor`. Call again with the new cursor while `more` is set."""
     if not desk.ledger.recall(BEGAN):
         desk.ledger.remember(BEGAN, str(ledger.now().timestamp()))
     return desk.run(inbox.POLL, _poll(desk, cursor), _maildir(desk))
 
 
-def warm(desk: "Desk") -> None:
+def warm(desk: Desk) -> None:
     if desk.settings.reads_mail:
         desk.warm(inbox.POLL, _maildir(desk))
 
 
-def check(desk: "Desk") -> MailboxCheck:
+def check(desk: Desk) -> MailboxCheck:
     """Log in and try the sender proof on the latest mail. Raises Misconfigured or Later with the cure."""
     found = desk.run(inbox.INSPECT, _poll(desk, None), _maildir(desk))
     latest = envelopes(desk, [Raw(data=block) for block in found.newest])
@@ -61,7 +59,7 @@ def check(desk: "Desk") -> MailboxCheck:
     )
 
 
-def envelopes(desk: "Desk", raws: Sequence[Raw]) -> tuple[Envelope, ...]:
+def envelopes(desk: Desk, raws: Sequence[Raw]) -> tuple[Envelope, ...]:
     """One envelope for each message, in order. The jail is given no body."""
     settings, now = desk.settings, ledger.now().timestamp()
 
@@ -113,13 +111,13 @@ def _suggest(names: list[str]) -> str:
     return f"*.{parent}" if len(siblings) > 1 and "." in parent else commonest
 
 
-def _poll(desk: "Desk", cursor: str | None) -> Poll:
+def _poll(desk: Desk, cursor: str | None) -> Poll:
     if not desk.settings.reads_mail:
         raise Misconfigured("There is no mailbox to read: set [imap], or mail.inbox for a Maildir.")
     return Poll(imap=desk.settings.imap, cursor=cursor, now=ledger.now().timestamp())
 
 
-def _maildir(desk: "Desk") -> dict[str, Path]:
+def _maildir(desk: Desk) -> dict[str, Path]:
     return {"maildir": desk.settings.mail.inbox} if desk.settings.mail.inbox else {}
 
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from handoff import addresses
-from handoff.addresses import Resolver, Target, Unfetched
+from handoff.addresses import Destination, Resolver, Unfetched
 from handoff.record import MIB
 from handoff.records.wire import DOWNLOADS_AT_ONCE, MAX_DOWNLOAD_BYTES, Addresses, Download, Downloads
 
@@ -36,7 +36,7 @@ class HttpReply:
     body: bytes = b""
 
 
-Transport = Callable[[Target, float], HttpReply]
+Transport = Callable[[Destination, float], HttpReply]
 
 
 def download(request: Addresses) -> Downloads:
@@ -71,7 +71,7 @@ def get(url: str, resolver: Resolver, transport: Transport, is_private: bool = F
         return Download(failure=TOO_SLOW if is_late else "it gave no usable answer")
 
 
-def exchange(target: Target, deadline: float) -> HttpReply:
+def exchange(target: Destination, deadline: float) -> HttpReply:
     """One GET, on a socket of our own: an HTTP client would look the name up a second time."""
     with (
         _connect(target, deadline) as plain,
@@ -92,7 +92,7 @@ def exchange(target: Target, deadline: float) -> HttpReply:
             )
 
 
-def _connect(target: Target, deadline: float) -> socket.socket:
+def _connect(target: Destination, deadline: float) -> socket.socket:
     def attempt(address: str) -> socket.socket:
         seconds = min(CONNECT_SECONDS, deadline - time.monotonic())
         if seconds <= 0:

@@ -1,4 +1,4 @@
-"""Hop B and the first gate: from a question to a draft that waits for the owner."""
+"""From a question, through the gates, to a draft that waits for the owner."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""Hop A, in the conductor: fetch, sort by the headers, look for requests to leave, read questions."""
+"""Incoming mail: fetch, sort by the headers, look for requests to leave, read questions."""
 
 import time
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Hop C: every gate again, then send to the recipient that intake pinned."""
+"""Sending an approved answer: every gate again, then to the proven sender of its question."""
 
 from handoff import record
 from handoff.errors import Refused

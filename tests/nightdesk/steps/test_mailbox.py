@@ -1,4 +1,4 @@
-"""Hop A through its real jails, against Dovecot and a Maildir."""
+"""Fetching and parsing through their real jails, against Dovecot and a Maildir."""
 
 import json
 import socket

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from handoff.addresses import Target
+from handoff.addresses import Destination
 from handoff.records.wire import MAX_DOWNLOAD_BYTES
 from publish.probe import download as fetch
 from publish.probe.download import HttpReply
@@ -56,7 +56,7 @@ def test_it_connects_to_the_address_that_was_checked():
         fetch.get("https://bücher.example.com/ä?q=1#x", lambda _: answers.pop(0), transport).data == b"hello"
     )
     assert transport.targets == [
-        Target("xn--bcher-kva.example.com", 443, "/%C3%A4?q=1", (PUBLIC, "2606:2800:220:1::1"))
+        Destination("xn--bcher-kva.example.com", 443, "/%C3%A4?q=1", (PUBLIC, "2606:2800:220:1::1"))
     ]
 
 
@@ -125,7 +125,7 @@ def from_server(server, page, host="news.example.com"):
     server.pages[url] = page
 
     def transport(target, deadline):
-        return fetch.exchange(Target(target.host, target.port, target.path, ("127.0.0.1",)), deadline)
+        return fetch.exchange(Destination(target.host, target.port, target.path, ("127.0.0.1",)), deadline)
 
     return fetch.get(url, public, transport)
 
