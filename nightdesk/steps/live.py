@@ -40,9 +40,9 @@ def live_hash(desk: Desk, slug: str) -> str | None:
 
 
 def await_live(desk: Desk, slug: str, seconds: float | None = None) -> Proof:
-    """Look at least once, and for `seconds` or as long as deploy.wait says."""
-    proof = expected(desk, slug)
-    deadline = time.monotonic() + (desk.settings.deploy.wait if seconds is None else seconds)
+    """Look at least once, and for as long as deploy.wait says, but no longer than `seconds`."""
+    proof, wait = expected(desk, slug), desk.settings.deploy.wait
+    deadline = time.monotonic() + (wait if seconds is None else min(wait, seconds))
     pause = 0.5
     while (sighting := _visit(desk, slug)).sha256 != proof.sha256:
         why = sighting.reason or "the page there is a stale one, with another hash"
