@@ -83,15 +83,15 @@ def _key(row, grant):
         return None
     if threading.current_thread() is not threading.main_thread():  # It would die with its thread.
         return None
-    files = (grant.credential, grant.ca_file)
-    if not all(path is None or isinstance(path, Path) for path in files):
+    if not isinstance(grant.credential, Path | None):
         return None
     try:
         mounts = {
             name: (path.stat().st_ino, path.is_file() and path.read_bytes())
             for name, path in grant.mounts.items()
         }
-        return row, mounts, [path and path.read_bytes() for path in files]
+        credential = grant.credential and grant.credential.stat().st_ino  # The conductor never opens it.
+        return row, mounts, credential, grant.ca_file and grant.ca_file.read_bytes()
     except OSError:
         return None
 
