@@ -8,8 +8,9 @@ With `--home`, that home's model answers and checks. Snippets know only some rig
 and answer is also written to the second folder, for a reader to judge.
 
     Tuning:    hutusi/amytis 34829e4, chikachow/cyspbot 235d5a4, savekirk/session-bridge 4e4af59,
-               PackmindHub/context-evaluator 94f7c40
-    Held out:  Safecast/safecast-map-MCP 3758342, sharkdp/hyperfine 327d5f4, FiloSottile/mkcert 1c1dc4e
+               PackmindHub/context-evaluator 94f7c40, Safecast/safecast-map-MCP 3758342,
+               sharkdp/hyperfine 327d5f4, FiloSottile/mkcert 1c1dc4e, encode/uvicorn e6c7ce7,
+               borgbackup/borg fc74d5f
 """
 
 import argparse

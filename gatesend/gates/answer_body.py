@@ -10,7 +10,7 @@ from gatesend.gates import links
 from gatesend.gates.answer_quote import as_quoted
 from handoff import forge
 from handoff.records.answers import AnswerSource, AnswerSubmission, Point
-from reading_room.search.reader import Passage, RoomReader
+from reading_room.search.reader import UNDER, Passage, RoomReader
 from text import visible
 from text.linking import clickable
 
@@ -120,7 +120,8 @@ class AnswerDraft:
     def _introduction(self, passage: Passage) -> str:
         if passage.slug:
             return RECEIPTS[passage.kind] if passage.anchor else f"From the issue of {passage.slug}"
-        section = self._harmless(passage.heading) if passage.kind == "prose" else ""
+        headings = UNDER.join(passage.heading.split(UNDER)[-2:])
+        section = self._harmless(headings) if passage.kind == "prose" else ""
         return f"From {_file_name(passage)}" + (f", under “{section}”" if section else "")
 
     def _harmless(self, quoted: str) -> str:

@@ -11,6 +11,8 @@ OWNER_SPEAKS = re.compile(r"(?m)^Owner(?=:)")
 OWNER_WAS_RIGHT = re.compile(r"(?m)(?<=^Verdict: )the owner")
 WRAP = re.compile(r"(?m)^(?!#|[=~-]{3})(.+)\n(?!\n|    |\s*(?:[-*+|#]|\d+[.)] ))")
 """A line of a paragraph that goes on in the next."""
+FENCE = re.compile(r"^ *```[^`\n]*$", re.MULTILINE)
+ONLY_TAGS = re.compile(r"^(?: *</?[a-z][\w-]*(?: [^<>\n]*)?/?>)+ *$", re.MULTILINE)
 TABLE_ROW = re.compile(r"^\|(.*)\|$", re.MULTILINE)
 TABLE_HEAD = re.compile(r"^\|(.*)\|\n\|[-:| ]+$", re.MULTILINE)
 CELL_BREAK = re.compile(r"(?<!\\)\|")
@@ -27,17 +29,23 @@ def as_quoted(passage: Passage, start: int, end: int, publication: Publication) 
         quote = opening + quote + " ..." * bool(text[end:].partition("\n")[0])
         quote = OWNER_SPEAKS.sub(lambda _: publication.owner, quote)
         return OWNER_WAS_RIGHT.sub(lambda _: labels.owner_name(publication), quote)
-    if passage.kind == "code" or "```" in quote or before.startswith("    "):
+    if passage.kind == "code" or before.startswith("    ") or len(FENCE.findall(text, 0, start)) % 2:
         indent = before[: len(before) - len(before.lstrip())]
         return textwrap.dedent((indent + quote).expandtabs(4))
-    # Prose was wrapped for an editor. A mail client wraps it better.
     unwrapped = WRAP.sub(r"\1 ", text)
-    opening = "" if sentences.may_start(unwrapped, start) else "..."
-    close = "" if sentences.may_end(unwrapped, end) else "..."
-    quote = unwrapped[start:end].expandtabs(4)
-    quote = TABLE_ROW.sub(lambda row: _row(row[1], text), quote)
+    opening = "" if sentences.may_start(unwrapped, start) else "... "
+    close = "" if sentences.may_end(unwrapped, end) or quote.endswith("```") else " ..."
+    parts = FENCE.split(quote.expandtabs(4))
+    parts[::2] = [_prose(part, text) for part in parts[::2]]
+    parts[1::2] = [textwrap.indent(textwrap.dedent(part).strip("\n"), "    ") for part in parts[1::2]]
+    return opening + "\n\n".join(filter(None, parts)) + close
+
+
+def _prose(quote: str, passage: str) -> str:
+    """It was wrapped for an editor. A mail client wraps it better."""
+    quote = TABLE_ROW.sub(lambda row: _row(row[1], passage), WRAP.sub(r"\1 ", ONLY_TAGS.sub("", quote)))
     quote = re.sub(r"\S.*", lambda line: quoting.plain(quoting.pieces(line[0])), quote)
-    return " ".join([opening, re.sub(r"\n{3,}", "\n\n", quote).strip(), close]).strip()
+    return re.sub(r"\n{3,}", "\n\n", quote).strip()
 
 
 def _row(row: str, passage: str) -> str:

@@ -14,7 +14,8 @@ from handoff.records.repositories import Mirror
 INDEX = "room.sqlite"
 """The one file in the room's folder."""
 
-EMBEDDER, RERANKER, TOKENIZER = "embedder.onnx", "reranker.safetensors", "tokenizer.json"
+TOKENIZER, EMBEDDER = "tokenizer.json", "embedder.onnx"
+RERANKER, READER = "reranker.safetensors", "reader.safetensors"
 """The files in the folder of the search models."""
 
 PassageId = Annotated[str, StringConstraints(pattern=r"^p[0-9a-f]{12}$")]

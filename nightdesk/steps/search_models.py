@@ -1,4 +1,4 @@
-"""The two small models by which the room is searched. They live in the home, and jails see them read-only."""
+"""The three models by which the room is searched. They live in the home, and jails see them read-only."""
 
 import hashlib
 import tempfile
@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handoff.errors import Later
-from handoff.records.room import EMBEDDER, RERANKER, TOKENIZER
+from handoff.records.room import EMBEDDER, READER, RERANKER, TOKENIZER
 from nightdesk.core.home import Home
 
-MEGABYTES = 115
+MEGABYTES = 550
 
 
 class Pinned(NamedTuple):
@@ -21,8 +21,9 @@ class Pinned(NamedTuple):
 
 _EMBEDDING = ("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
 _RERANKING = ("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a")
+_READING = ("cross-encoder/qnli-electra-base", "c7dea87c98b2269a935686c31336e97e837cbbeb")
 FILES = {
-    # Both models have BERT's uncased vocabulary.
+    # All three have BERT's uncased vocabulary.
     TOKENIZER: Pinned(
         *_RERANKING, "tokenizer.json", "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66"
     ),
@@ -33,6 +34,9 @@ FILES = {
     ),
     RERANKER: Pinned(
         *_RERANKING, "model.safetensors", "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"
+    ),
+    READER: Pinned(
+        *_READING, "model.safetensors", "40ad4b33060068ccbcf22706e43a50df4d4f3e669b676a1caab51de0a15c0085"
     ),
 }
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 
 from reading_room.build.passages import FRONT_MATTER, Cut
+from reading_room.search.reader import MARKUP
 from text import sentences
 
 LONG = 600
 SHORT = 40
 """An item of a list that is shorter than this stays with the one before."""
 
-TITLE = re.compile(rf"{FRONT_MATTER.pattern}|(#{{1,6}} .*|.+\n[=~^-]{{3,}})(\n+|$)")
+TITLE = re.compile(rf"{FRONT_MATTER.pattern}|(#{{1,6}} .*|.+\n[=~^+-]{{3,}})(\n+|$)")
 FENCED_OR_BREAK = re.compile(rf"```(?s:.*?)(?:```|\Z)|(?P<gap>{sentences.BLOCK_BREAK.pattern})")
 TABLE_HEAD = re.compile(r"(\|.*\n)?\|[-:| ]+")
 
@@ -23,7 +24,7 @@ def spans(cut: Cut) -> Iterator[tuple[int, int]]:
         return
     title = TITLE.match(text) if cut.kind == "prose" else None
     for start, end in _blocks(text, title.end() if title else 0):
-        if re.search(r"\w", text[start:end]) and not TABLE_HEAD.fullmatch(text, start, end):
+        if re.search(r"\w", MARKUP.sub("", text[start:end])) and not TABLE_HEAD.fullmatch(text, start, end):
             yield from _shortened(text, start, end)
 
 

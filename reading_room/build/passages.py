@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from handoff.records.entry import Entry
 from handoff.records.facts import Fact
+from reading_room.search.reader import UNDER
 from text import labels, quoting
 
 ENOUGH = 300
@@ -20,12 +21,15 @@ LONG = 1000
 TOO_LONG = 2000
 """At this many, anywhere."""
 LEAD_IN_WORDS = 16
+OMISSION = "\n\n[...]\n\n"
 
 PROSE = {".md", ".markdown", ".mdx", ".rst", ".adoc", ".org", ".txt"}
 FRONT_MATTER = re.compile(r"---\n(?=\w+:)(?:.*\n){1,100}?---(?:\n+|$)")
 """A page's settings for a site generator, which its reader never sees."""
-HEADING = re.compile(r"#{1,6} +(.+)")
-UNDERLINE = re.compile(r"([=~^-])\1{2,}\s*")
+HEADING = re.compile(r"(#{1,6}) +(.+)")
+UNDERLINES = "=-~^+"
+"""From the top level down."""
+UNDERLINE = re.compile(rf"([{re.escape(UNDERLINES)}])\1{{2,}}\s*")
 PAGE_TITLE = re.compile(r"^title: *[\"']?(.*?)[\"']?$", re.MULTILINE)
 BLANK_LINE = re.compile(r"\n[ \t]*\n")
 FENCE = re.compile(r" *```")
@@ -79,19 +83,26 @@ def of_file(path: str, text: str) -> list[Cut]:
 
 
 def _headings(text: str) -> Iterator[tuple[int, str]]:
-    """Each heading, after where its line starts."""
+    """Where each heading starts, and its words after those of the headings above it."""
     front = FRONT_MATTER.match(text)
-    if front and (title := PAGE_TITLE.search(front[0])):
-        yield 0, title[1][:200]
+    if front and (page := PAGE_TITLE.search(front[0])):
+        yield 0, page[1][:200]
     fenced, start = False, front.end() if front else 0
+    above: dict[int, str] = {}
     for line, below in pairwise([*text[start:].split("\n"), ""]):
         if FENCE.match(line):
             fenced = not fenced
-        elif not fenced and (match := HEADING.fullmatch(line)):
-            yield start, match[1][:200]
-        elif not fenced and line.strip() and UNDERLINE.fullmatch(below):
-            yield start, line[:200]
+        elif not fenced and (title := _title(line, below)):
+            above = {level: words for level, words in above.items() if level < title[0]} | dict([title])
+            yield start, UNDER.join(above.values())[-200:]
         start += len(line) + 1
+
+
+def _title(line: str, below: str) -> tuple[int, str] | None:
+    """Its level and words, if `line` is a heading."""
+    if match := HEADING.fullmatch(line):
+        return len(match[1]), match[2]
+    return (UNDERLINES.index(below[0]) + 1, line) if line.strip() and UNDERLINE.fullmatch(below) else None
 
 
 def _definitions(text: str) -> Iterator[tuple[int, str]]:
@@ -104,30 +115,37 @@ def _definitions(text: str) -> Iterator[tuple[int, str]]:
 
 
 def of_entry(entry: Entry) -> list[Cut]:
-    """The paragraphs as the page shows them, then the receipts. A quote is found in its receipt."""
-    cuts, heading = [], ""
+    """The stories as the page shows them, then the receipts. A quote is found in its receipt."""
+    cuts: list[Cut] = []
     tokens = MarkdownIt("commonmark", {"html": False}).parse(entry.markdown)
-    quoted, projects = 0, {fact.id: fact.project for fact in entry.receipts}
+    heading, gap, projects = "", "", {fact.id: fact.project for fact in entry.receipts}
     project = next(iter(projects.values()), entry.projects[0].name if entry.projects else "")
+    quoted = 0
     for position, (before, token) in enumerate(pairwise(tokens)):
         quoted += {"blockquote_open": 1, "blockquote_close": -1}.get(before.type, 0)
         text = "".join(
             " " if child.type.endswith("break") else child.content for child in token.children or ()
         )
         project = next((projects[name] for name in CITATION.findall(text) if name in projects), project)
-        text = CITATION.sub("", text).strip()
+        if not (text := CITATION.sub("", text).strip()):
+            continue
         before_quote = any(later.type == "blockquote_open" for later in tokens[position + 3 : position + 4])
         if before.type == "heading_open":
-            heading = text
-        elif text and not quoted and not _is_label(text, before_quote):
+            heading, gap = text, ""
+        elif quoted or _is_label(text, before_quote):
+            gap = gap and OMISSION
+        else:
+            if gap and cuts[-1].project == project and len(cuts[-1].text + text) < TOO_LONG:
+                text = cuts.pop().text + gap + text
             cuts.append(Cut("story", heading, text, project=project))
+            gap = "" if before.level else "\n\n"  # The items of a list are about different things.
     return cuts + _receipts(entry)
 
 
 def _is_label(text: str, before_quote: bool) -> bool:
     """These say nothing apart from the quote beside them."""
-    leads_in = before_quote and len(text.split()) <= LEAD_IN_WORDS
-    return leads_in or text.startswith(("Verdict: ", labels.INVITATION))
+    is_short = len(text.split()) <= LEAD_IN_WORDS
+    return (is_short and (before_quote or text.startswith("Verdict: "))) or text.startswith(labels.INVITATION)
 
 
 def _receipts(entry: Entry) -> list[Cut]:

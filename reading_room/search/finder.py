@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ MAX_WORDS = 32
 DEPTH = 40
 FUSION = 10
 """The constant of reciprocal rank fusion. A low one lets the top of either list through."""
+A_FOLDER_DOWN = 0.7
+"""What is left of prose's score."""
 
 FINDABLE = f"""
     JOIN {PASSAGES} WHERE passages.number = passage AND status != 'replaced'
@@ -37,12 +39,13 @@ class Finder:
 
     def __init__(self, room: RoomReader, models: Path | None = None) -> None:
         self.room = room
-        self._embedder = self._reranker = None
+        self._embedder = self._reranker = self._reader = None
         if models:
-            from reading_room.search.models import Embedder, Reranker
+            from reading_room.search.models import Embedder, Reader, Reranker
 
             self._embedder = Embedder(models)
             self._reranker = Reranker(models, self._embedder.tokenizer)
+            self._reader = Reader(models, self._embedder.tokenizer)
 
     @property
     def by_meaning(self) -> bool:
@@ -64,17 +67,31 @@ class Finder:
         for ranking in rankings:
             for rank, number in enumerate(ranking):
                 fused[number] += 1 / (FUSION + rank)
+        excerpts = {read_excerpt(self.room.database, number): score for number, score in fused.items()}
+        nearness = 1 if code else A_FOLDER_DOWN
         found: dict[str, Excerpt] = {}
-        for number in sorted(fused, key=lambda number: -fused[number]):
-            excerpt = read_excerpt(self.room.database, number)
+        for excerpt in sorted(excerpts, key=lambda each: -excerpts[each] * nearness**each.passage.depth):
             found.setdefault(excerpt.text, excerpt)  # Two versions of a file are mostly the same.
         return list(found.values())
 
     def judged(self, question: str, excerpts: Sequence[Excerpt]) -> list[Match]:
         """Best first. The score is the reranker's log odds, or else the share of the subject's words."""
-        texts = [excerpt.in_context for excerpt in excerpts]
-        scores = self._reranker.scores(question, texts) if self._reranker else words.shares(question, texts)
+        if self._reranker:
+            scores = self._reranker.scores(question, [each.in_context for each in excerpts])
+        else:
+            scores = words.shares(question, [f"{each.project} {each.in_context}" for each in excerpts])
         return sorted(map(Match, excerpts, scores), key=lambda match: -match.score)
+
+    def read(self, question: str, excerpts: Sequence[Excerpt]) -> Iterator[tuple[Excerpt, float, float]]:
+        """Each with the reader's log odds that it answers, and its vector's cosine to the question's."""
+        assert self._reader and self._embedder
+        texts = [excerpt.in_context for excerpt in excerpts]
+        return zip(
+            excerpts,
+            self._reader.scores(question, texts),
+            self._embedder.cosines(question, texts),
+            strict=True,
+        )
 
     def _by_words(self, query: str, within: dict[str, object]) -> list[int]:
         searched = words.subject_words(f"{query} {words.inner_words(query)}")[:MAX_WORDS]

@@ -1,5 +1,6 @@
 """Reads the room's passages, by id, issue or file."""
 
+import functools
 import re
 import sqlite3
 from pathlib import Path
@@ -11,7 +12,11 @@ COLUMNS = """
     id, kind, heading, text, slug, anchor, thread, documents.project, repository, path, pinned, first, status
 """
 PASSAGES = "passages JOIN documents ON key = document"
-CHANGELOG = re.compile(r"(?i)(^|/)(change(s|log)|history|news|release.?notes|releases)([./][^/]*)?$")
+CHANGELOG = re.compile(r"(?i)(^|/)(change(s|log)|history|news|release.?notes|releases)([._/][^/]*)?$")
+VERSION = re.compile(r"\d+(?:\.\d+)+")
+ITEM = re.compile(r"\s*(?:[-*+] |\|)")
+UNDER = " > "
+"""Between a heading and the one below it."""
 MARKUP = re.compile(r"\]\([^)\s]*\)|<[^<>]*>|[\[\]*`#|]|-{3,}")
 
 
@@ -43,8 +48,18 @@ class Passage(NamedTuple):
         return f"issue {self.slug}" if self.slug else f"{self.source}, from line {self.first}"
 
     @property
+    def depth(self) -> int:
+        """Up to 2. Prose that lies deep is seldom about the project itself, unless it is in the manual."""
+        return min(self.path.count("/"), 1 if self.path.startswith(("doc/", "docs/")) else 2)
+
+    @property
     def is_changelog(self) -> bool:
         return self.kind == "prose" and bool(CHANGELOG.search(self.path))
+
+    @property
+    def release(self) -> str:
+        """In a changelog, the version that it is about."""
+        return next(iter(VERSION.findall(self.heading)), "") if self.is_changelog else ""
 
     @property
     def as_of(self) -> str:
@@ -79,7 +94,10 @@ class Excerpt(NamedTuple):
     @property
     def in_context(self) -> str:
         """As the search models read it."""
-        return " ".join(MARKUP.sub(" ", f"{self.project}. {self.passage.heading}: {self.text}").split())
+        return " ".join(MARKUP.sub(" ", f"{self.passage.heading.replace(UNDER, ', ')}: {self.text}").split())
+
+    def holds(self, other: "Excerpt") -> bool:
+        return self.passage.id == other.passage.id and other.text in self.text
 
 
 def read_excerpt(database: sqlite3.Connection, number: int) -> Excerpt:
@@ -96,6 +114,7 @@ class RoomReader:
     def __init__(self, room: Path) -> None:
         # The conductor replaces the file whole and never writes to it.
         self.database = sqlite3.connect(f"{(room / INDEX).as_uri()}?immutable=1", uri=True)
+        self.latest_release = functools.cache(self._latest_release)
 
     def close(self) -> None:
         self.database.close()
@@ -113,19 +132,29 @@ class RoomReader:
     def issue(self, slug: str) -> list[Passage]:
         return self._passages("slug = ?", slug)
 
-    def body(self, passage: Passage) -> str:
-        """Its text, without its heading or a closing rule."""
-        query = "SELECT min(start) FROM excerpts WHERE passage IN (SELECT number FROM passages WHERE id = ?)"
-        return (
-            passage.text[self.database.execute(query, (passage.id,)).fetchone()[0] :]
-            .removesuffix("\n---")
-            .rstrip()
-        )
+    def with_context(self, excerpt: Excerpt, characters: int) -> Excerpt:
+        """Widened within its passage, as far as fits. What follows comes first, since it explains."""
+        in_long_list = ITEM.match(excerpt.text) and len(excerpt.passage.text) > characters
+        if excerpt.passage.kind == "code" or in_long_list:
+            return excerpt
+        query = "SELECT start, end FROM excerpts JOIN passages ON passages.number = passage WHERE id = ?"
+        spans = sorted(self.database.execute(query, (excerpt.passage.id,)))
+        text = excerpt.passage.text
+        start = text.index(excerpt.text)
+        end = max([start + len(excerpt.text), *(last for _, last in spans if last - start <= characters)])
+        start = min([start, *(first for first, _ in spans if end - first <= characters)])
+        return excerpt._replace(text=text[start:end])
 
     def latest_issue(self) -> str | None:
         query = "SELECT max(slug) FROM documents WHERE slug != '' AND slug NOT LIKE '%-wire'"
         slug: str | None = self.database.execute(query).fetchone()[0]
         return slug
+
+    def _latest_release(self, project: str) -> str:
+        query = "SELECT path FROM documents WHERE status = 'current' AND project = ?"
+        logs = [path for (path,) in self.database.execute(query, (project,)) if CHANGELOG.search(path)]
+        releases = {passage.release for path in logs for passage in self.file(f"{project}/{path}")}
+        return max(filter(None, releases), key=lambda name: list(map(int, name.split("."))), default="")
 
     def has_file_named(self, name: str) -> bool:
         query = "SELECT 1 FROM documents WHERE path = ?1 OR substr(path, -length(?1) - 1) = '/' || ?1"

@@ -220,4 +220,4 @@ def search(desk: Desk) -> Iterator[Result]:
         room.assemble(desk)
         while room.embed_more(desk):
             pass
-    yield ok("both models match their hashes")
+    yield ok("the models match their hashes")

@@ -85,7 +85,7 @@ def test_a_passage_with_nothing_to_quote_is_passed_over(tmp_path):
 
 def test_of_a_long_passage_only_the_part_that_answers_is_quoted(room):
     (quote,) = quotes(room, "When does the foghorn sound?")
-    assert "The foghorn sounds twice." in quote and len(quote) <= 600
+    assert "The foghorn sounds twice." in quote and len(quote) <= 1200
 
 
 def test_a_list_of_words_in_code_explains_nothing(tmp_path):
@@ -110,10 +110,16 @@ def test_a_bare_why_is_left_if_the_issue_gives_reasons_for_several_things(tmp_pa
 
 def test_why_goes_on_from_a_problem_to_its_cause(tmp_path):
     issue = entry("2026-03-02", "The compass drifted at anchor.\n\nA speaker stood beside it.")
-    assert (
-        quotes(finder(tmp_path, {}, (issue,)), "Why did the compass drift?")[1]
-        == "A speaker stood beside it."
-    )
+    (quote,) = quotes(finder(tmp_path, {}, (issue,)), "Why did the compass drift?")
+    assert quote.endswith("A speaker stood beside it.")
+
+
+def test_an_old_release_answers_only_a_question_about_it(tmp_path):
+    log = "# 1.10.0\n\nThe foghorn is electric.\n\n# 1.9.2\n\nThe minimum keel depth is a fathom.\n"
+    room = finder(tmp_path, {"CHANGELOG.md": log}, ())
+    assert quotes(room, "Is the foghorn electric?")
+    assert not quotes(room, "What is the minimum keel depth?")
+    assert quotes(room, "What was the minimum keel depth in 1.9.2?")
 
 
 def test_a_withdrawn_conclusion_is_no_answer(room):

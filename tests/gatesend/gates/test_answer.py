@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from gatesend.gates import answer as gates
 from gatesend.gates.answer_body import DISCLOSURE, AnswerDraft
+from gatesend.gates.answer_quote import as_quoted
 from handoff.records.answers import Answer, AnswerSubmission, EarlierAnswer, Point, Question
 from handoff.records.publication import Publication
 from nightdesk.steps import answering, room
@@ -74,7 +75,7 @@ def test_the_body_is_made_from_the_room(transcripts):
         )
     )
     assert judged.body == (
-        "For a month.\n\nFrom lantern/README, under “Backups” [1]:\n> ... kept for a month.\n\n"
+        "For a month.\n\nFrom lantern/README, under “Lantern > Backups” [1]:\n> ... kept for a month.\n\n"
         "The reasoning [2]:\n> Machine: ... SQLite keeps the cache ...\n\n"
         "It was blamed on the moon. [3]\n\nSources\n"
         f"[1] lantern/README, line 13\n    {BLOB}/README.md?plain=1#L13\n"
@@ -110,6 +111,13 @@ def test_a_withdrawn_conclusion_is_never_quoted_as_if_it_stood(transcripts):
 def test_a_quote_reads_as_plain_text_and_shows_where_it_was_cut(transcripts, quote, shown):
     body = judge(transcripts, quote=quote, about="buoys").body
     assert body.startswith(f"From lantern/buoys, under “Buoys at evil[.]example[.]net” [1]:\n> {shown}\n\n")
+
+
+def test_an_example_in_a_quote_is_indented_and_keeps_its_marks(tmp_path):
+    text = "Run **this**\nnightly:\n\n```sh\nrm *.a *.b\nls\n```\n\n<p><img src=x></p>\n\nIt is `safe`."
+    (passage,) = reader(tmp_path, {"a.md": text}, ()).file("lantern/a.md")
+    shown = as_quoted(passage, 0, len(text), Publication(url="https://example.org/"))
+    assert shown == "Run this nightly:\n\n    rm *.a *.b\n    ls\n\nIt is safe."
 
 
 def test_a_quote_loses_its_invisible_characters(transcripts):

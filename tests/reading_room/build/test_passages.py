@@ -24,7 +24,7 @@ def test_every_line_is_in_one_passage_under_its_own_number(lines, path, ending):
 
 def test_prose_is_cut_at_headings_but_not_at_comments_in_code():
     cuts = passages.of_file("a.md", "# One\n```sh\n# comment\n```\n\nTwo\n~~~\ntext\n\n## Three\n")
-    assert [(cut.heading, cut.first) for cut in cuts] == [("One", 1), ("Two", 6), ("Three", 10)]
+    assert [(cut.heading, cut.first) for cut in cuts] == [("One", 1), ("One > Two", 6), ("One > Three", 10)]
 
 
 def test_a_definition_takes_its_comment_along():
@@ -35,6 +35,14 @@ def test_a_definition_takes_its_comment_along():
 def test_labels_and_repeated_quotes_are_not_passages():
     story = f"It shipped.\n\n**The goal**\n\n> **Owner:** Ship it.\n\n{labels.INVITATION}"
     assert [cut.text for cut in passages.of_entry(entry("2026-03-02", story))] == ["It shipped."]
+
+
+def test_a_story_is_one_passage_with_its_verdicts_reason_and_its_gaps_marked():
+    verdict = "Verdict: the owner was right. " + "The prompts were never on the server. " * 3
+    story = f"It broke.\n\n> **Owner:** Why?\n\n{verdict}\n\n## Also\n\n- One.\n- Two."
+    story = story.replace("It broke.", "It broke" + ", and broke" * 8 + ".")
+    texts = [cut.text for cut in passages.of_entry(entry("2026-03-02", story))]
+    assert texts[0].endswith(f"broke.\n\n[...]\n\n{verdict.strip()}") and texts[1:] == ["One.", "Two."]
 
 
 def test_an_issue_is_cut_as_its_page_shows_it():

@@ -50,7 +50,11 @@ def test_folders_are_listed_and_files_opened(room):
     assert room.files("") == ["lantern/"]
     assert room.files("lantern/tests") == ["lantern/tests/test_backups.py"]
     assert "lantern/tests/" in room.files("lantern/") and not room.files("lantern/te")
-    assert [each.heading for each in room.file("lantern/README.md")] == ["Lantern", "Installing", "Backups"]
+    assert [each.heading for each in room.file("lantern/README.md")] == [
+        "Lantern",
+        "Lantern > Installing",
+        "Lantern > Backups",
+    ]
 
 
 def test_the_reranker_gives_the_scores_on_its_model_card(room, search_models):
@@ -60,3 +64,9 @@ def test_the_reranker_gives_the_scores_on_its_model_card(room, search_models):
     ]
     scores = Finder(room, search_models)._reranker.scores("How many people live in Berlin?", texts)
     assert scores == pytest.approx([8.607, -4.320], abs=0.01)
+
+
+def test_the_reader_tells_an_answer_from_a_text_on_the_subject(room, search_models):
+    texts = ["A snapshot is kept for a month.", "A snapshot is taken every night."]
+    answers, related = Finder(room, search_models)._reader.scores("How long is a snapshot kept?", texts)
+    assert answers > 5 and related < answers
