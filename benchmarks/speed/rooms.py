@@ -26,6 +26,7 @@ SPARE = 1.02
 @dataclass(frozen=True)
 class Stocked:
     office: Office
+    project: dict
     first_ask: float
     """Seconds, with fetching the repository, judging each file and building the index."""
 
@@ -47,4 +48,4 @@ def stocked(scratch, files):
     (office.home.root / "models").symlink_to(tools.root / "models")
     first_ask = seconds(NIGHTDESK, "ask", "--home", office.home.root, QUESTIONS[0])
     assert office.do(room.assemble).files > files / SPARE
-    return Stocked(office, first_ask)
+    return Stocked(office, hosted.listed(), first_ask)
