@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from nightdesk.core.desk import Desk
 from nightdesk.core.home import Home
+from nightdesk.steps import gate
 from nightdesk.steps.search_models import mounts
 from tests.support import jails
 from tests.support.folders import Saved
@@ -75,22 +76,30 @@ def smtp():
         yield server
 
 
-@pytest.fixture
-def office(tmp_path, request):
-    return request.getfixturevalue("published") if "published" in request.fixturenames else Office(tmp_path)
-
-
 @pytest.fixture(scope="session")
-def published_once(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("published")
+def office_at(tmp_path_factory):
+    """One office in one place, so that tests share its jails. It is put back for each."""
+    folder = tmp_path_factory.mktemp("office")
     office = Office(folder / "office")
-    office.nightly()
-    return office, Saved(office, folder / "saved")
+    office.do(lambda desk: gate.hop(desk).close())  # Which makes what the gate mounts.
+    saved = {"fresh": Saved(office, folder / "fresh")}
+
+    def at(scene):
+        if scene not in saved:
+            at("fresh").nightly()
+            saved[scene] = Saved(office, folder / scene)
+        saved[scene].put_back()
+        return copy.copy(office)
+
+    return at
 
 
 @pytest.fixture
-def published(published_once):
+def office(office_at, request):
+    return request.getfixturevalue("published") if "published" in request.fixturenames else office_at("fresh")
+
+
+@pytest.fixture
+def published(office_at):
     """An office whose sample day is published and mailed."""
-    office, saved = published_once
-    saved.put_back()
-    return copy.copy(office)
+    return office_at("published")

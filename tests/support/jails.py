@@ -18,11 +18,11 @@ from nightdesk.core.jail import Grant
 
 ROWS = ("read", "gate", "choose", "check", "compose", "parse", "render", "probe", "relay", "fetch", "send")
 """Those whose jobs keep nothing of a run but what its mounts give them."""
-MOST_IDLE = 16
+MOST_IDLE = 24
 UNPATCHED = dict(vars(jail)), authority.Process.functions
 
 
-@dataclass
+@dataclass(eq=False)
 class Idle:
     key: object
     state: dict
@@ -66,7 +66,8 @@ def share(patch):
         idle.append(Idle(key, dict(vars(hop)), os.getpid()))
         vars(hop).update(key="kept", _child=SimpleNamespace(poll=lambda: 0), _channel=None)
         if len(idle) > MOST_IDLE:
-            _close(idle.pop(0))
+            idle.remove(oldest := min(idle, key=_serves_any_test))
+            _close(oldest)
 
     patch.setattr(Hop, "__init__", start_or_take)
     patch.setattr(Hop, "ask", ask_as_busy)
@@ -113,6 +114,11 @@ def _take(key):
 
 def _runs(pid):
     return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+
+
+def _serves_any_test(each):
+    grant = each.state["grant"]
+    return not (grant.mounts or grant.credential or grant.ca_file)
 
 
 def _was_refused(hop):
