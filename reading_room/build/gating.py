@@ -12,9 +12,9 @@ from reading_room.build import passages
 from reading_room.build.index import Document
 from reading_room.build.passages import Cut
 
-BATCH_CHARACTERS = 3 * MIB // 2
-"""The gate judges this much on one core, which leaves another for the index."""
-BATCH_DOCUMENTS = 500
+BATCH_CHARACTERS = 6 * MIB
+"""Enough for the gate to share among its cores."""
+BATCH_DOCUMENTS = 2000
 ONE_WORD_RULES = {"internal path", "internal host"}
 """What these find ends with its word. Any other secret may run on into the next passage, as a key does."""
 

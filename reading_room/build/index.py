@@ -1,5 +1,6 @@
 """Writes the index: documents, their passages, and the excerpts of those, by words and by meaning."""
 
+import functools
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -165,4 +166,9 @@ class Index:
 def _searched(path: str, kind: str, heading: str, text: str) -> tuple[str, str]:
     """Code repeats its names, so each is indexed once."""
     body = inner_words(text, every_word=True) if kind == "code" else f"{text} {inner_words(text)}"
-    return f"{path} {heading} {inner_words(f'{path} {heading}')}", body
+    return f"{_title(path)} {_title(heading)}", body
+
+
+@functools.lru_cache(1024)
+def _title(words: str) -> str:
+    return f"{words} {inner_words(words)}"

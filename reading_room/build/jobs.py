@@ -1,6 +1,7 @@
 """The room jail's job: bring the index in step with what is public, through the redaction gate."""
 
 import shutil
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
@@ -31,6 +32,7 @@ class RoomUpdate:
     def __init__(self, request: Stock, index: Index) -> None:
         self._request = request
         self._index = index
+        self._started = time.monotonic()
         self._passed_before = index.held if index.gate == request.gate else {}
         self._stopped_before = {left_out.key: left_out for left_out in request.left_out}
         self._kept: dict[str, Document] = {}
@@ -55,7 +57,9 @@ class RoomUpdate:
 
     def finish(self) -> Room:
         self._index.keep(self._kept, self._request.gate)
-        seconds = self._request.embed_seconds
+        # A question that has waited for a large room does not wait as long again for its vectors.
+        allowed = self._request.embed_seconds
+        seconds = max(allowed - (time.monotonic() - self._started), allowed / 5)
         unembedded = self._index.embed(place("models"), seconds) if seconds else 0
         self._index.close()
         statuses = [document.status for document in self._kept.values()]

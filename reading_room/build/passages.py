@@ -94,7 +94,9 @@ def _headings(text: str) -> Iterator[tuple[int, str]]:
             fenced = not fenced
         elif not fenced and (title := _title(line, below)):
             above = {level: words for level, words in above.items() if level < title[0]} | dict([title])
-            yield start, UNDER.join(above.values())[-200:]
+            # A heading above is never cut short, since the gate might not know a part of a secret in it.
+            trail = UNDER.join(above.values())
+            yield start, trail if len(trail) <= 200 else title[1][:200]
         start += len(line) + 1
 
 
