@@ -11,6 +11,8 @@ and answer is also written to the second folder, for a reader to judge.
                PackmindHub/context-evaluator 94f7c40, Safecast/safecast-map-MCP 3758342,
                sharkdp/hyperfine 327d5f4, FiloSottile/mkcert 1c1dc4e, encode/uvicorn e6c7ce7,
                borgbackup/borg fc74d5f
+    Held out:  jdx/communique 4921aa6, melagiri/code-insights 4177d3c, ASRagab/optimize-anything acce75d,
+               diezguerra/kill-the-newsletter.rs bceb213
 """
 
 import argparse
