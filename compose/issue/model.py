@@ -41,7 +41,7 @@ EDITS = {
 GAPS: dict[GapKind, str] = {
     "pasted": "the owner pasted something, such as an error or a review. The machine may go on to repeat it",
     "program": "a slash command or an approved plan set the machine to work",
-    "interrupt": "the owner interrupted",
+    "interrupt": "the owner interrupted. The machine may already have done what it last announced",
     "withheld": "talk is withheld here. It may have changed anything, or been where the next idea came from",
 }
 ROLES = {"goal": "the goal", "dispute": "in a dispute", "open_question": "left open"}

@@ -87,6 +87,7 @@ def check(submission: Submission) -> Checked:
     return Checked(
         objections=checks.objections(draft, GATES),
         cited=tuple(cited),
+        ruled=tuple(fact.id for passage in draft.passages if passage.is_verdict for fact in passage.facts),
         told=tuple(draft.told),
         sentences=sentences,
     )

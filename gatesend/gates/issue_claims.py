@@ -46,9 +46,9 @@ def verdicts(draft: IssueDraft) -> Faults:
             else "No cited fact is a dispute, so give no verdict."
         )
         text = passage.block.text
-        labelled = passage.block.kind == "paragraph" and text.lower().startswith("verdict:")
         if (
-            labelled and (not text.startswith(tuple(lines)) or any(each in text for each in other_bases))
+            passage.is_verdict
+            and (not text.startswith(tuple(lines)) or any(each in text for each in other_bases))
         ) or not all(_agrees(match, passage) for match in claim.finditer(passage.own_words)):
             yield Fault("a verdict that no cited dispute gives", cure, passage.block)
 
@@ -61,7 +61,11 @@ def end_states(draft: IssueDraft) -> Faults:
         is_bare = states <= set(labels.AT_LEAST) and not LABELLED.match(passage.block.text)
         is_true = len(states) == 1 and (is_bare or passage.block.text.startswith(tuple(lines)))
         if passage.is_outcome and not is_true:
-            yield Fault("an outcome line that is not its thread's", f"{cure} Copy the line.", passage.block)
+            yield Fault(
+                "an outcome line that is not its thread's",
+                f"{cure} Copy the line, and cite one thread.",
+                passage.block,
+            )
             continue
         for words, supporting in SUCCESSES.items():
             for match in re.finditer(rf"\b(?:{words})\b", passage.own_words, re.IGNORECASE):

@@ -29,6 +29,7 @@ class IssueBlock(CitedBlock):
 
         is_paragraph = block.kind == "paragraph"
         self.is_outcome = is_paragraph and block.text.lower().startswith("outcome:")
+        self.is_verdict = is_paragraph and block.text.lower().startswith("verdict:")
         invites = block.text == labels.INVITATION and bool(material.publication.address)
         self.needs_citation = not (is_paragraph and (invites or block.text in labels.LEAD_INS))
 

@@ -89,6 +89,8 @@ class Checked(Record):
 
     objections: tuple[Objection, ...] = Field(default=(), max_length=MAX_OBJECTIONS)
     cited: tuple[FactId, ...] = ()
+    ruled: tuple[FactId, ...] = ()
+    """The disputes whose verdict line the draft gives."""
     told: tuple[ThreadId, ...] = ()
     """The threads whose outcome the draft gives."""
     sentences: tuple[str, ...] = ()

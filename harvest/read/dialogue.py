@@ -18,6 +18,10 @@ from text.visible import one_line
 SHORTEST_SUBJECT = 12
 """Characters. A shorter subject, such as "wip", may be any commit's."""
 LONGEST_LABEL = 300
+LONGEST_PROMPT = 200
+"""Of a program."""
+APPROVED_PLAN = "Implement the following plan:"
+"""How Claude Code hands itself a plan that it wrote, and that the owner approved."""
 ECHO_REACH = 3
 """How many of the machine's last messages the owner may have copied from."""
 
@@ -109,8 +113,12 @@ class DialogueMaker:
         elif turn.role == "interrupt":
             yield DialogueTurn(role="interrupt", at=turn.at)
         elif turn.role == "injected":
-            # Tagged text is a command's output. The rest was cut by its reader, perhaps inside a secret.
-            yield self._event("program", turn, "" if turn.text[:1] == "<" else turn.text.rpartition(" ")[0])
+            # Tagged text is a command's output. The rest may have been cut inside a secret.
+            start = "" if turn.text[:1] == "<" else turn.text[:LONGEST_PROMPT].rpartition(" ")[0]
+            yield self._event("program", turn, start)
+            if turn.text.startswith(APPROVED_PLAN):
+                plan = turn.text.removeprefix(APPROVED_PLAN).rpartition("\n\n")[0].strip()
+                yield from self._turns(Turn("machine", turn.at, plan))
         elif sentences := prose.cut(self._relative(turn.text)):
             if turn.role == "owner":
                 sentences = pasted.marked(sentences, " ".join(self._replies[-ECHO_REACH:]))

@@ -15,7 +15,7 @@ Role = Literal[
     "machine",  # The assistant's prose: never its thinking.
     "tool",  # A tool call and its result: evidence of what was checked, never quoted.
     "interrupt",  # The owner stopped the agent or refused a tool call.
-    "injected",  # A prompt that no person wrote, such as a model's plan: never quoted or counted.
+    "injected",  # A prompt that no person wrote, such as a model's plan: never the owner's words.
 ]
 Action = Literal["run", "read", "edit", "other"]
 

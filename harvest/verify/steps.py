@@ -31,14 +31,19 @@ def steps(
     for lines in exchanges:
         if lines[0].exchange in withheld:
             continue
-        taken = []
+        taken, is_unshown = [], False
         for turn in by_turn(lines):
             typed = [line.number for line in turn if line.turn.role == "owner" and _is_typed(line, quoter)]
             taken.append(typed[:LONGEST_PROMPT])
             if kind := _gap(turn, {*typed, *chosen}):
+                is_unshown |= kind != "interrupt"
                 yield Gap(at=turn[0].turn.at, kind=kind)
-        if reply := replies.opening(replies.closing(lines), share):
-            taken.append([line.number for line in quoter.within(reply)])
+        messages = [turn for turn in by_turn(lines) if turn[0].turn.role == "machine"]
+        # Where the prompt cannot be shown, the first reply usually says what it was.
+        first = messages[:1] if is_unshown and messages[:1] != [replies.closing(lines)] else []
+        for message in [*first, replies.closing(lines)]:
+            if reply := replies.opening(message, share):
+                taken.append([line.number for line in quoter.within(reply)])
         for numbers in taken:
             yield quoter.quotes([(number,) for number in numbers if number not in chosen], is_fixed)
 

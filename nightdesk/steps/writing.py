@@ -144,7 +144,7 @@ def _entry(facts: Facts, draft: Draft, checked: Checked, author: str | None) -> 
     """Only the markdown is the writer's. All else comes from the gated facts."""
     further = FURTHER_RECEIPTS if author else ()
     receipts = tuple(
-        fact if fact.id in checked.cited else _without_verdict(fact)
+        fact if fact.id in checked.ruled else _without_verdict(fact)
         for fact in facts.facts
         if fact.id in checked.cited or (fact.thread in checked.told and fact.kind in further)
     )

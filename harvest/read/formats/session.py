@@ -14,7 +14,8 @@ HASHED = "#"
 COMMAND_ENDS = (300, 300)
 """How many characters are kept of a long text's start and of its end."""
 OUTPUT_ENDS = (300, 500)
-INJECTED_CHARS = 200
+INJECTED_CHARS = 1500
+"""Enough for the part of a plan that says what it is for."""
 
 ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("bash", "shell", "shell_command", "exec_command", "run_shell_command"), "run"),

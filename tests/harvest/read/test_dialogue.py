@@ -165,3 +165,10 @@ def test_a_day_past_the_limit_is_shared_between_projects_and_says_so(monkeypatch
     harvested = read(*talks, projects=(other, other.model_copy(update={"name": "kiln"})))
     assert [each.project for each in harvested.dialogue.sessions] == ["kiln", "loom"]
     assert harvested.omissions == ("too long",)
+
+
+def test_an_approved_plan_is_the_machines_words_up_to_its_last_whole_paragraph():
+    text = "Implement the following plan:\n\n# Expire images\n\nThe disk is filling up.\n\nUse the key abc"
+    assert "MACHINE\n2 (not prose) # Expire images\n3 The disk is filling up.\n4 * edited" in shown(
+        read(talk({"role": "injected", "text": text}, *TASK[1:]))
+    )

@@ -261,3 +261,10 @@ def test_a_question_typed_after_a_pasted_row_may_be_chosen():
     row = owner("sweep   null   bad reply   is that because the name is wrong?")
     facts = one(lambda at: story(at, facts=[{"kind": "answer", "spans": [at("name is wrong")]}]), row).facts
     assert quoted(facts, "answer") == [row["text"]]
+
+
+def test_the_first_reply_stands_in_for_a_prompt_that_was_pasted():
+    trace = owner("Traceback (most recent call last):\nKeyError")
+    steps = (trace, machine("A key is missing."), EDIT, machine("It has a default."))
+    facts = one(whole, *steps).facts
+    assert quoted(facts, "step")[-2:] == ["A key is missing.", "It has a default."]

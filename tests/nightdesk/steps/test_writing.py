@@ -115,8 +115,9 @@ def test_a_draft_that_the_checker_does_not_pass_is_held(desk, script, doubted):
     assert ([each.reason for each in result.doubts.doubts] if result.doubts.answered else None) == doubted
 
 
-def test_a_verdict_that_the_checker_never_saw_is_not_published(desk):
-    blocks = [block for block in GOOD_DRAFT.split("\n\n") if "f0000003" not in block]
+@pytest.mark.parametrize("dropped", ["f0000003", "Verdict:"])
+def test_a_verdict_that_the_checker_never_saw_is_not_published(desk, dropped):
+    blocks = [block for block in GOOD_DRAFT.split("\n\n") if dropped not in block]
     with ScriptedModel("\n\n".join(blocks), NO_FAULT) as model:
         receipts = write(desk, **model.settings()).receipts
     assert [(fact.kind, fact.who_was_right) for fact in receipts if fact.id == "f0000003"] == [
