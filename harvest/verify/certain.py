@@ -7,8 +7,9 @@ them. A request stands only beside its own reply.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
-from itertools import groupby, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 from handoff.records.choice import DisputeChoice, FactChoice, Span, StoryChoice
 from harvest.verify import replies
@@ -33,6 +34,9 @@ ONLY_GIT = re.compile(r"(?:git|gh)\b[^;]*(?:; (?:git|gh)\b[^;]*)*")
 TYPO = re.compile(r"(?i)\b(?:typos?|spelling)\b")
 PROSE = re.compile(r"(?i)\b(?:readme|changelog|docs?)\b(?![./]\w)|\.(?:md|rst|adoc)\b")
 QUALIFIES = re.compile(r"(?i)\b(?:but|however|though|although|that said|except)\b")
+
+LastEdits = dict[tuple[str, str], datetime]
+"""When each file of each project was last edited that day."""
 
 
 @dataclass(eq=False)
@@ -96,10 +100,9 @@ class _Exchange:
     @cached_property
     def reply(self) -> list[Span]:
         """An admission on the way is kept, since it withdraws what was said before."""
-        closing = replies.opening(self.closing, LONGEST_ANSWER)
-        if closing and self.admission and self.admitting != self.closing:
-            return [self.admission, closing]
-        return [closing] if closing else []
+        closing = replies.both_ends(self.closing, LONGEST_ANSWER)
+        is_earlier = closing and self.admitting != self.closing
+        return [self.admission, *closing] if self.admission and is_earlier else list(closing)
 
     @cached_property
     def admitting(self) -> list[Numbered]:
@@ -126,19 +129,29 @@ class _Exchange:
         return (self.request,) if self.request and not self.closing else self.report * bool(self.files)
 
 
-def stories(quoter: Quoter) -> Iterator[StoryChoice]:
-    for _, lines in groupby(quoter.lines, lambda line: id(line.session)):
-        exchanges = [
-            _Exchange(own, not (position or own[0].session.continued))
-            for position, own in enumerate(by_exchange(lines))
-        ]
-        # What follows a named hole may speak of it unnamed, and nothing here can tell that it was closed.
-        told = list(takewhile(lambda each: not _names_a_hole(each, quoter), exchanges))
-        quoter.met_hole |= len(told) < len(exchanges)
-        if any(each.of("owner") or each.files for each in told):
-            yield from map(_story, _runs(told))
-        elif commits := [line.number for each in exchanges for line in each.shipped][-100:]:
-            yield StoryChoice(weight=2, shipped=tuple(commits))
+def stories(quoters: Sequence[Quoter]) -> list[tuple[StoryChoice, ...]]:
+    """For each session. A file's last edit of the day may be in any of them."""
+    edits = (line for quoter in quoters for line in quoter.lines if line.turn.role == "edit")
+    edited = {
+        (line.session.project, line.sentence.text): line.turn.at
+        for line in sorted(edits, key=lambda line: line.turn.at)
+        if line.sentence.text
+    }
+    return [tuple(_of_session(quoter, edited)) for quoter in quoters]
+
+
+def _of_session(quoter: Quoter, edited: LastEdits) -> Iterator[StoryChoice]:
+    exchanges = [
+        _Exchange(own, not (position or own[0].session.continued))
+        for position, own in enumerate(by_exchange(quoter.lines))
+    ]
+    # What follows a named hole may speak of it unnamed, and nothing here can tell that it was closed.
+    told = list(takewhile(lambda each: not _names_a_hole(each, quoter), exchanges))
+    quoter.met_hole |= len(told) < len(exchanges)
+    if any(each.of("owner") or each.files for each in told):
+        yield from (_story(run, edited) for run in _runs(told))
+    elif commits := [line.number for each in exchanges for line in each.shipped][-100:]:
+        yield StoryChoice(weight=2, shipped=tuple(commits))
 
 
 def is_only_typos(quoter: Quoter) -> bool:
@@ -176,7 +189,7 @@ def _runs(exchanges: Sequence[_Exchange]) -> list[list[_Exchange]]:
     return runs
 
 
-def _story(run: Sequence[_Exchange]) -> StoryChoice:
+def _story(run: Sequence[_Exchange], edited: LastEdits) -> StoryChoice:
     work = [each for each in run if not each.is_routine and each.lines != each.of("left_out")]
     # The last edit may lie in an exchange that is not quoted, and then no earlier push is the story's end.
     last_edit = max((line.number for each in run for line in each.of("edit")), default=0)
@@ -191,17 +204,21 @@ def _story(run: Sequence[_Exchange]) -> StoryChoice:
     # A curt word after a mere answer may be a complaint, and the short reply to it a correction.
     curt = [after for each, after in pairwise(run) if after.is_courtesy and each in work and not each.files]
     shown = _standing([each for each in run if each in work or each in curt])
+    # If most of its files were edited again afterwards, its reports may no longer hold.
+    end, files = run[-1].lines[-1], {name for each in run for name in each.files}
+    again = sum(edited.get((end.session.project, name), end.turn.at) > end.turn.at for name in files)
+    stands = again <= len(files) / 2
+    shown *= stands
     facts += [FactChoice(kind="answer", spans=each.pair) for each in shown if each is not last]
     if last.request and not last.closing:
         facts.append(FactChoice(kind="open_question", spans=(last.request,)))
     effort = sum(len(each.of("edit")) + 1 for each in work)
+    weight = len({line.turn.role for line in shipped} - {"run"}) + sum(effort > each for each in SIZES)
     return StoryChoice(
-        weight=min(
-            1 + len({line.turn.role for line in shipped} - {"run"}) + sum(effort > each for each in SIZES), 5
-        ),
+        weight=max(min(weight + 1, 5) if stands else min(weight, 2), 1),
         facts=tuple(facts),
         disputes=tuple(filter(None, map(_admission, work[1:])))[-10:],
-        outcome=last.pair if last in shown else last.last_word * bool(last.closing),
+        outcome=last.pair if last in shown else last.last_word * (stands and bool(last.closing)),
         shipped=numbers,
     )
 

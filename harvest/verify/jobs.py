@@ -21,7 +21,7 @@ def verify(request: VerifyRequest) -> VerifiedFacts:
     day = request.dialogue
     if request.choices is None:
         quoters = [Quoter([session], request.struck) for session in day.sessions]
-        chosen = [tuple(certain.stories(quoter)) for quoter in quoters]
+        chosen = certain.stories(quoters)
     else:
         quoters = [Quoter(each.excerpt.sessions, request.struck, each.choice) for each in request.choices]
         chosen = [each.choice.stories for each in request.choices]

@@ -9,6 +9,7 @@ from text.dialogue import HEADING, Numbered, by_turn
 LONGEST_REPLY = 900
 SHORTEST_EXCERPT = 100
 """Less of a longer reply would only announce it."""
+QUESTION_MARKS = ("?", "？")
 EXCLAMATION = 12
 """Bytes. A first sentence as short as this is a "Perfect!" or a "Done."."""
 
@@ -40,6 +41,18 @@ def opening(reply: Sequence[Numbered], longest: int = LONGEST_REPLY) -> Span | N
     return (found[0].number, found[-1].number) if found else None
 
 
+def both_ends(reply: Sequence[Numbered], longest: int) -> tuple[Span, ...]:
+    """Its opening, and its last paragraph, which is where a caveat stands."""
+    if not (start := opening(reply, longest)):
+        return ()
+    for block in reversed(blocks(reply)):
+        if block[0].number <= start[-1] or block[0].sentence.kind != "prose" or block[0].sentence.gap.strip():
+            break
+        if (end := _fitting([block], LONGEST_REPLY)) and not end[-1].sentence.text.endswith(QUESTION_MARKS):
+            return start, (end[0].number, end[-1].number)
+    return (start,)
+
+
 def _fitting(part: Sequence[Sequence[Numbered]], longest: int) -> list[Numbered]:
     """Without last words that announce what is not quoted, or that ask what to do next."""
     kept: list[Numbered] = []
@@ -48,7 +61,7 @@ def _fitting(part: Sequence[Sequence[Numbered]], longest: int) -> list[Numbered]
             break
         kept += block
     while kept and (last := kept[-1].sentence.text.rstrip("* ")):
-        if not (last.endswith(tuple(":：、")) or (last.endswith(tuple("?？")) and len(kept) > 1)):
+        if not (last.endswith(tuple(":：、")) or (last.endswith(QUESTION_MARKS) and len(kept) > 1)):
             break
         kept.pop()
     return kept

@@ -1,10 +1,26 @@
 """The choice that needs no model says less, and nothing that is not so."""
 
+from datetime import timedelta
+
 import pytest
 
 from handoff.records.choice import VerifyRequest
 from harvest.verify.jobs import verify
-from tests.support.talk import COMMIT, EDIT, PUSH, TASK, commit, facts_of, machine, owner, quoted, read, run
+from tests.support.talk import (
+    COMMIT,
+    EDIT,
+    MORNING,
+    PUSH,
+    TASK,
+    commit,
+    facts_of,
+    machine,
+    owner,
+    quoted,
+    read,
+    run,
+    talk,
+)
 
 INTERRUPT = {"role": "interrupt"}
 OTHER_FILE = EDIT | {"text": "docs/setup.md"}
@@ -191,3 +207,20 @@ def test_a_commit_whose_output_is_buried_still_titles_its_story():
     buried = run("git add . && git commit -m 'Expire old thumbnails'", "running hooks\n...\n1329 pass")
     (thread,) = facts_of(*TASK, owner("commit"), run("bun test"), buried, machine("Committed.")).threads
     assert (thread.title, thread.committed, thread.state) == ("Expire old thumbnails", False, None)
+
+
+def test_work_that_another_session_went_back_to_is_neither_quoted_nor_the_lead():
+    first = talk(*TASK[:2], COMMIT, TASK[2])
+    undo = (
+        owner("Take it out again, it loses images."),
+        EDIT,
+        machine("Thumbnails no longer expire."),
+    )
+    day = read(first, talk(*undo, at=MORNING + timedelta(hours=1), id="two")).dialogue
+    facts = verify(VerifyRequest(dialogue=day)).facts
+    assert outcome(facts) == [undo[0]["text"], undo[2]["text"]] and TASK[2]["text"] not in quoted(facts)
+
+
+def test_a_long_reply_keeps_its_last_paragraph():
+    reply = machine(f"{SWEEP}\n\n{'It logs them. ' * 60}\n\nI did not run the tests.\n\nShall I commit?")
+    assert outcome(facts_of(*TASK[:2], reply))[1:] == [SWEEP, "I did not run the tests."]
