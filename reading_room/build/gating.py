@@ -1,7 +1,8 @@
 """Puts documents to the redaction gate, and finds how much of each may enter the room."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,9 +13,9 @@ from reading_room.build import passages
 from reading_room.build.index import Document
 from reading_room.build.passages import Cut
 
-BATCH_CHARACTERS = 6 * MIB
-"""Enough for the gate to share among its cores."""
-BATCH_DOCUMENTS = 2000
+BATCH_CHARACTERS = 3 * MIB // 2
+"""The gate judges this much on one core. For more it forks, which is slower while the index is written."""
+BATCH_DOCUMENTS = 500
 ONE_WORD_RULES = {"internal path", "internal host"}
 """What these find ends with its word. Any other secret may run on into the next passage, as a key does."""
 
@@ -36,13 +37,18 @@ class GatedDocument(NamedTuple):
 
 
 def gated(documents: Iterable[NewDocument]) -> Iterator[GatedDocument]:
-    """The next batch is read and judged while the caller indexes this one."""
-    batches = map(_gate_batch, _batches(documents))
+    """The gate judges one batch while the caller indexes the last and the next is read.
+
+    Another thread uses the channel meanwhile, so `documents` must make no call.
+    """
     with ThreadPoolExecutor(1) as worker:
-        coming = worker.submit(next, batches, None)
-        while batch := coming.result():
-            coming = worker.submit(next, batches, None)
-            yield from batch
+        waiting: deque[Future[list[GatedDocument]]] = deque()
+        for batch in _batches(documents):
+            waiting.append(worker.submit(_gate_batch, batch))
+            if len(waiting) > 2:
+                yield from waiting.popleft().result()
+        for judged in waiting:
+            yield from judged.result()
 
 
 def _batches(documents: Iterable[NewDocument]) -> Iterator[list[NewDocument]]:

@@ -41,7 +41,7 @@ class RoomUpdate:
     def take_issues(self) -> None:
         published = self._request.issues.items()
         issues = [Document(sha256(f"{slug} {digest}"), "issue", slug) for slug, digest in published]
-        self._admit(map(_read_issue, self._unjudged(issues)))
+        self._admit([_read_issue(issue) for issue in self._unjudged(issues)])
 
     def take_files(self, mirror: Mirror) -> None:
         files = MirrorFiles(place("mirrors"), mirror, self._index.held)
