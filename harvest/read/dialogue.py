@@ -11,7 +11,7 @@ from handoff.records.dialogue import Dialogue, DialogueTurn, Exchange, Reach, Ro
 from handoff.records.facts import Change
 from handoff.records.publication import Project
 from harvest.read import commands, pasted, prose
-from harvest.read.turns import Commit, Conversation, Turn
+from harvest.read.turns import APPROVED_PLAN, Commit, Conversation, Turn
 from harvest.read.unlisted import Unlisted
 from text.visible import one_line
 
@@ -20,8 +20,6 @@ SHORTEST_SUBJECT = 12
 LONGEST_LABEL = 300
 LONGEST_PROMPT = 200
 """Of a program."""
-APPROVED_PLAN = "Implement the following plan:"
-"""How Claude Code hands itself a plan that it wrote, and that the owner approved."""
 ECHO_REACH = 3
 """How many of the machine's last messages the owner may have copied from."""
 
@@ -116,7 +114,7 @@ class DialogueMaker:
             # Tagged text is a command's output. The rest may have been cut inside a secret.
             start = "" if turn.text[:1] == "<" else turn.text[:LONGEST_PROMPT].rpartition(" ")[0]
             yield self._event("program", turn, start)
-            if turn.text.startswith(APPROVED_PLAN):
+            if turn.planned_in is not None:
                 plan = turn.text.removeprefix(APPROVED_PLAN).rpartition("\n\n")[0].strip()
                 yield from self._turns(Turn("machine", turn.at, plan))
         elif sentences := prose.cut(self._relative(turn.text)):

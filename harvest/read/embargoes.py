@@ -9,7 +9,7 @@ from datetime import datetime
 
 from handoff.records.harvest import Embargo
 from harvest.read.topics import topic
-from harvest.read.turns import Conversation
+from harvest.read.turns import Conversation, key_of
 
 TRUNKS = frozenset({"", "HEAD", "main", "master", "trunk", "develop", "dev"})
 # In lower case, and each branch opens with a letter: that is several times as fast as IGNORECASE.
@@ -63,10 +63,10 @@ def declared_in(conversation: Conversation, lifted: Mapping[str, datetime]) -> E
 
 
 def covers_session(embargoes: Iterable[Embargo], conversation: Conversation) -> bool:
-    """Whether it is the session in which one was declared, or another on the same feature branch."""
+    """Whether one was declared in it, in a session whose plan it carries out, or on its feature branch."""
     on_branch = (conversation.project, conversation.branch) if conversation.branch not in TRUNKS else None
-    key = conversation.key
-    return any(each.conversation == key or (each.project, each.branch) == on_branch for each in embargoes)
+    keys = conversation.key, *(key_of(turn.planned_in) for turn in conversation.turns if turn.planned_in)
+    return any(each.conversation in keys or (each.project, each.branch) == on_branch for each in embargoes)
 
 
 def first_mention(embargoes: Sequence[Embargo], conversation: Conversation) -> datetime | None:
@@ -81,7 +81,7 @@ def first_mention(embargoes: Sequence[Embargo], conversation: Conversation) -> d
     subjects = [subject for each in embargoes for subject in each.subjects if subject]
     every_stem = set().union(*subjects)
     for turn in conversation.turns:
-        stems = turn.role == "owner" and topic(turn.text) & every_stem
+        stems = (turn.role == "owner" or turn.planned_in is not None) and topic(turn.text) & every_stem
         if stems and any(len(subject & stems) >= min(len(subject), 2) for subject in subjects):
             return turn.at
     return None

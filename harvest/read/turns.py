@@ -18,6 +18,8 @@ Role = Literal[
     "injected",  # A prompt that no person wrote, such as a model's plan: never the owner's words.
 ]
 Action = Literal["run", "read", "edit", "other"]
+APPROVED_PLAN = "Implement the following plan:"
+"""How Claude Code hands itself a plan that it wrote, and that the owner approved."""
 
 
 class Turn(Struct, gc=False, array_like=True):
@@ -38,6 +40,8 @@ class Turn(Struct, gc=False, array_like=True):
     """The id of the record or session that it came from. With time and text, it identifies a copy."""
     is_taken: bool = False
     """Whether it belongs to another issue, whatever its time."""
+    planned_in: str | None = None
+    """Set only for a plan that the machine wrote: the id of the session where it did, or "" if unknown."""
 
     def is_of(self, window: Window) -> bool:
         return window.start <= self.at < window.end and not self.is_taken
@@ -67,8 +71,12 @@ class Conversation:
 
     @property
     def key(self) -> str:
-        """Its id may be a path, so this is what leaves the jail."""
-        return sha256(self.id)[:16]
+        return key_of(self.id)
+
+
+def key_of(session: str) -> str:
+    """A session's id may be a path, so this is what leaves the jail."""
+    return sha256(session)[:16]
 
 
 @dataclass(slots=True, frozen=True)

@@ -83,7 +83,11 @@ class Quoter:
 
 def _takes_its_exchange(reason: str, line: Numbered) -> bool:
     """A remark is only its own words, and so is a plan that the machine mentions in passing."""
-    return line.turn.role != "machine" if reason == "plan" else reason not in ("person", "money", "abuse")
+    if reason != "plan":
+        return reason not in ("person", "money", "abuse")
+    # An approved plan is the machine's words too, but has the time of the prompt that holds it.
+    prompts = (turn for exchange in line.session.exchanges for turn in exchange if turn.role == "program")
+    return line.turn.role != "machine" or any(turn.at == line.turn.at for turn in prompts)
 
 
 def _is_speech(line: Numbered) -> bool:

@@ -11,7 +11,7 @@ from msgspec import Raw, Struct
 from harvest.read.formats.claude_branches import Branches
 from harvest.read.formats.session import Session, ToolCall, finish, needs_output
 from harvest.read.formats.transcript import Moment, Transcript, text_of
-from harvest.read.turns import Turn
+from harvest.read.turns import APPROVED_PLAN, Turn
 
 BOOKKEEPING = {
     *("summary", "file-history-snapshot", "queue-operation", "pr-link", "ai-title", "custom-title"),
@@ -23,10 +23,12 @@ CONTEXT = re.compile(r"<(system-reminder|ide_[a-z_]+)>.*?(?:</\1>|\Z)", re.DOTAL
 INJECTED = (
     *("<command-", "<local-command-", "<bash-", "<task-notification", "<teammate-message"),
     *("<user-prompt-submit-hook", "Operation stopped by hook", "Stop hook feedback", "Tool loaded."),
-    *("Implement the following plan:", "Caveat: The messages below", "Base directory for this skill:"),
+    *(APPROVED_PLAN, "Caveat: The messages below", "Base directory for this skill:"),
     *("<channel ", "<peer-message", "<cross-session-message"),
     "This session is being continued from a previous conversation",
 )
+AFTER_PLAN = "If you need specific details from before exiting plan mode"
+TRANSCRIPT_NAME = re.compile(r"[/\\]([\w-]+)\.jsonl")
 REFUSED = ("The user doesn't want to", "Permission for this tool use was denied")
 AFTER_REFUSAL = "\n\nNote: The user's next message"
 
@@ -201,7 +203,11 @@ class _ClaudeReader:
             return
         self.scripted = (line.entrypoint or "").startswith("sdk")
         by_program = (line.origin and line.origin.kind != "human") or line.prompt_source == "system"
-        if self.scripted or by_program or bytes(line.plan_content) not in (b"", b"null"):
+        plan, has_note, note = texts[0].partition(AFTER_PLAN)
+        if bytes(line.plan_content) not in (b"", b"null") or (has_note and plan.startswith(APPROVED_PLAN)):
+            named = TRANSCRIPT_NAME.search(note)
+            self.session.say("injected", at, plan).planned_in = named[1] if named else ""
+        elif self.scripted or by_program:
             self.session.say("injected", at, texts[0])
         else:
             self._prompt(at, "\n".join(texts), aside=beside_result)

@@ -170,5 +170,5 @@ def test_a_day_past_the_limit_is_shared_between_projects_and_says_so(monkeypatch
 def test_an_approved_plan_is_the_machines_words_up_to_its_last_whole_paragraph():
     text = "Implement the following plan:\n\n# Expire images\n\nThe disk is filling up.\n\nUse the key abc"
     assert "MACHINE\n2 (not prose) # Expire images\n3 The disk is filling up.\n4 * edited" in shown(
-        read(talk({"role": "injected", "text": text}, *TASK[1:]))
+        read(talk({"role": "injected", "text": text, "planned_in": ""}, *TASK[1:]))
     )
