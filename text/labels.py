@@ -41,7 +41,7 @@ VERDICTS: dict[Verdict, str] = {
 }
 BASES = {
     "checked": "A check settled it.",
-    "conceded": "This rests on a concession, not on a check.",
+    "conceded": "This rests on a concession.",
     "argued": "This rests on the reasons given, not on a check.",
 }
 

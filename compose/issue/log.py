@@ -6,20 +6,19 @@ could tell that they belong together.
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from typing import NamedTuple
 
 from compose.issue.stories import Story, stories, time_of
 from handoff.records.facts import Fact
 from handoff.records.writing import Material
 from text import labels, markup, quoting
 
-MAX_WORDS = 700
+MAX_WORDS = 550
 """In the quotes."""
 WORD = 6
 """Bytes."""
 MOST_STORIES = 6
-MOST_CHANGES = 12
-"""Listed under one heading."""
+MOST_ITEMS = 30
 WHOLE_QUOTE = 4000
 UNTITLED = (labels.CHANGES, labels.QUESTIONS)
 SHORT_REQUEST = re.compile(r"(?=.{1,80}$)\w+(?:(?:,? |['’-])\w+)*[.?!。？！]?")
@@ -27,19 +26,31 @@ LABEL = re.compile(r"\W*(?:outcome|verdict)", re.IGNORECASE)
 """A title that begins so must not pass for the log's own words."""
 
 
+class Item(NamedTuple):
+    title: str
+    note: str
+    is_pushed: bool
+    fact: Fact
+    story: Story
+
+
 def write(material: Material) -> str:
     every = stories(material)
     told = _quoted(every)
     is_mixed = len({story.project.name for story in every}) > 1
     body = []
-    for heading, changes in zip(labels.LISTS, (_pushed, _titled), strict=True):
-        found = {(story.name, item[1]): (*item, story) for story in every for item in changes(story)}
-        items = list(found.values())[:MOST_CHANGES]
-        lines = [_item(*item[1:], is_mixed) for item in sorted(items, key=lambda item: item[0])]
+    # A pull request comes last, and stands for the commit whose subject it repeats.
+    titles = {(story.name, each.title): each for story in every for each in _items(story)}
+    items = sorted(list(titles.values())[:MOST_ITEMS], key=lambda item: time_of(item.fact))
+    for heading, is_pushed in zip(labels.LISTS, (True, False), strict=True):
+        lines = [_line(item, is_mixed) for item in items if item.is_pushed == is_pushed]
         body += [f"## {heading}", "\n".join(lines)] * bool(lines)
     for name in dict.fromkeys(story.name for story in told):
         blocks = list(_exchanges([story for story in told if story.name == name]))
         body += [f"## Asked and answered{f': {name}' * is_mixed}", *blocks] * bool(blocks)
+    if not body and (goals := told[0].of_kind("goal")):
+        asked = markup.quotation(goals[0], goals[0].quotes[0], told[0].repository, WHOLE_QUOTE)
+        body = [f"**{labels.UNANSWERED}**", asked]
     lead = next((story for story in told if not story.thread.title.startswith(UNTITLED)), told[0])
     invitation = [labels.INVITATION] * bool(material.publication.address)
     return "\n\n".join([f"# {_headline(lead)}", _opening(material, told), *body, *invitation]) + "\n"
@@ -78,7 +89,9 @@ def _opening(material: Material, told: Sequence[Story]) -> str:
     days = sorted({day for story in told for day in story.thread.days or [material.facts.day]})
     text = f"From {labels.listed([f'{day:%A}’s' for day in days])} work on {labels.listed(projects)}"
     is_quoted = any(map(_spoken, told))
-    text += ". This is a selection, and gives only the start of a long reply." if is_quoted else "."
+    text += (
+        ". Only a few short exchanges are quoted, and work may have gone on after them." if is_quoted else "."
+    )
     return f"{text} {markup.cite(*(story.anchor for story in told), *told[0].of_kind('goal')[:1])}"
 
 
@@ -108,30 +121,29 @@ def _spoken(story: Story) -> list[Fact]:
     return list({fact.quotes[0]: fact for fact in facts}.values())
 
 
-def _pushed(story: Story) -> list[tuple[datetime, str, Fact]]:
-    items, is_merged = [], story.thread.state == "merged" and not story.went_straight_in
-    # A pull request comes last, and stands for the commit whose subject it repeats.
-    for fact in {each.change.title: each for each in story.of_kind("shipped") if each.change}.values():
+def _items(story: Story) -> list[Item]:
+    """Each of its commits and pull requests, or else its title."""
+    thread = story.thread
+    is_pushed = thread.state in ("merged", "pushed", "pull_request_open")
+    items = [Item(_title(fact.quotes[0].text), "", is_pushed, fact, story) for fact in story.of_kind("step")]
+    for fact in story.of_kind("shipped"):
         assert fact.change
-        title = markup.inline(quoting.headline(fact.change.title)) if fact.change.title else ""
         link = markup.change_link(fact.change, story.repository)
         name = link or (f"pull request #{fact.change.ref}" if fact.change.kind == "pull_request" else "")
-        if text := f"{title} ({name})" if title and name else title or name:
-            items.append((time_of(fact), text + ", merged" * is_merged, fact))
-    if not items and story.thread.state in ("merged", "pushed"):  # Proved, though no commit was seen.
-        return [(time_of(story.anchor), story.title, story.anchor)]
-    return items
+        title = _title(fact.change.title)
+        merged = ", merged" * (thread.state == "merged" and not story.went_straight_in)
+        items.append(Item(title or name, f" ({name})" * bool(title and name) + merged, True, fact, story))
+    if not items and not thread.title.startswith(labels.QUESTIONS if is_pushed else UNTITLED):
+        items.append(Item(story.title, "", is_pushed, story.anchor, story))
+    return [item for item in items if item.title]
 
 
-def _titled(story: Story) -> list[tuple[datetime, str, Fact]]:
-    thread = story.thread
-    if _pushed(story) or (thread.title.startswith(UNTITLED) and not thread.state):
-        return []
-    state = f", {labels.STATES[thread.state]}" if thread.state else ""
-    return [(time_of(story.anchor), story.title + state, story.anchor)]
+def _title(text: str) -> str:
+    return markup.inline(quoting.headline(text)) if text else ""
 
 
-def _item(text: str, fact: Fact, story: Story, names_project: bool) -> str:
-    project = f"In {story.name}: " * bool(names_project or LABEL.match(text))
+def _line(item: Item, names_project: bool) -> str:
+    story = item.story
+    project = f"In {story.name}: " * bool(names_project or LABEL.match(item.title))
     when = f", from {labels.days(story.thread)}" * bool(story.thread.days)
-    return f"- {project}{text}{when} {markup.cite(fact)}"
+    return f"- {project}{item.title}{item.note}{when} {markup.cite(item.fact)}"

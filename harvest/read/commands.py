@@ -24,7 +24,7 @@ WENT_WRONG = re.compile(r"(?im)^\W*(?:error|fatal)\b|rejected\]|not mergeable|fa
 UPDATED = re.compile(r"(?m)(?:[0-9a-f]\.\.\.?[0-9a-f]+|\[new branch\]) +(\S+) -> (\S+)")
 DEFAULT_BRANCHES = ("main", "master", "trunk")
 COMMITTED = re.compile(
-    r"(?m)^(?:\[(\S+)[^\]\n]{0,40} |Commit )([0-9a-f]{7,40})\]? ([^\n]{1,300})\n(?!\.\.\.\n)"
+    r"(?m)^(?:\[([^\s\]]+)[^\]\n]{0,40} (?=\w+\] )|Commit )([0-9a-f]{7,40})\]? ([^\n]{1,300})\n(?!\.\.\.\n)"
 )
 ADDRESS = re.compile(r"https?://[^\s\"'<>)]+/(?:pulls?|merge_requests)/([0-9]{1,12})\b")
 TITLE = re.compile(r"""(?:--title|\s-t)[ =](?:"([^"\n$\\]{1,200})"|'([^'\n]{1,200})')(?!\S)""")

@@ -1,7 +1,7 @@
 """The choice that needs no model. It goes by order, edits and commits, and never by what words mean.
 
-It quotes the last exchanges of a run of work that can stand alone, since nothing unquoted follows to overturn
-them. A request stands only beside its own reply.
+A part of a reply, or of a conversation, can mislead by what it lacks. So it quotes only replies that are
+nearly whole, each beside its own request, and only those that end a run of work which nothing went back to.
 """
 
 import re
@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from handoff.records.choice import DisputeChoice, FactChoice, Span, StoryChoice
 from harvest.verify import replies
@@ -18,7 +18,7 @@ from harvest.verify.replies import size
 from text.dialogue import Numbered, by_exchange, by_turn
 
 LONGEST_REQUEST = 420
-LONGEST_ANSWER = 600
+NEARLY_WHOLE = 0.7
 MOST_EXCHANGES = 4
 SIZES = (3, 9, 27, 81)
 """Edits and exchanges. A story gains weight at each."""
@@ -42,7 +42,7 @@ LastEdits = dict[tuple[str, str], datetime]
 @dataclass(eq=False)
 class _Exchange:
     lines: list[Numbered]
-    opens_session: bool = False
+    before: "_Exchange | None" = None
 
     def of(self, *roles: str) -> list[Numbered]:
         return [line for line in self.lines if line.turn.role in roles]
@@ -61,10 +61,12 @@ class _Exchange:
 
     @cached_property
     def is_slight(self) -> bool:
-        """An assent, or a bare path, would seem to answer whatever is printed before it."""
-        typed = self.of("owner")
-        is_short = 0 < size(typed) < SAYS_SOMETHING and not self.opens_session
-        return is_short or (len(typed) == 1 and bool(ONE_WORD.fullmatch(typed[0].sentence.text)))
+        """An assent, a bare path or an answer would seem to answer whatever is printed before it."""
+        typed, asked = self.of("owner"), self.before.closing[-1:] if self.before else []
+        is_short = size(typed) < SAYS_SOMETHING and bool(self.before or self.lines[0].session.continued)
+        is_answer = any(line.sentence.text.endswith(replies.QUESTION_MARKS) for line in asked)
+        is_path = len(typed) == 1 and ONE_WORD.fullmatch(typed[0].sentence.text)
+        return bool(typed and (is_short or is_answer or is_path))
 
     @cached_property
     def is_routine(self) -> bool:
@@ -100,7 +102,7 @@ class _Exchange:
     @cached_property
     def reply(self) -> list[Span]:
         """An admission on the way is kept, since it withdraws what was said before."""
-        closing = replies.both_ends(self.closing, LONGEST_ANSWER)
+        closing = replies.both_ends(self.closing)
         is_earlier = closing and self.admitting != self.closing
         return [self.admission, *closing] if self.admission and is_earlier else list(closing)
 
@@ -115,9 +117,9 @@ class _Exchange:
 
     @cached_property
     def report(self) -> tuple[Span, ...]:
-        """The reply, if it says more than "Done"."""
-        said = [line for line in self.lines if any(a <= line.number <= b for a, b in self.reply)]
-        return tuple(self.reply) if size(said) > SAYS_SOMETHING else ()
+        """The reply, if little of it is cut and it says more than "Done"."""
+        said = size([line for line in self.lines if any(a <= line.number <= b for a, b in self.reply)])
+        return tuple(self.reply) if said > max(SAYS_SOMETHING, NEARLY_WHOLE * size(self.closing)) else ()
 
     @cached_property
     def pair(self) -> tuple[Span, ...]:
@@ -141,10 +143,9 @@ def stories(quoters: Sequence[Quoter]) -> list[tuple[StoryChoice, ...]]:
 
 
 def _of_session(quoter: Quoter, edited: LastEdits) -> Iterator[StoryChoice]:
-    exchanges = [
-        _Exchange(own, not (position or own[0].session.continued))
-        for position, own in enumerate(by_exchange(quoter.lines))
-    ]
+    exchanges: list[_Exchange] = []
+    for lines in by_exchange(quoter.lines):
+        exchanges.append(_Exchange(lines, *exchanges[-1:]))
     # What follows a named hole may speak of it unnamed, and nothing here can tell that it was closed.
     told = list(takewhile(lambda each: not _names_a_hole(each, quoter), exchanges))
     quoter.met_hole |= len(told) < len(exchanges)
@@ -204,10 +205,7 @@ def _story(run: Sequence[_Exchange], edited: LastEdits) -> StoryChoice:
     # A curt word after a mere answer may be a complaint, and the short reply to it a correction.
     curt = [after for each, after in pairwise(run) if after.is_courtesy and each in work and not each.files]
     shown = _standing([each for each in run if each in work or each in curt])
-    # If most of its files were edited again afterwards, its reports may no longer hold.
-    end, files = run[-1].lines[-1], {name for each in run for name in each.files}
-    again = sum(edited.get((end.session.project, name), end.turn.at) > end.turn.at for name in files)
-    stands = again <= len(files) / 2
+    stands = not _was_taken_up_again(run, edited)
     shown *= stands
     facts += [FactChoice(kind="answer", spans=each.pair) for each in shown if each is not last]
     if last.request and not last.closing:
@@ -215,7 +213,7 @@ def _story(run: Sequence[_Exchange], edited: LastEdits) -> StoryChoice:
     effort = sum(len(each.of("edit")) + 1 for each in work)
     weight = len({line.turn.role for line in shipped} - {"run"}) + sum(effort > each for each in SIZES)
     return StoryChoice(
-        weight=max(min(weight + 1, 5) if stands else min(weight, 2), 1),
+        weight=min(weight + 1, 5),
         facts=tuple(facts),
         disputes=tuple(filter(None, map(_admission, work[1:])))[-10:],
         outcome=last.pair if last in shown else last.last_word * (stands and bool(last.closing)),
@@ -223,27 +221,23 @@ def _story(run: Sequence[_Exchange], edited: LastEdits) -> StoryChoice:
     )
 
 
+def _was_taken_up_again(run: Sequence[_Exchange], edited: LastEdits) -> bool:
+    """Most of its files were edited later that day or, if it was only talk, any file of its project was."""
+    end, files = run[-1].lines[-1], {name for each in run for name in each.files}
+    later = {
+        name for (project, name), at in edited.items() if project == end.session.project and at > end.turn.at
+    }
+    return len(later & files) > len(files) / 2 if files else bool(later)
+
+
 def _standing(work: Sequence[_Exchange]) -> list[_Exchange]:
-    """The last that can be quoted, less any that what follows it unquoted may have overturned."""
-    chains: list[list[_Exchange]] = []
-    for each in work:  # A "go ahead" or a "still broken" stands only with what it answers.
-        if not (chains and each.is_slight and each.closing):
-            chains.append([each])
-        elif each.files or size(each.closing) > SAYS_SOMETHING:
-            chains[-1].append(each)
-    found: list[_Exchange] = []
-    unquoted: list[_Exchange] = []
-    for chain in reversed(chains):
-        files = {name for each in chain for name in each.files}
-        is_whole = not chain[0].is_slight and all(each.pair for each in chain)
-        may_be_undone = any(
-            not files or each.has_paste or each.admitting or each.files & files for each in unquoted
-        )
-        if is_whole and not may_be_undone and len(found) + len(chain) <= MOST_EXCHANGES:
-            found, unquoted = chain + found, []
-        else:
-            unquoted = [each for each in chain if not (each is work[-1] and each.last_word)] + unquoted[:1]
-    return found
+    """The last few, with none skipped between them, since that one may have overturned what came before."""
+    last = work[-1]
+    said = [each for each in work if each.files or each.has_paste or size(each.closing) > SAYS_SOMETHING]
+    if last.last_word and not last.pair:
+        said = [each for each in said if each is not last]
+    found = list(takewhile(lambda each: each.pair, reversed(said[-MOST_EXCHANGES:])))[::-1]
+    return list(dropwhile(lambda each: each.is_slight, found))
 
 
 def _admission(exchange: _Exchange) -> DisputeChoice | None:

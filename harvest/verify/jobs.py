@@ -11,7 +11,8 @@ from harvest.verify.quotes import Quoter
 from harvest.verify.story import ProvedStory, prove
 
 MOST_THREADS = 12
-MOST_TO_RANK = 40
+MOST_OF_ALL = 40
+"""To be ranked, or listed in the log."""
 MOST_FACTS = 160
 """In one thread."""
 MOST_BYTES = Facts.max_bytes // 2
@@ -31,7 +32,7 @@ def verify(request: VerifyRequest) -> VerifiedFacts:
         quoter.off_the_record = silenced  # A long session is read in several excerpts.
         stories += filter(None, (prove(each, quoter, position) for position, each in enumerate(choices)))
 
-    most = MOST_TO_RANK if request.choices and not request.ranking else MOST_THREADS
+    most = MOST_THREADS if request.ranking else MOST_OF_ALL
     threads, facts, unsure, size = list[Thread](), list[Fact](), [], 0
     for story, earlier in _ranked(stories, request.ranking, request.open_stories):
         kept = story.facts[:1] + story.facts[1:][-MOST_FACTS:] + [story.outcome] * bool(story.outcome)

@@ -41,9 +41,9 @@ def opening(reply: Sequence[Numbered], longest: int = LONGEST_REPLY) -> Span | N
     return (found[0].number, found[-1].number) if found else None
 
 
-def both_ends(reply: Sequence[Numbered], longest: int) -> tuple[Span, ...]:
+def both_ends(reply: Sequence[Numbered]) -> tuple[Span, ...]:
     """Its opening, and its last paragraph, which is where a caveat stands."""
-    if not (start := opening(reply, longest)):
+    if not (start := opening(reply)):
         return ()
     for block in reversed(blocks(reply)):
         if block[0].number <= start[-1] or block[0].sentence.kind != "prose" or block[0].sentence.gap.strip():

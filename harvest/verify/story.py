@@ -10,7 +10,7 @@ from typing import Any, get_args
 from handoff.record import sha256
 from handoff.records.choice import DisputeChoice, StoryChoice
 from handoff.records.dialogue import Reach
-from handoff.records.facts import Basis, BasisKind, EndState, Fact, Gap, Kind
+from handoff.records.facts import Basis, BasisKind, EndState, Fact, Gap, Kind, Quote
 from harvest.verify.holes import names_a_hole
 from harvest.verify.quotes import Quoted, Quoter
 from harvest.verify.steps import steps
@@ -140,6 +140,7 @@ def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | N
         for line in shipped
         if line.turn.change and line.turn.reach
     ]
+    facts += (new_fact("step", project, quotes=(each,)) for each in _subjects(shipped, quoter))
     if all(fact.superseded for fact in facts):
         return None
     return ProvedStory(
@@ -158,6 +159,14 @@ def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | N
         days=frozenset(line.session.late_from for line in lines),
         gaps=tuple(gaps),
     )
+
+
+def _subjects(shipped: Sequence[Numbered], quoter: Quoter) -> Iterator[Quote]:
+    """Of the commits that the machine made, and that are not known to be pushed. They are its own words."""
+    runs = {line.turn.at for line in quoter.lines if line.turn.role == "run" and not line.turn.failed}
+    for line in shipped:
+        if line.sentence.text and line.turn.at in runs and not (line.turn.change and line.turn.reach):
+            yield Quote(speaker="machine", at=line.turn.at, text=line.sentence.text)
 
 
 def _is_about_something_private(quoter: Quoter, line: Numbered) -> bool:

@@ -55,7 +55,8 @@ def test_the_log_gives_each_request_beside_its_reply_and_what_shipped():
     )
     assert log_of(*talk.TASK, *doubt[:2], talk.COMMIT, talk.PUSH, doubt[2]).split("\n\n") == [
         "# kiln: Expire thumbnails",
-        "From Tuesday’s work on kiln. This is a selection, and gives only the start of a long reply.",
+        "From Tuesday’s work on kiln. "
+        "Only a few short exchanges are quoted, and work may have gone on after them.",
         "## Pushed",
         "- Expire thumbnails",
         "## Asked and answered",
@@ -64,7 +65,7 @@ def test_the_log_gives_each_request_beside_its_reply_and_what_shipped():
         "**Later**",
         "> **Owner:** does the sweep ever run?",
         "> **Machine:** You're right, it never ran. Now it does.",
-        "**Verdict: Sam was right.** This rests on a concession, not on a check.",
+        "**Verdict: Sam was right.** This rests on a concession.",
         f"{labels.INVITATION}\n",
     ]
 
@@ -200,3 +201,19 @@ def test_whatever_the_facts_the_issue_passes_the_check(material):
 def test_a_line_break_adds_no_symbol_to_the_word_before_it():
     reply = talk.machine("The flow is:\n1. Recovery phrase → `privateKey`\n2. Derive the vault key")
     assert "`privateKey`" in log_of(*talk.TASK[:2], reply).split()
+
+
+def test_every_commit_is_listed_though_nothing_of_its_work_can_be_quoted():
+    commits = (
+        talk.run(f"git commit -m '{subject}'", f"[topic {ref}] {subject}")
+        for ref, subject in (("a1b2c3d", "Expire thumbnails"), ("b1b2c3d", "Sweep at startup"))
+    )
+    steps = [step for commit in commits for step in (talk.owner("go on"), talk.EDIT, commit)]
+    assert "## Worked on\n\n- Expire thumbnails\n- Sweep at startup\n" in log_of(*steps)
+
+
+def test_a_push_of_work_that_has_no_name_is_not_listed():
+    asked = talk.owner(
+        "is everything that we did for the thumbnail cache last week on the remote now, or not yet?"
+    )
+    assert "## Pushed" not in log_of(asked, talk.PUSH, talk.TASK[2])

@@ -61,7 +61,7 @@ REFUSED = {
     ],
     "verdicts": [
         "**Verdict: the machine was right.** A check settled it. [^f0000003]",
-        "**Verdict: the owner was right.** This rests on a concession, not on a check. [^f0000003]",
+        "**Verdict: the owner was right.** This rests on a concession. [^f0000003]",
         "**Verdict: the owner was right.** A check settled it. [^f0000011]",
         "In the end the agent turned out to be right. [^f0000003]",
         "Sam was wrong. [^f0000003]",

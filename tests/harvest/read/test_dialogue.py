@@ -172,3 +172,8 @@ def test_an_approved_plan_is_the_machines_words_up_to_its_last_whole_paragraph()
     assert "MACHINE\n2 (not prose) # Expire images\n3 The disk is filling up.\n4 * edited" in shown(
         read(talk({"role": "injected", "text": text, "planned_in": ""}, *TASK[1:]))
     )
+
+
+def test_a_log_line_that_names_a_hash_is_no_commit():
+    watch = run("./watch --commit HEAD", "[watch-ci] waiting for a run of 8f8246439 on zebra\n")
+    assert "zebra" not in shown(read(talk(*TASK, watch)))

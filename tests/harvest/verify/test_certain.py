@@ -99,12 +99,12 @@ def test_a_diagnosis_is_quoted_only_with_the_short_complaint_that_overturned_it(
     assert guess[1]["text"] not in hidden
 
 
-def test_a_list_is_quoted_whole_or_not_at_all():
+def test_a_reply_that_would_lose_much_is_not_quoted():
     opening = (
         "Old images now go away after a day, and the sweep that removes them runs whenever the server starts."
     )
     reply = machine(f"{opening}\n\nBoth changes:\n\n- The sweep.\n- {'A long item. ' * 80}")
-    assert outcome(facts_of(*TASK[:2], reply))[1:] == [opening]
+    assert outcome(facts_of(*TASK[:2], reply)) == []
 
 
 def test_an_approved_plan_titles_its_story():
@@ -209,7 +209,7 @@ def test_a_commit_whose_output_is_buried_still_titles_its_story():
     assert (thread.title, thread.committed, thread.state) == ("Expire old thumbnails", False, None)
 
 
-def test_work_that_another_session_went_back_to_is_neither_quoted_nor_the_lead():
+def test_work_that_another_session_went_back_to_is_not_quoted():
     first = talk(*TASK[:2], COMMIT, TASK[2])
     undo = (
         owner("Take it out again, it loses images."),
@@ -218,9 +218,21 @@ def test_work_that_another_session_went_back_to_is_neither_quoted_nor_the_lead()
     )
     day = read(first, talk(*undo, at=MORNING + timedelta(hours=1), id="two")).dialogue
     facts = verify(VerifyRequest(dialogue=day)).facts
-    assert outcome(facts) == [undo[0]["text"], undo[2]["text"]] and TASK[2]["text"] not in quoted(facts)
+    assert undo[2]["text"] in quoted(facts) and TASK[2]["text"] not in quoted(facts)
 
 
-def test_a_long_reply_keeps_its_last_paragraph():
-    reply = machine(f"{SWEEP}\n\n{'It logs them. ' * 60}\n\nI did not run the tests.\n\nShall I commit?")
+def test_a_reply_keeps_its_last_paragraph():
+    reply = machine(f"{SWEEP}\n\n```\nkeep = 1\n```\n\nI did not run the tests.\n\nShall I commit?")
     assert outcome(facts_of(*TASK[:2], reply))[1:] == [SWEEP, "I did not run the tests."]
+
+
+def test_the_answer_to_a_question_stands_only_after_that_question():
+    options = machine(f"```\n{'x' * 200}\n```\nWhich of these do you want?")
+    steps = (TASK[0], options, owner("the second one, which will help a lot"), *TASK[1:])
+    assert "the second one" not in "".join(quoted(facts_of(*steps)))
+
+
+def test_a_mere_answer_is_not_quoted_if_the_project_was_edited_afterwards():
+    plan = talk(owner("How shall we clear out old images?"), machine("I would delete them all at midnight."))
+    day = read(plan, talk(*TASK, at=MORNING + timedelta(hours=1), id="two")).dialogue
+    assert "midnight" not in "".join(quoted(verify(VerifyRequest(dialogue=day)).facts))
