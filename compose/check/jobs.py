@@ -74,6 +74,8 @@ def _fresh(request: CheckRequest, sentences: Sequence[DraftSentence]) -> list[in
     ]
     doubted = {doubt.sentence for doubt in request.earlier_doubts}
     passed = {pair for number, pair in enumerate(pairwise(before), 1) if number not in doubted}
+    if max(doubted, default=0) >= len(before):  # Any sentence may be the one that was meant.
+        passed.clear()
     pairs = pairwise(["", *(each.text for each in sentences)])
     return [number for number, pair in enumerate(pairs, 1) if pair not in passed] or [len(sentences)]
 

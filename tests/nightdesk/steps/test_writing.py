@@ -154,3 +154,10 @@ def test_a_draft_outlives_a_rewrite_that_spoils_it_unless_it_had_the_same_fault(
     with ScriptedModel(GOOD_DRAFT, fussy, worse, doubt, "", "") as model:
         result = written(desk, **model.settings())
     assert result.entry.markdown.startswith(GOOD_DRAFT) == is_sound == (not result.doubts.doubts)
+
+
+def test_a_doubt_that_names_no_sentence_of_the_draft_has_all_of_it_judged_again(desk):
+    doubt = {"faults": [{"sentence": 500, "reason": "contradicted"}]}
+    with ScriptedModel(GOOD_DRAFT, doubt, GOOD_DRAFT, NO_FAULT) as model:
+        write(desk, **model.settings())
+    assert "This is a revision" not in model.prompt(3)
