@@ -35,7 +35,7 @@ def verify(request: VerifyRequest) -> VerifiedFacts:
     most = MOST_THREADS if request.ranking else MOST_OF_ALL
     threads, facts, unsure, size = list[Thread](), list[Fact](), [], 0
     for story, earlier in _ranked(stories, request.ranking, request.open_stories):
-        kept = story.facts[:1] + story.facts[1:][-MOST_FACTS:] + [story.outcome] * bool(story.outcome)
+        kept = _fitting(story.facts) + [story.outcome] * bool(story.outcome)
         taken = {fact.id for fact in facts}
         own = {
             fact.id: fact
@@ -82,6 +82,14 @@ def verify(request: VerifyRequest) -> VerifiedFacts:
         private=any(quoter.private for quoter in quoters),
         hole=any(quoter.met_hole for quoter in quoters),
     )
+
+
+def _fitting(facts: Sequence[Fact]) -> list[Fact]:
+    """The first that was chosen, and the latest of the rest. What was only filled in gives way first."""
+    first, *rest = sorted(facts, key=lambda fact: fact.kind == "step")
+    latest = sorted(rest, key=lambda fact: fact.kind != "step")[-MOST_FACTS:]
+    kept = {fact.id for fact in (first, *latest)}
+    return [fact for fact in facts if fact.id in kept]
 
 
 def _ranked(

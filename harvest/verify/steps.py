@@ -20,13 +20,13 @@ LONGEST_PROMPT = 8
 
 
 def steps(
-    extent: Sequence[Span], chosen: Collection[int], quoter: Quoter, is_fixed: bool
+    extent: Sequence[Span], chosen: Collection[int], quoter: Quoter, fixed_until: int
 ) -> Iterator[list[Quoted] | Gap]:
-    """`chosen` are the lines that the story already has."""
+    """`chosen` are the lines that the story already has. A hole after exchange `fixed_until` is open."""
     inside = [line for line in quoter.lines if any(span[0] <= line.number <= span[-1] for span in extent)]
     exchanges = by_exchange(inside)[-MOST_EXCHANGES:]
     share = min(max(ALL_REPLIES // max(len(exchanges), 1), SHORTEST_SHARE), replies.LONGEST_REPLY)
-    withheld = _withheld([lines[0] for lines in exchanges], quoter, is_fixed)
+    withheld = _withheld([lines[0] for lines in exchanges], quoter, fixed_until)
     yield from withheld.values()
     for lines in exchanges:
         if lines[0].exchange in withheld:
@@ -44,11 +44,12 @@ def steps(
         for message in [*first, replies.closing(lines)]:
             if reply := replies.opening(message, share):
                 taken.append([line.number for line in quoter.within(reply)])
+        is_fixed = lines[0].exchange <= fixed_until
         for numbers in taken:
             yield quoter.quotes([(number,) for number in numbers if number not in chosen], is_fixed)
 
 
-def _withheld(starts: Sequence[Numbered], quoter: Quoter, is_fixed: bool) -> dict[int, Gap]:
+def _withheld(starts: Sequence[Numbered], quoter: Quoter, fixed_until: int) -> dict[int, Gap]:
     """The exchanges in the course of the story that hold something private, by number.
 
     The model vetted only what it chose, and what stands beside private words may speak of them unnamed.
@@ -59,7 +60,7 @@ def _withheld(starts: Sequence[Numbered], quoter: Quoter, is_fixed: bool) -> dic
         for line in quoter.lines
         if line.session.id in sessions
         and starts[0].exchange <= line.exchange <= starts[-1].exchange
-        and (line.turn.role == "left_out" or quoter.is_barred(line, is_fixed))
+        and (line.turn.role == "left_out" or quoter.is_barred(line, line.exchange <= fixed_until))
     }
 
 
