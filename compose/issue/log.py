@@ -125,7 +125,9 @@ def _items(story: Story) -> list[Item]:
     """Each of its commits and pull requests, or else its title."""
     thread = story.thread
     is_pushed = thread.state in ("merged", "pushed", "pull_request_open")
-    items = [Item(_title(fact.quotes[0].text), "", is_pushed, fact, story) for fact in story.of_kind("step")]
+    items = [
+        Item(_title(fact.quotes[0].text), "", is_pushed, fact, story) for fact in story.of_kind("committed")
+    ]
     for fact in story.of_kind("shipped"):
         assert fact.change
         link = markup.change_link(fact.change, story.repository)
@@ -133,8 +135,9 @@ def _items(story: Story) -> list[Item]:
         title = _title(fact.change.title)
         merged = ", merged" * (thread.state == "merged" and not story.went_straight_in)
         items.append(Item(title or name, f" ({name})" * bool(title and name) + merged, True, fact, story))
-    if not items and not thread.title.startswith(labels.QUESTIONS if is_pushed else UNTITLED):
-        items.append(Item(story.title, "", is_pushed, story.anchor, story))
+    if not items and (thread.state or not thread.title.startswith(UNTITLED)):
+        title = "Earlier work" if thread.title == labels.QUESTIONS else story.title
+        items.append(Item(title, "", is_pushed, story.anchor, story))
     return [item for item in items if item.title]
 
 

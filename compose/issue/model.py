@@ -123,13 +123,16 @@ def _events(story: Story, facts: Sequence[Fact], zone: ZoneInfo) -> Iterator[tup
     """Words that are in several facts stand once, under the fact that says most about them."""
     ranked = sorted(facts, key=lambda fact: (not fact.superseded, fact.kind != "dispute"))
     home: dict[Quote, Fact] = {quote: fact for fact in reversed(ranked) for quote in fact.quotes}
-    for quote in dict.fromkeys(quote for fact in facts for quote in fact.quotes):
+    for quote in dict.fromkeys(quote for fact in facts if fact.kind != "committed" for quote in fact.quotes):
         notes = [f"{quote.at.astimezone(zone):%H:%M}"] * (quote.speaker == "owner")
         notes += filter(None, [_role(home[quote], story)])
         quotation = markup.quotation(home[quote], quote, story.repository, WHOLE_QUOTE)
         yield quote.at, f"({', '.join(notes)})\n" * bool(notes) + quotation
     for fact in facts:
-        if change := fact.change:
+        if fact.kind == "committed":
+            subject = markup.inline(quoting.pieces(fact.quotes[0].text))
+            yield fact.quotes[0].at, f"commit, perhaps not pushed: {subject} {markup.cite(fact)}"
+        elif change := fact.change:
             link = markup.change_link(change, story.repository) or change.kind.replace("_", " ")
             yield change.at, f"{link}: {markup.inline(quoting.pieces(change.title))} {markup.cite(fact)}"
 

@@ -31,6 +31,7 @@ RECEIPTS = {
     "answer": "Asked and answered",
     "background": "The background",
     "step": "Said along the way",
+    "committed": "A commit’s subject",
     "withdrawn": "A wrong turn, later withdrawn",
 }
 BARE_NAME = re.compile(r"[\w-]+(\.[\w-]+)+")

@@ -108,6 +108,7 @@ def _names(facts: Sequence[Fact], threads: Sequence[Thread], material: Material)
     """The titles, project names and descriptions that come with these facts, whole and as shortened."""
     projects = {fact.project for fact in facts} | {thread.project for thread in threads}
     titles = [*(thread.title for thread in threads), *(fact.change.title for fact in facts if fact.change)]
+    titles += (fact.quotes[0].text for fact in facts if fact.kind == "committed")
     about = [project.description for project in material.facts.projects if project.name in projects]
     forms = [*map(quoting.pieces, [*projects, *titles, *about]), *map(quoting.title, titles)]
     forms += [*map(quoting.headline, titles), *map(quoting.description, about)]

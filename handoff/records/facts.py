@@ -29,6 +29,7 @@ Kind = Literal[
     "answer",  # A request or question, beside the reply to it.
     "background",  # What a stranger needs to follow the story.
     "step",  # What was said between the chosen facts. It is published only if the issue cites it.
+    "committed",  # The subject that the machine gave a commit which is not known to be pushed.
     "shipped",  # A pushed commit or a pull request.
 ]
 

@@ -141,7 +141,7 @@ def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | N
         for line in shipped
         if line.turn.change and line.turn.reach
     ]
-    facts += (new_fact("step", project, quotes=(each,)) for each in _subjects(shipped, quoter))
+    facts += (new_fact("committed", project, quotes=(each,)) for each in _subjects(shipped, quoter))
     if all(fact.superseded for fact in facts):
         return None
     return ProvedStory(

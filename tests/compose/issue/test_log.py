@@ -178,13 +178,16 @@ def days(draw):
     for number in range(1, draw(st.integers(1, 5)) + 1):
         where = {"thread": number, "project": project}
         facts.append(fact(len(facts) + 1, "goal", draw(quotes), **where))
-        title = draw(st.just("".join(filter(str.isprintable, facts[-1].quotes[0].text))[:900]) | lines)
+        prompt = "".join(filter(str.isprintable, facts[-1].quotes[0].text))[:900]
+        title = draw(st.sampled_from([prompt, labels.QUESTIONS, f"{labels.CHANGES} a.py"]) | lines)
         for kind in draw(
             st.lists(st.sampled_from(["answer", "conclusion", "open_question", "dispute"]), max_size=4)
         ):
             said = draw(st.lists(quotes, min_size=1, max_size=2))
             verdict = {"who_was_right": "owner", "basis": Basis(kind="conceded", quotes=(len(said) - 1,))}
             facts.append(fact(len(facts) + 1, kind, *said, **where, **(verdict if kind == "dispute" else {})))
+        for subject in draw(st.lists(lines.filter(str.strip), max_size=2)):
+            facts.append(fact(len(facts) + 1, "committed", machine(subject), **where))
         state = draw(st.sampled_from([None, *get_args(EndState)]))
         outcome = draw(st.sampled_from([None, len(facts), 999]))
         threads.append(thread(number, title, state, outcome, project, continued=draw(st.booleans())))
@@ -206,14 +209,14 @@ def test_a_line_break_adds_no_symbol_to_the_word_before_it():
 def test_every_commit_is_listed_though_nothing_of_its_work_can_be_quoted():
     commits = (
         talk.run(f"git commit -m '{subject}'", f"[topic {ref}] {subject}")
-        for ref, subject in (("a1b2c3d", "Expire thumbnails"), ("b1b2c3d", "Sweep at startup"))
+        for ref, subject in (("a1b2c3d", "Expire thumbnails"), ("b1b2c3d", "Fixed and merged the sweep"))
     )
     steps = [step for commit in commits for step in (talk.owner("go on"), talk.EDIT, commit)]
-    assert "## Worked on\n\n- Expire thumbnails\n- Sweep at startup\n" in log_of(*steps)
+    assert "## Worked on\n\n- Expire thumbnails\n- Fixed and merged the sweep\n" in log_of(*steps)
 
 
-def test_a_push_of_work_that_has_no_name_is_not_listed():
+def test_a_push_with_no_edit_is_of_earlier_work():
     asked = talk.owner(
         "is everything that we did for the thumbnail cache last week on the remote now, or not yet?"
     )
-    assert "## Pushed" not in log_of(asked, talk.PUSH, talk.TASK[2])
+    assert "## Pushed\n\n- Earlier work\n" in log_of(asked, talk.PUSH, talk.TASK[2])
