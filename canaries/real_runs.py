@@ -18,7 +18,7 @@ from handoff.records.mail import Smtp
 from handoff.records.model import Agent, Writer
 from handoff.records.notice import Notice
 from handoff.records.push import Ntfy
-from handoff.records.wire import SiteRepository
+from handoff.records.wire_settings import SiteRepository
 from nightdesk.core.hops import Hop
 from nightdesk.core.jail import Grant
 from nightdesk.ledger import answers, issues, proofs

@@ -11,7 +11,8 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from compose.article.stop_words import IGNORED, VAGUE
-from handoff.records.wire import GENERAL, Beat, Cluster, Clusters, FeedReport, Route, Unsorted
+from handoff.records.wire import Cluster, Clusters, FeedReport, Route, Unsorted
+from handoff.records.wire_settings import GENERAL, Beat
 from reading_room.search import words
 
 ALIKE = 0.3

@@ -11,8 +11,9 @@ from pydantic import Field
 from handoff import asking
 from handoff.record import Part
 from handoff.records.answers import AnswerCheck
+from handoff.records.doubts import MAX_EDITS, MAX_OBJECTIONS, Doubt, Doubts, Edit
 from handoff.records.facts import Fact
-from handoff.records.writing import MAX_EDITS, MAX_OBJECTIONS, CheckRequest, Doubt, Doubts, Edit
+from handoff.records.writing import CheckRequest
 from text import dialogue, draft_sentences, labels
 from text.dialogue import Numbered
 from text.draft_sentences import DraftSentence

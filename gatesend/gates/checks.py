@@ -10,8 +10,9 @@ from typing import NamedTuple, TypeVar
 import redact
 from gatesend.gates import blocks, figures, quotes
 from gatesend.gates.blocks import Block
+from handoff.records.doubts import MAX_OBJECTIONS
 from handoff.records.gate import Finding
-from handoff.records.writing import MAX_OBJECTIONS, Draft, Objection
+from handoff.records.writing import Draft, Objection
 
 LONGEST_HEADING = 200
 

@@ -8,11 +8,11 @@ from pydantic import Field
 from handoff.authority import CHECK, COMPOSE, GATE
 from handoff.channel import Job
 from handoff.record import MIB, Line, Part, Record
+from handoff.records.doubts import Doubts
 from handoff.records.entry import Slug
 from handoff.records.gate import Finding
 from handoff.records.publication import Publication, WebAddress
 from handoff.records.room import PassageId
-from handoff.records.writing import Doubts
 
 MODEL_TURNS = 6
 MAX_POINTS = 6

@@ -1,14 +1,12 @@
 """What an issue's writer is given, the draft that it makes, and what the gate and the checker say of it."""
 
-from typing import Literal
-
 from pydantic import Field
 
 from handoff.authority import CHECK, COMPOSE, GATE
 from handoff.channel import Job
 from handoff.record import MIB, Line, Part, Record
-from handoff.records.choice import Span
 from handoff.records.dialogue import MAX_BYTES, DayDialogue
+from handoff.records.doubts import MAX_OBJECTIONS, Doubt, Doubts, Edit
 from handoff.records.entry import Listing
 from handoff.records.facts import Fact, FactId, Facts, ThreadId
 from handoff.records.gate import Finding
@@ -16,8 +14,6 @@ from handoff.records.publication import Publication
 from handoff.records.repositories import Repository
 
 MAX_WORDS = 1200
-MAX_OBJECTIONS = 20
-MAX_EDITS = 8
 
 
 class Material(Part):
@@ -44,22 +40,6 @@ class Objection(Part):
     """For the owner."""
     advice: str = Field(max_length=2000)
     """For the writer alone: it may repeat the draft."""
-
-
-class Doubt(Part):
-    sentence: int = Field(ge=1, le=10_000)
-    reason: Literal[
-        "contradicted", "unsupported", "overtaken", "misplaced", "speaker", "incomplete", "private", "unsure"
-    ]
-
-
-class Edit(Part):
-    """A way to make a draft better. It never holds one back."""
-
-    sentence: int = Field(ge=1, le=10_000)
-    reason: Literal["unclear", "routine", "add"]
-    lines: Span | None = None
-    """Of the dialogue."""
 
 
 class Assignment(Record):
@@ -108,14 +88,6 @@ class CheckRequest(Record):
     earlier: Draft | None = None
     """The last draft that the checker judged, and its doubts."""
     earlier_doubts: tuple[Doubt, ...] = ()
-
-
-class Doubts(Record):
-    """The checker's word on a draft. It is all that goes from a reader of the dialogue to the writer."""
-
-    doubts: tuple[Doubt, ...] = Field(default=(), max_length=MAX_OBJECTIONS)
-    edits: tuple[Edit, ...] = Field(default=(), max_length=MAX_EDITS)
-    answered: bool = True
 
 
 WRITE_ISSUE = Job(COMPOSE, "compose.issue.jobs:write", Assignment, Draft)

@@ -27,7 +27,7 @@ from handoff.records.mail import Address, Smtp
 from handoff.records.model import Writer
 from handoff.records.publication import Project, Publication, WebAddress
 from handoff.records.push import Ntfy
-from handoff.records.wire import Wire
+from handoff.records.wire_settings import Wire
 from nightdesk.core import settings_errors
 
 WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")

@@ -2,8 +2,9 @@
 
 from handoff.errors import Broken
 from handoff.records.choice import COPY_MORE, MoreRequest, VerifyRequest
+from handoff.records.doubts import Doubts
 from handoff.records.facts import Fact, Facts
-from handoff.records.writing import CHECK_MEANING, Checked, CheckRequest, Doubts, Draft
+from handoff.records.writing import CHECK_MEANING, Checked, CheckRequest, Draft
 from nightdesk.core.desk import Desk
 from nightdesk.steps import gate, model
 

@@ -8,19 +8,11 @@ from typing import Any
 from handoff import record
 from handoff.errors import Refused
 from handoff.records.choice import VerifyRequest
+from handoff.records.doubts import Doubts
 from handoff.records.entry import Entry, Listing
 from handoff.records.facts import Fact, Facts
 from handoff.records.repositories import Repository
-from handoff.records.writing import (
-    CHECK_DRAFT,
-    WRITE_ISSUE,
-    Assignment,
-    Checked,
-    Doubts,
-    Draft,
-    Material,
-    Submission,
-)
+from handoff.records.writing import CHECK_DRAFT, WRITE_ISSUE, Assignment, Checked, Draft, Material, Submission
 from nightdesk.core.desk import Desk
 from nightdesk.core.home import Home
 from nightdesk.core.hops import Hop

@@ -23,7 +23,6 @@ from nightdesk.ledger import (
     retries,
     spend,
     stamp,
-    wire,
 )
 from nightdesk.owner import issue_words
 from nightdesk.runs import autonomy, release
@@ -198,6 +197,8 @@ def _unanswered(desk: Desk) -> Iterator[str]:
 
 def _wire(desk: Desk) -> Iterator[str]:
     if desk.settings.wire.sources:
+        from nightdesk.ledger import wire
+
         funnel = wire.funnel(desk.ledger, _since())
         yield (
             f"{funnel.events:,} events, {funnel.clusters:,} clusters, {funnel.pitches} pitches, "

@@ -6,17 +6,8 @@ from datetime import date
 
 from handoff.authority import COMPOSE
 from handoff.errors import Broken
-from handoff.records.wire import (
-    CLUSTER,
-    GENERAL,
-    MAX_SOURCES,
-    PITCH,
-    Beat,
-    FeedReport,
-    NewsStory,
-    Unsorted,
-    can_stand,
-)
+from handoff.records.wire import CLUSTER, MAX_SOURCES, PITCH, FeedReport, NewsStory, Unsorted, can_stand
+from handoff.records.wire_settings import GENERAL, Beat
 from nightdesk.core.desk import Desk
 from nightdesk.core.hops import Hop
 from nightdesk.ledger import wire

@@ -14,7 +14,6 @@ from handoff.records.wire import (
     READ_PAGE,
     Addresses,
     Download,
-    Feed,
     FeedReport,
     Items,
     Packet,
@@ -22,6 +21,7 @@ from handoff.records.wire import (
     RawPage,
     SourceText,
 )
+from handoff.records.wire_settings import Feed
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.core.hops import Hop

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from datetime import date
 
 from handoff.errors import Refused
-from handoff.records.wire import EDIT, PITCH, Beat, Offer, Pitch, Pitches, Response
+from handoff.records.wire import EDIT, PITCH, Offer, Pitch, Pitches, Response
+from handoff.records.wire_settings import Beat
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import wire
 from nightdesk.runs.wire.clustering import Candidate, beats, composer

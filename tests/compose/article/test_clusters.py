@@ -1,7 +1,8 @@
 import pytest
 
 from compose.article import clusters
-from handoff.records.wire import GENERAL, Beat, Unsorted
+from handoff.records.wire import Unsorted
+from handoff.records.wire_settings import GENERAL, Beat
 from tests.support.newsroom import FERN, FERN_ELSEWHERE, MOSS, make_report
 
 

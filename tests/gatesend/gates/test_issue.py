@@ -1,7 +1,8 @@
 import pytest
 
 from gatesend.gates import issue
-from handoff.records.writing import MAX_OBJECTIONS, Draft, Submission
+from handoff.records.doubts import MAX_OBJECTIONS
+from handoff.records.writing import Draft, Submission
 from tests.support.drafts import (
     AT,
     COMMIT,
