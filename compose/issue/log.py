@@ -125,8 +125,10 @@ def _items(story: Story) -> list[Item]:
     """Each of its commits and pull requests, or else its title."""
     thread = story.thread
     is_pushed = thread.state in ("merged", "pushed", "pull_request_open")
+    # Where git names the commits that were pushed, the others were not among them.
+    all_went = is_pushed and not any(each.change and each.change.kind == "commit" for each in story.facts)
     items = [
-        Item(_title(fact.quotes[0].text), "", is_pushed, fact, story) for fact in story.of_kind("committed")
+        Item(_title(each.quotes[0].text), "", all_went, each, story) for each in story.of_kind("committed")
     ]
     for fact in story.of_kind("shipped"):
         assert fact.change

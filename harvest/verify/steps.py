@@ -19,14 +19,12 @@ LONGEST_PROMPT = 8
 """Sentences."""
 
 
-def steps(
-    extent: Sequence[Span], chosen: Collection[int], quoter: Quoter, fixed_until: int
-) -> Iterator[list[Quoted] | Gap]:
-    """`chosen` are the lines that the story already has. A hole after exchange `fixed_until` is open."""
+def steps(extent: Sequence[Span], chosen: Collection[int], quoter: Quoter) -> Iterator[list[Quoted] | Gap]:
+    """`chosen` are the lines that the story already has. Only the model can tell that a hole was closed."""
     inside = [line for line in quoter.lines if any(span[0] <= line.number <= span[-1] for span in extent)]
     exchanges = by_exchange(inside)[-MOST_EXCHANGES:]
     share = min(max(ALL_REPLIES // max(len(exchanges), 1), SHORTEST_SHARE), replies.LONGEST_REPLY)
-    withheld = _withheld([lines[0] for lines in exchanges], quoter, fixed_until)
+    withheld = _withheld([lines[0] for lines in exchanges], quoter)
     yield from withheld.values()
     for lines in exchanges:
         if lines[0].exchange in withheld:
@@ -44,12 +42,11 @@ def steps(
         for message in [*first, replies.closing(lines)]:
             if reply := replies.opening(message, share):
                 taken.append([line.number for line in quoter.within(reply)])
-        is_fixed = lines[0].exchange <= fixed_until
         for numbers in taken:
-            yield quoter.quotes([(number,) for number in numbers if number not in chosen], is_fixed)
+            yield quoter.quotes([(number,) for number in numbers if number not in chosen], False)
 
 
-def _withheld(starts: Sequence[Numbered], quoter: Quoter, fixed_until: int) -> dict[int, Gap]:
+def _withheld(starts: Sequence[Numbered], quoter: Quoter) -> dict[int, Gap]:
     """The exchanges in the course of the story that hold something private, by number.
 
     The model vetted only what it chose, and what stands beside private words may speak of them unnamed.
@@ -60,7 +57,7 @@ def _withheld(starts: Sequence[Numbered], quoter: Quoter, fixed_until: int) -> d
         for line in quoter.lines
         if line.session.id in sessions
         and starts[0].exchange <= line.exchange <= starts[-1].exchange
-        and (line.turn.role == "left_out" or quoter.is_barred(line, line.exchange <= fixed_until))
+        and (line.turn.role == "left_out" or quoter.is_barred(line))
     }
 
 

@@ -65,7 +65,6 @@ def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | N
     shipped = [line for number in sorted(set(chosen.shipped)) for line in quoter.within((number,))]
     reach = _reach(shipped, edits)
     is_fixed = reach == "merged" and chosen.state not in ("unfixed", "continuing")
-    fixed_until = shipped[-1].exchange if is_fixed else -1
     shipped = [
         line
         for line in shipped
@@ -129,7 +128,7 @@ def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | N
         n for _, quoted in found for each in quoted for n in range(each.first.number, each.last.number + 1)
     }
     gaps = []
-    for step in steps(chosen.extent, told, quoter, fixed_until):
+    for step in steps(chosen.extent, told, quoter):
         if isinstance(step, Gap):
             gaps.append(step)
         else:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from handoff import record
-from handoff.errors import Refused
+from handoff.errors import Later, Misconfigured, Refused
 from handoff.records.choice import VerifyRequest
 from handoff.records.doubts import Doubts
 from handoff.records.entry import Entry, Listing
@@ -32,6 +32,22 @@ class Written:
     """What the checker still held against it when the rewrites ran out, or at any time called private."""
     doubted: tuple[str, ...] = ()
     """Each sentence of the entry that it still doubts, after the reason. Untrusted."""
+
+
+class Attempt(NamedTuple):
+    draft: Draft
+    checked: Checked
+    doubts: Doubts
+
+    @property
+    def is_sound(self) -> bool:
+        return self.doubts.answered and not (self.checked.objections or self.doubts.doubts)
+
+    @property
+    def doubted(self) -> list[tuple[str, str]]:
+        """Each reason, and its sentence."""
+        texts = dict(enumerate(self.checked.sentences, 1))
+        return [(each.reason, texts[each.sentence]) for each in self.doubts.doubts if each.sentence in texts]
 
 
 def write_issue(
@@ -82,35 +98,37 @@ def write_issue(
             return None
         return write(failed=draft, objections=objections, doubts=doubts.doubts, edits=edits)
 
+    tries: list[Attempt] = []
     with hop or desk.start(WRITE_ISSUE) as composer:
-        # The built-in writer would only make the same draft again.
-        tries = list(revisions(write(), judge, rewrite, REWRITES if reading else 0))
-    passed = [(draft, checked, doubts) for draft, (checked, doubts) in tries if not checked.objections]
+        try:
+            # The built-in writer would only make the same draft again.
+            for draft, judgement in revisions(write(), judge, rewrite, REWRITES if reading else 0):
+                tries.append(Attempt(draft, *judgement))
+        except (Later, Misconfigured):
+            if not (tries and tries[-1].is_sound):  # Only its style was being mended.
+                raise
+    passed = [each for each in tries if not each.checked.objections]
     if not passed:
-        raise Refused(f"no draft passed the check: {_summary(tries[-1][1][0])}")
+        raise Refused(f"no draft passed the check: {_summary(tries[-1].checked)}")
     refused_draft(desk.home, slug).unlink(missing_ok=True)
-    draft, checked, doubts = passed[-1]
-    # A rewrite for style may spoil a draft that was sound, unless the fault was in that one too.
-    faulted = {text for _, each, its in passed for _, text in _doubted(each, its)}
-    sound = [each for each in passed if each[2].answered and not each[2].doubts]
-    if sound and (doubts.doubts or not doubts.answered) and not faulted & set(sound[-1][1].sentences):
-        draft, checked, doubts = sound[-1]
-    doubted = [f"{reason}: {text}" for reason, text in _doubted(checked, doubts)]
+    best = _best(passed)
     # The writer can drop a private sentence, but its fact may still be among the receipts.
-    private = [each for *_, other in passed for each in other.doubts if each.reason == "private"]
-    doubts = doubts.model_copy(update={"doubts": doubts.doubts or tuple(private)})
-    entry = _entry(material.facts, draft, checked, writer.name if reading else None)
-    return Written(entry, doubts, tuple(doubted))
+    private = [doubt for each in passed for doubt in each.doubts.doubts if doubt.reason == "private"]
+    doubts = best.doubts.model_copy(update={"doubts": best.doubts.doubts or tuple(private)})
+    entry = _entry(material.facts, best.draft, best.checked, writer.name if reading else None)
+    return Written(entry, doubts, tuple(f"{reason}: {text}" for reason, text in best.doubted))
+
+
+def _best(passed: Sequence[Attempt]) -> Attempt:
+    """The last, unless a rewrite for style spoiled a sound one that had none of the doubted sentences."""
+    faulted = {text for each in passed for _, text in each.doubted}
+    sound = [each for each in passed if each.is_sound and not faulted & set(each.checked.sentences)]
+    return passed[-1] if passed[-1].is_sound or not sound else sound[-1]
 
 
 def refused_draft(home: Home, slug: str) -> Path:
     """Where the last refused draft is kept. It is untrusted, and may hold a secret."""
     return home.root / "refused" / f"{slug}.md"
-
-
-def _doubted(checked: Checked, doubts: Doubts) -> list[tuple[str, str]]:
-    sentences = dict(enumerate(checked.sentences, 1))
-    return [(each.reason, sentences[each.sentence]) for each in doubts.doubts if each.sentence in sentences]
 
 
 def _gated(desk: Desk, submission: Submission) -> Checked:

@@ -270,16 +270,14 @@ def test_the_first_reply_stands_in_for_a_prompt_that_was_pasted():
     assert quoted(facts, "step")[-2:] == ["A key is missing.", "It has a default."]
 
 
-def test_a_merge_does_not_free_a_hole_that_is_found_after_it():
-    later = (owner("anything else?"), machine("The login form has an SQL injection."))
-    said = (COMMIT, run("git push", "   0a0a0a0..a1b2c3d  topic -> main"), machine("That ends the XSS."))
-    facts = one(lambda at: whole(at, shipped=at("Expire thumbnails") + at("git push")), *said, *later).facts
-    assert facts.threads[0].state == "merged"
-    assert "That ends the XSS." in quoted(facts)
-    assert "injection" not in "".join(quoted(facts))
-
-
 def test_what_is_filled_in_never_crowds_out_what_was_chosen(monkeypatch):
     monkeypatch.setattr("harvest.verify.jobs.MOST_FACTS", 4)
     facts = one(lambda at: whole(at, disputes=[dispute(at)]), *TASK).facts
     assert [fact.kind for fact in facts.facts if fact.kind != "step"] == ["goal", "dispute", "conclusion"]
+
+
+def test_a_merge_lets_no_named_hole_be_filled_in_since_it_may_be_another():
+    steps = (owner("is the zebra form safe?"), machine("It has an SQL injection."), owner("ship the sweep"))
+    merge = run("gh pr merge 3")
+    facts = one(lambda at: whole(at, shipped=at("gh pr merge")), *steps, merge, machine("Merged.")).facts
+    assert facts.threads[0].state == "merged" and "injection" not in facts.model_dump_json()

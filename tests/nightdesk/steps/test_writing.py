@@ -161,3 +161,10 @@ def test_a_doubt_that_names_no_sentence_of_the_draft_has_all_of_it_judged_again(
     with ScriptedModel(GOOD_DRAFT, doubt, GOOD_DRAFT, NO_FAULT) as model:
         write(desk, **model.settings())
     assert "This is a revision" not in model.prompt(3)
+
+
+def test_a_sound_draft_does_not_wait_for_a_model_that_is_out_of_credit(desk):
+    fussy = NO_FAULT | {"edits": [{"sentence": 2, "reason": "unclear"}]}
+    with ScriptedModel(GOOD_DRAFT, fussy, default=Reply("insufficient_quota", status=402)) as model:
+        result = written(desk, **model.settings())
+    assert result.entry.markdown.startswith(GOOD_DRAFT) and not result.doubts.doubts
