@@ -2,10 +2,9 @@
 
 import functools
 from dataclasses import dataclass
-from pathlib import Path
 
 from benchmarks.speed import desks
-from benchmarks.speed.timing import NIGHTDESK, seconds
+from benchmarks.speed.timing import NIGHTDESK, TOOLS, seconds
 from nightdesk.core import jail
 from nightdesk.core.home import Home
 from nightdesk.steps import room, search_models
@@ -43,7 +42,7 @@ def stocked(scratch, files):
     office = desks.office(folder / "office", replies={"per_day": 1000, "per_reader": 1000})
     office.nightly()
     office.set(projects=[hosted.listed()])
-    tools = Home(Path(__file__).parents[2] / ".tools")
+    tools = Home(TOOLS)
     search_models.fetch(tools)
     (office.home.root / "models").symlink_to(tools.root / "models")
     first_ask = seconds(NIGHTDESK, "ask", "--home", office.home.root, QUESTIONS[0])
