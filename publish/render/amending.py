@@ -8,7 +8,7 @@ from handoff.records.amendments import Amended, AmendRequest, Strike
 from handoff.records.entry import Entry
 from handoff.records.facts import Fact
 from publish.render.prose import RULINGS
-from publish.render.story import CORRECTED, REMOVED, Node, citations, is_amendment, is_label, words
+from publish.render.story import CORRECTED, OVERRULED, REMOVED, Node, citations, is_amendment, is_label, words
 from publish.render.templating import long_date
 from text import labels, markup, quoting
 from text.markdown import parser
@@ -18,7 +18,6 @@ RECOGNISABLE = 20
 LISTS = ("bullet_list", "ordered_list")
 FIXED_HEADINGS = (*labels.LISTS, "Asked and answered", "Also", "Still open")
 """These give nothing of a fact away."""
-OVERRULED = "Corrected after publishing."
 BASIS = "|".join(map(re.escape, [*labels.BASES.values(), OVERRULED]))
 VERDICT_LINE = re.compile(rf"[*_]*Verdict:.*?(?:was|were)\sright[*_]*\.[*_]*(?:\s+(?:{BASIS}))?", re.DOTALL)
 

@@ -22,6 +22,8 @@ SUMMARY_CHARACTERS = 280
 MAX_NESTING = 50
 WORDS_A_MINUTE = 220
 CORRECTED, REMOVED = "Corrected on", "Removed on"
+OVERRULED = "Corrected after publishing."
+"""What a changed verdict rests on."""
 AMENDMENT = re.compile(rf"({CORRECTED}|{REMOVED}) \d+ \w+ \d{{4}}\b.*:$")
 SPEAKERS: dict[str, Speaker] = {"Owner": "owner", "Machine": "machine"}
 

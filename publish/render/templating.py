@@ -15,6 +15,7 @@ from handoff.record import sha256
 from handoff.records.publication import DISCLOSURE, page_path
 from handoff.records.site import ENTRY_MARK
 from publish.render import prose, tally
+from publish.render.story import OVERRULED
 from text import labels, visible
 
 PACKAGE = Path(__file__).parent
@@ -93,6 +94,7 @@ _environment.globals.update(
     DISCLOSURE=DISCLOSURE,
     WIRE_DISCLOSURE=WIRE_DISCLOSURE,
     INVITATION=labels.INVITATION,
+    OVERRULED=OVERRULED,
     tally=tally,
 )
 
