@@ -33,7 +33,7 @@ def _fact(span: Span, quoters: list[Quoter], facts: Facts) -> Fact | None:
         if fact.project == project and quote.at == line.turn.at and line.sentence.is_speech
         if quote.text.startswith(line.sentence.text)
     )
-    quoted = quoter.quotes([(line.number,) for line in lines if line.sentence.kind == "prose"], False)
+    quoted = quoter.quotes([(line.number,) for line in lines if line.sentence.kind == "prose"])
     if not (quoted and (thread := next(beside, None))) or any(map(quoter.is_barred, exchange)):
         return None
     quotes = tuple(each.quote for each in quoted[:MOST_QUOTES])

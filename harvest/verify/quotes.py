@@ -69,7 +69,7 @@ class Quoter:
         )
 
     def quotes(
-        self, spans: Iterable[Span], holes_are_fixed: bool, speaker: Speaker | None = None
+        self, spans: Iterable[Span], holes_are_fixed: bool = False, speaker: Speaker | None = None
     ) -> list[Quoted]:
         """Each unbroken run of prose, in the order spoken. Empty if any is barred, or is not `speaker`'s."""
         chosen = sorted({line.number for span in spans for line in self.within(span)} - self.pasted)

@@ -21,6 +21,8 @@ LONGEST_PROMPT = 8
 
 def steps(extent: Sequence[Span], chosen: Collection[int], quoter: Quoter) -> Iterator[list[Quoted] | Gap]:
     """`chosen` are the lines that the story already has. Only the model can tell that a hole was closed."""
+    if not extent:
+        return
     inside = [line for line in quoter.lines if any(span[0] <= line.number <= span[-1] for span in extent)]
     exchanges = by_exchange(inside)[-MOST_EXCHANGES:]
     share = min(max(ALL_REPLIES // max(len(exchanges), 1), SHORTEST_SHARE), replies.LONGEST_REPLY)
@@ -37,13 +39,14 @@ def steps(extent: Sequence[Span], chosen: Collection[int], quoter: Quoter) -> It
                 is_unshown |= kind != "interrupt"
                 yield Gap(at=turn[0].turn.at, kind=kind)
         messages = [turn for turn in by_turn(lines) if turn[0].turn.role == "machine"]
+        closing = replies.closing(lines)
         # Where the prompt cannot be shown, the first reply usually says what it was.
-        first = messages[:1] if is_unshown and messages[:1] != [replies.closing(lines)] else []
-        for message in [*first, replies.closing(lines)]:
+        first = messages[:1] if is_unshown and messages[:1] != [closing] else []
+        for message in [*first, closing]:
             if reply := replies.opening(message, share):
                 taken.append([line.number for line in quoter.within(reply)])
         for numbers in taken:
-            yield quoter.quotes([(number,) for number in numbers if number not in chosen], False)
+            yield quoter.quotes([(number,) for number in numbers if number not in chosen])
 
 
 def _withheld(starts: Sequence[Numbered], quoter: Quoter) -> dict[int, Gap]:

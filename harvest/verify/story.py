@@ -161,12 +161,17 @@ def prove(chosen: StoryChoice, quoter: Quoter, position: int) -> ProvedStory | N
     )
 
 
-def _subjects(shipped: Sequence[Numbered], quoter: Quoter) -> Iterator[Quote]:
+def _subjects(shipped: Sequence[Numbered], quoter: Quoter) -> list[Quote]:
     """Of the commits that the machine made, and that are not known to be pushed. They are its own words."""
+    unpushed = [line for line in shipped if line.sentence.text and not (line.turn.change and line.turn.reach)]
+    if not unpushed:
+        return []
     runs = {line.turn.at for line in quoter.lines if line.turn.role == "run" and not line.turn.failed}
-    for line in shipped:
-        if line.sentence.text and line.turn.at in runs and not (line.turn.change and line.turn.reach):
-            yield Quote(speaker="machine", at=line.turn.at, text=line.sentence.text)
+    return [
+        Quote(speaker="machine", at=line.turn.at, text=line.sentence.text)
+        for line in unpushed
+        if line.turn.at in runs
+    ]
 
 
 def _is_about_something_private(quoter: Quoter, line: Numbered) -> bool:
