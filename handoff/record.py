@@ -52,9 +52,8 @@ def sha256(data: bytes | str) -> str:
 
 
 def encode(record: Record, indent: int | None = None) -> bytes:
-    data = to_json(
-        record, indent=indent
-    )  # Straight to bytes: as text, one emoji makes it four times the size.
+    # Straight to bytes: as text, one emoji makes it four times the size.
+    data = to_json(record, indent=indent)
     check_size(type(record), len(data))
     return data
 

@@ -11,6 +11,7 @@ from text import quoting
 from text.quoting import Piece
 
 SHORT_HASH = 7
+WHOLE_QUOTE = 4000
 ACTIVE = re.compile(r"[\\`*\[\]<~|]|&(?=#?\w+;|#?\w*$)|(?<![^\W_])_|_(?![^\W_])|[!#]$")
 OPENS_A_BLOCK = re.compile(r"(?m)^(\d*)((?<!\d)[-+=#>]|(?<=\d)[.)])")
 
@@ -26,8 +27,8 @@ def inline(parts: Sequence[Piece], repository: Repository | None = None) -> str:
     return OPENS_A_BLOCK.sub(r"\1\\\2", written).replace("\n", "  \n")
 
 
-def quotation(fact: Fact, quote: Quote, repository: Repository | None, limit: int) -> str:
-    text = inline(quoting.shortened(quoting.pieces(quote.text), limit), repository)
+def quotation(fact: Fact, quote: Quote, repository: Repository | None) -> str:
+    text = inline(quoting.shortened(quoting.pieces(quote.text), WHOLE_QUOTE), repository)
     return f"> **{quote.speaker.title()}:** {text} {cite(fact)}".replace("\n", "\n> ")
 
 

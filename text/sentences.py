@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-# No cut falls inside a PEM block (even an unclosed one), code, brackets, quotation marks or an abbreviation.
 RECOGNISABLE = 20
 """Characters. A struck sentence so long is kept out wherever it is said again."""
+# No cut falls inside a PEM block (even an unclosed one), code, brackets, quotation marks or an abbreviation.
 KEPT_WHOLE_OR_GAP = re.compile(
     r"""
       -----BEGIN(?s:.*?)(?:-----END[^\n]*|\Z) | `[^`\n]{1,300}` | \([^()\n]{1,300}\) | ["“][^"”\n]{1,200}["”]

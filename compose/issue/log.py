@@ -19,7 +19,6 @@ WORD = 6
 """Bytes."""
 MOST_STORIES = 6
 MOST_ITEMS = 30
-WHOLE_QUOTE = 4000
 UNTITLED = (labels.CHANGES, labels.QUESTIONS)
 SHORT_REQUEST = re.compile(r"(?=.{1,80}$)\w+(?:(?:,? |['’-])\w+)*[.?!。？！]?")
 LABEL = re.compile(r"\W*(?:outcome|verdict)", re.IGNORECASE)
@@ -49,7 +48,7 @@ def write(material: Material) -> str:
         blocks = list(_exchanges([story for story in told if story.name == name]))
         body += [f"## Asked and answered{f': {name}' * is_mixed}", *blocks] * bool(blocks)
     if not body and (goals := told[0].of_kind("goal")):
-        asked = markup.quotation(goals[0], goals[0].quotes[0], told[0].repository, WHOLE_QUOTE)
+        asked = markup.quotation(goals[0], goals[0].quotes[0], told[0].repository)
         body = [f"**{labels.UNANSWERED}**", asked]
     lead = next((story for story in told if not story.thread.title.startswith(UNTITLED)), told[0])
     invitation = [labels.INVITATION] * bool(material.publication.address)
@@ -109,7 +108,7 @@ def _exchanges(told: Sequence[Story]) -> Iterator[str]:
         if story.thread.days:
             yield f"**From {labels.days(story.thread)}.** {markup.cite(fact)}"
         yield from [f"**{label}**"] * bool(label)
-        yield from (markup.quotation(fact, quote, story.repository, WHOLE_QUOTE) for quote in fact.quotes)
+        yield from (markup.quotation(fact, quote, story.repository) for quote in fact.quotes)
         if fact.kind == "dispute":
             yield story.verdict_line(fact)
 

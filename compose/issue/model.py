@@ -16,7 +16,6 @@ from text import draft_sentences, labels, markup, quoting
 
 IN_DEPTH = 4
 """Threads. The writer gets only the gist of the rest."""
-WHOLE_QUOTE = 4000
 FENCED = re.compile(r"\A```\w*\n(.*)\n```\Z", re.DOTALL)
 UNPROVED = re.compile(r"Outcome: (?:finished|answered)\.")
 """These get no label: the writer says what was done and what was checked."""
@@ -74,11 +73,7 @@ def messages(assignment: Assignment) -> list[Message]:
         )
         for edit, fact in assignment.edits:
             if edit.sentence in sentences:
-                more = (
-                    [markup.quotation(fact, quote, None, WHOLE_QUOTE) for quote in fact.quotes]
-                    if fact
-                    else []
-                )
+                more = [markup.quotation(fact, quote, None) for quote in fact.quotes] if fact else []
                 faults.append("\n  ".join([sentences[edit.sentence].text, EDITS[edit.reason], *more]))
         listed = "".join(f"- {fault}\n" for fault in faults)
         complaint = f"That draft was sent back:\n\n{listed}\n{AGAIN}"
@@ -95,21 +90,19 @@ def _briefing(assignment: Assignment) -> Iterator[str]:
         yield f"EARLIER ISSUE, {earlier.day}: {earlier.headline}\n{earlier.summary}"
     every, zone = stories(material), ZoneInfo(material.facts.timezone)
     for story in sorted(every, key=lambda story: story.middle):
-        if story in every[:IN_DEPTH]:
-            yield from _thread(story, "THE LEAD THREAD" if story is every[0] else "THREAD", story.facts, zone)
-        else:
-            gist = [f for f in story.facts if f in (story.facts[0], story.outcome) or f.kind in ROLES]
-            yield from _thread(story, "SMALL THREAD, IN OUTLINE", gist, zone)
+        yield from _thread(story, story is every[0], story in every[:IN_DEPTH], zone)
     yield "Write the issue."
 
 
-def _thread(story: Story, heading: str, facts: Sequence[Fact], zone: ZoneInfo) -> Iterator[str]:
+def _thread(story: Story, leads: bool, in_depth: bool, zone: ZoneInfo) -> Iterator[str]:
+    heading = "THE LEAD THREAD" if leads else "THREAD" if in_depth else "SMALL THREAD, IN OUTLINE"
+    facts = [f for f in story.facts if in_depth or f in (story.facts[0], story.outcome) or f.kind in ROLES]
     about = markup.inline(quoting.description(story.project.description)) or "no description was given"
     carried = "\nIt carries on from an earlier issue, which gave its first goal." * story.thread.continued
     yield f"=== {heading}\nProject: {story.name} ({about}){carried}"
     if days := labels.days(story.thread):
         yield f'It came too late for an earlier issue. Say when it took place, in these words: "{days}".'
-    events = [(gap.at, f"({GAPS[gap.kind]})") for gap in story.thread.gaps if facts is story.facts]
+    events = [(gap.at, f"({GAPS[gap.kind]})") for gap in story.thread.gaps if in_depth]
     in_order = sorted([*_events(story, facts, zone), *events], key=lambda event: event[0])
     yield from (text for text, _ in groupby(text for _, text in in_order))
     for fact in story.of_kind("dispute"):
@@ -126,7 +119,7 @@ def _events(story: Story, facts: Sequence[Fact], zone: ZoneInfo) -> Iterator[tup
     for quote in dict.fromkeys(quote for fact in facts if fact.kind != "committed" for quote in fact.quotes):
         notes = [f"{quote.at.astimezone(zone):%H:%M}"] * (quote.speaker == "owner")
         notes += filter(None, [_role(home[quote], story)])
-        quotation = markup.quotation(home[quote], quote, story.repository, WHOLE_QUOTE)
+        quotation = markup.quotation(home[quote], quote, story.repository)
         yield quote.at, f"({', '.join(notes)})\n" * bool(notes) + quotation
     for fact in facts:
         if fact.kind == "committed":
