@@ -28,8 +28,6 @@ def harvest(
     ] = "04:00",  # type: ignore[assignment]
 ) -> None:
     """Print a day's screened facts as JSON, for every project in PATH. Publishes nothing."""
-    import json
-
     from handoff.records.dialogue import SCREEN
     from nightdesk.core.settings import zone
     from nightdesk.steps import gate
