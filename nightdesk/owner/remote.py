@@ -97,7 +97,7 @@ def obey(desk: Desk, token: str, channel: Channel, action: str, argument: str, r
                 raise Misconfigured(DENIALS[redeemed])
             said = _carry_out(desk, subject, bound, action, argument) + remark
     except (Misconfigured, Refused) as why:  # An order that can never work must not block the next.
-        _decline(desk, token, channel, action, str(why))
+        _decline(desk, token, channel, subject, action, str(why))
         return "declined"
     kind, _, name = subject.partition(":")
     title, key = f'Done: "{action}"', f"done {sha256(token + action)}"
@@ -147,10 +147,10 @@ def _bound_now(desk: Desk, kind: str, name: str) -> str | None:
     return answers.bound(answer) if answer else None
 
 
-def _decline(desk: Desk, token: str, channel: Channel, action: str, why: str) -> None:
+def _decline(desk: Desk, token: str, channel: Channel, subject: str, action: str, why: str) -> None:
     """Say so once per token and reason."""
     desk.audit("skipped", "order", why)
-    subject, key = responses.subject_of(desk, token, channel) or "", f"declined {sha256(token + why)}"
+    key = f"declined {sha256(token + why)}"
     body = f'Your "{action}" changed nothing: {why.removesuffix(".")}.'
     if channel == "email" and action not in APPROVING:  # The owner wanted it otherwise than it is.
         orders.pause(desk, subject)
