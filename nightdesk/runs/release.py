@@ -38,9 +38,8 @@ LATE = timedelta(days=1)
 
 def reasons_against(desk: Desk, issue: Issue, in_digest: bool = False) -> list[Reason]:
     """Why an entry's page may not go out now or, once that is live, its email. With none, it may."""
-    if issue.state not in (issues.PUBLISHED if in_digest else issues.GOING_OUT) and not is_paused(
-        desk, issue
-    ):
+    open_states = issues.PUBLISHED if in_digest else issues.GOING_OUT
+    if issue.state not in open_states and not is_paused(desk, issue):
         return ["stopped"]
     if (projects := projects_of(desk, issue)) is None:
         return ["damaged"]

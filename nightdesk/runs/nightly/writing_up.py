@@ -65,14 +65,9 @@ def _write_up(desk: Desk, day: date, every_project: bool) -> None:
     issues.note(desk.ledger, slug, origin=issues.Origin(left_out=left_out, denylist_hit=bool(denied)))
     desk.audit("input", slug, f"facts {record.write(facts, earlier.facts_path(desk, slug))}")
     if not facts.facts or verified.trivial:
+        struck_all = bool(before and before.facts and struck and not facts.facts)
         with desk.ledger.transaction():
-            _stay_quiet(
-                desk,
-                harvested,
-                screened,
-                verified,
-                bool(before and before.facts and struck and not facts.facts),
-            )
+            _stay_quiet(desk, harvested, screened, verified, struck_all)
             issue_notices.quiet(desk, slug, is_withheld=bool(facts.counts.owner_turns))
             periods.take(desk.ledger, day, harvested.turns)
         return
