@@ -8,7 +8,7 @@ from nightdesk.ledger import approvals
 from nightdesk.owner import amending_orders, orders
 from nightdesk.tools.demo import mail, sample
 from tests.nightdesk.runs.nightly.test_late import task
-from tests.nightdesk.runs.nightly.test_writing_up import CLIENT_WORK, Editor
+from tests.nightdesk.runs.nightly.test_writing_up import Editor, publish_the_day_before
 from tests.support.office import ANN, Office, shift_clock
 
 
@@ -62,10 +62,7 @@ def test_a_reply_to_a_denylisted_request_of_the_day_before_waits(tmp_path):
 def test_a_kill_stops_the_unread_email_of_an_issue_that_was_written_beside_it(tmp_path, monkeypatch):
     with Editor("Add an export", "now exports") as model:
         office = Office(tmp_path, writer=model.settings())
-        first = office.day - timedelta(days=1)
-        office.work(*CLIENT_WORK, days_earlier=1)
-        office.nightly(first)
-        model.goal, model.outcome = "Since Sunday", "now stored in UTC"
+        first = publish_the_day_before(office, model)
         office.set(review={"minutes": 30, "delays": "email"})
         office.nightly()
         office.do(orders.kill, str(first))

@@ -129,13 +129,19 @@ def test_a_request_for_silence_that_only_the_model_hears_holds_the_session(tmp_p
     assert "off the record" in office.cli("status").stdout
 
 
+def publish_the_day_before(office, model):
+    """It is about the client's export. The model then turns to the sample day's story."""
+    first = office.day - timedelta(days=1)
+    office.work(*CLIENT_WORK, days_earlier=1)
+    office.nightly(first)
+    model.goal, model.outcome = "Since Sunday", "now stored in UTC"
+    return first
+
+
 def test_only_a_live_issue_is_in_view_and_lends_its_goal(tmp_path):
     with Editor("Add an export", "now exports") as model:
         office = Office(tmp_path, writer=model.settings())
-        first = office.day - timedelta(days=1)
-        office.work(*CLIENT_WORK, days_earlier=1)
-        office.nightly(first)
-        model.goal, model.outcome = "Since Sunday", "now stored in UTC"
+        first = publish_the_day_before(office, model)
         markdown, origin = write_up(office)
         assert "Add an export" in markdown and origin.in_view == (str(first),)
         assert f"EARLIER ISSUE, {first}: A late tide" in model.asked("The facts")[-1]
