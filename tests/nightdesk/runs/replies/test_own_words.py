@@ -5,20 +5,13 @@ import pytest
 from handoff.errors import Refused
 from nightdesk.runs import autonomy
 from nightdesk.tools.demo import mail
+from tests.nightdesk.runs.replies.test_answers import states
+from tests.nightdesk.runs.replies.test_typed_orders import order
 from tests.support.office import ANN, BOB, OWNER
 from tests.support.stage import command
 
 OFFER = "We would like to sponsor you, and need a yes by Tuesday."
 WORDS = "Yes, gladly.\n\nI am out of the office until Monday, with limited access to email."
-
-
-def states(office):
-    return [row.state for row in office.answers()]
-
-
-def order(office, notice, text):
-    office.reply(office.notice(notice), text)
-    office.replies()
 
 
 def test_the_owners_words_are_staged_and_only_then_sent(published, monkeypatch):
