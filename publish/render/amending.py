@@ -18,7 +18,9 @@ RECOGNISABLE = 20
 LISTS = ("bullet_list", "ordered_list")
 FIXED_HEADINGS = (*labels.LISTS, "Asked and answered", "Also", "Still open")
 """These give nothing of a fact away."""
-BASIS = "|".join(map(re.escape, [*labels.BASES.values(), OVERRULED]))
+EARLIER_BASIS = "This rests on a concession, not on a check."
+"""Stored issues keep the words that they were published with."""
+BASIS = "|".join(map(re.escape, [*labels.BASES.values(), EARLIER_BASIS, OVERRULED]))
 VERDICT_LINE = re.compile(rf"[*_]*Verdict:.*?(?:was|were)\sright[*_]*\.[*_]*(?:\s+(?:{BASIS}))?", re.DOTALL)
 
 

@@ -119,3 +119,11 @@ def test_a_changed_verdict_replaces_its_line_and_no_other():
         assert markdown.endswith(f"{line}\n\n{other}")
         dispute = entry.receipts[0].model_copy(update={"who_was_right": verdict})
         entry = entry.model_copy(update={"markdown": markdown, "receipts": (dispute,)})
+
+
+def test_a_changed_verdict_replaces_the_basis_as_the_first_release_worded_it():
+    line = "**Verdict: the owner was right.** This rests on a concession, not on a check. [^f0000001]"
+    entry = make_entry(markdown=f"# Lead\n\n{line}\n")
+    change = Correction(slug=entry.slug, on=TODAY, text="No.", dispute="f0000001", verdict="machine")
+    markdown = amend(AmendRequest(publication=PUBLICATION, entry=entry, change=change)).markdown
+    assert markdown.endswith("**Verdict: the machine was right.** Corrected after publishing. [^f0000001]\n")
