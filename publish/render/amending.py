@@ -12,9 +12,8 @@ from publish.render.story import CORRECTED, OVERRULED, REMOVED, Node, citations,
 from publish.render.templating import long_date
 from text import labels, markup, quoting
 from text.markdown import parser
+from text.sentences import RECOGNISABLE
 
-RECOGNISABLE = 20
-"""Characters. Another fact goes too if it repeats a struck sentence so long."""
 LISTS = ("bullet_list", "ordered_list")
 FIXED_HEADINGS = (*labels.LISTS, "Asked and answered", "Also", "Still open")
 """These give nothing of a fact away."""
