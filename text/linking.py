@@ -1,12 +1,9 @@
 """What a mail client would make clickable."""
 
-import functools
 import re
 import unicodedata
 
-from publicsuffixlist import PublicSuffixList
-
-from text import visible
+from text import suffixes, visible
 
 # Clients differ, so this takes in whatever any of them might link. Each branch starts only at the start of a
 # word, which keeps the search linear.
@@ -49,16 +46,7 @@ def _is_host(name: str) -> bool:
     labels = [label.strip("_-") for label in name.lower().split(".")]
     if labels[0] == "www" or IPV4.fullmatch(".".join(labels)):
         return True
-    return _is_top_level(labels[-1]) or any(label in ("com", "net", "org") for label in labels[1:])
-
-
-def _is_top_level(label: str) -> bool:
-    return _suffixes().publicsuffix(f"example.{label}") is not None
-
-
-@functools.cache
-def _suffixes() -> PublicSuffixList:
-    return PublicSuffixList(accept_unknown=False, only_icann=True)
+    return suffixes.is_top_level(labels[-1]) or any(label in ("com", "net", "org") for label in labels[1:])
 
 
 def _trim(link: str) -> str:

@@ -1,12 +1,12 @@
 """Whether the owner's provider vouches for a message's From address (RFC 8601, RFC 7489)."""
 
-import functools
 import re
 from itertools import dropwhile, takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from handoff.records.inbox import Doubt
 from intake.parse.headers import Headers, bare
+from text import suffixes
 
 MICROSOFT = "microsoft"
 MICROSOFT_SERVER = "mx.microsoft.com"
@@ -140,10 +140,8 @@ def _aligned(proven: str, claimed: str) -> bool:
         return False
     if proven == claimed:
         return True
-    if proven.split(".")[-2:] != claimed.split(".")[-2:]:
-        return False  # Spares most passes the loading of the list.
-    registered = _suffixes().privatesuffix(proven)
-    return registered is not None and registered == _suffixes().privatesuffix(claimed)
+    registered = suffixes.registered(proven, with_services=True)
+    return registered is not None and registered == suffixes.registered(claimed, with_services=True)
 
 
 def _ascii(domain: str) -> str:
@@ -152,10 +150,3 @@ def _ascii(domain: str) -> str:
     return ".".join(
         label if label.isascii() else "xn--" + label.encode("punycode").decode() for label in labels
     )
-
-
-@functools.cache
-def _suffixes() -> Any:
-    from publicsuffixlist import PublicSuffixList
-
-    return PublicSuffixList()

@@ -3,11 +3,11 @@
 import functools
 import ipaddress
 import re
-from typing import Any
 
 from redact.patterns import Rule, RuleInContext, either
 from redact.rules.machines import CODE_PREFIXES, MOUNTS, PUBLIC_HOSTS, TEXTBOOK_ADDRESS, is_somebody
 from redact.rules.values import frequency, is_placeholder, is_talk, words
+from text import suffixes
 from text.trade_words import TRADE_WORDS
 
 PATH, HOST, CLOUD = "path", "host", "cloud account"
@@ -79,15 +79,6 @@ SHARED_FILE = (
 )
 
 
-@functools.cache
-def _suffixes() -> tuple[Any, Any]:
-    """With and without the services that give out subdomains, such as duckdns.org."""
-    from publicsuffixlist import PublicSuffixList
-
-    load = functools.partial(PublicSuffixList, accept_encoded_idn=False)  # Encoding them takes 0.1 s.
-    return load(), load(only_icann=True)
-
-
 def _is_own_address(before: str, written: str, after: str) -> bool:
     if re.search(r"(?i)(\d\.|\bv|version\W*|=[=~]|[a-z]/)$", before[-12:]) or re.match(r"\.\d", after):
         return False
@@ -108,9 +99,8 @@ def _is_own_host(before: str, written: str, after: str) -> bool:
         return False
     if host.endswith((".local", ".lan", ".home", ".box")):
         return first != "threading" and first not in TRADE_WORDS
-    with_services, registries = _suffixes()
-    domain = registries.privatesuffix(host) or host
-    if host != domain and with_services.privatesuffix(host) != domain:
+    domain = suffixes.registered(host, with_services=False) or host
+    if host != domain and suffixes.registered(host, with_services=True) != domain:
         return not PUBLISHING.search(host) and is_somebody(first)
     if FOR_THE_PUBLIC.match(host) or not is_somebody(domain.split(".")[0]):
         return False
