@@ -1,10 +1,8 @@
 """What an SMTP server's refusal means: for this delivery, for this address, or for the whole run."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal
 
-from handoff.errors import Stop
 from handoff.reasons import Reason, failure, reason
 from handoff.records.mail import Outcome
 
@@ -33,39 +31,29 @@ NO_SUCH_WORDS = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Refusal:
-    outcome: Outcome
-    reason: Reason
-    stop: Stop | None = None
-
-
-def judge(step: Step, code: int, text: str) -> Refusal:
+def judge(step: Step, code: int, text: str) -> tuple[Outcome, Reason]:
+    """Raises if the whole run must stop."""
     status = found[0] if (found := STATUS.match(text)) else ""
     codes = (code, *map(int, status.split("."))) if status else (code,)
     words = re.sub(r"\S+@\S+", "", text.lower())  # A reader's address must not steer the verdict.
     temporary = code < 500  # RFC 5321 §4.2.1
 
     if step == "recipient" and (status in MAILBOX_FULL or ("quota" in words and MAILBOX_WORDS.search(words))):
-        return Refusal("deferred" if temporary else "failed", reason("send.mailbox_full", *codes))
+        return "deferred" if temporary else "failed", reason("send.mailbox_full", *codes)
     if status == NOT_ACCEPTING and step in ("recipient", "message") and not NO_SUCH_WORDS.search(words):
-        return Refusal("deferred", reason(f"send.{step}_put_off", *codes))
+        return "deferred", reason(f"send.{step}_put_off", *codes)
     if status in OVER_QUOTA or QUOTA_WORDS.search(words):
         is_daily = status in OVER_QUOTA or DAILY_WORDS.search(words)
-        return _stop("send.daily_limit" if is_daily else "send.limit", *codes)
+        raise failure("send.daily_limit" if is_daily else "send.limit", *codes)
     if temporary and step in ("login", "sender"):
-        return _stop("send.busy", *codes)
+        raise failure("send.busy", *codes)
     if temporary:
-        return Refusal("deferred", reason(f"send.{step}_put_off", *codes))
+        return "deferred", reason(f"send.{step}_put_off", *codes)
     if step == "login" or code in NEEDS_LOGIN:
-        return _stop("send.login", *codes)
+        raise failure("send.login", *codes)
     blames_sender = status not in NO_SUCH_ADDRESS and SENDER_WORDS.search(words)
     if step == "sender" or status in BAD_SENDER or blames_sender:
-        return _stop("send.sender", *codes)
+        raise failure("send.sender", *codes)
     if step == "recipient" and (status in NO_SUCH_ADDRESS or NO_SUCH_WORDS.search(words)):
-        return Refusal("rejected", reason("send.no_such_address", *codes))
-    return Refusal("failed", reason(f"send.{step}_refused", *codes))
-
-
-def _stop(code: str, *numbers: int) -> Refusal:
-    return Refusal("unsent", reason(code, *numbers), failure(code, *numbers))
+        return "rejected", reason("send.no_such_address", *codes)
+    return "failed", reason(f"send.{step}_refused", *codes)

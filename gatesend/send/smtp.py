@@ -1,7 +1,7 @@
-"""One connection to the owner's SMTP server. It carries a message unread."""
+"""Connections to the owner's SMTP server. They carry messages unread."""
 
 import asyncio
-import functools
+import math
 import ssl
 from contextlib import suppress
 
@@ -10,10 +10,10 @@ from aiosmtplib import SMTPException, SMTPResponseException, SMTPStatus
 
 from gatesend.send import addressing, refusals
 from gatesend.send.refusals import Step
-from handoff import tunnel
+from handoff import hop, tunnel
 from handoff.errors import Stop
 from handoff.reasons import Reason, failure, reason
-from handoff.records.mail import Delivery, Outcome, Smtp
+from handoff.records.mail import Delivery, DeliveryReport, Outcome, Smtp
 
 COMMAND_SECONDS = 60
 MESSAGE_SECONDS = 600  # RFC 5321 §4.5.3.2.6
@@ -24,25 +24,46 @@ REFUSALS = range(400, 600)
 """aiosmtplib raises the same errors for a garbled reply, which says nothing about the message."""
 
 
+class Connections:
+    """As many as the settings, the server and the number of recipients allow."""
+
+    def __init__(self, smtp: Smtp, sender: str, recipients: int) -> None:
+        loop, tls = asyncio.new_event_loop(), ssl.create_default_context()
+        asyncio.set_event_loop(loop)
+        self.run = loop.run_until_complete
+        # A round never holds more than one second's worth of mail.
+        count = min(smtp.connections, recipients, math.floor(smtp.per_second or smtp.connections) or 1)
+        first, *others = (Connection(smtp, sender, tls) for _ in range(count))
+        self.run(first.open())  # Alone, so that a wrong password is tried only once.
+        errors = self.run(asyncio.gather(*(other.open() for other in others), return_exceptions=True))
+        self.opened = [first, *(other for other, error in zip(others, errors, strict=True) if error is None)]
+
+    def send(self, messages: dict[Delivery, bytes]) -> list[DeliveryReport]:
+        return self.run(asyncio.gather(*map(Connection.send, self.opened, messages, messages.values())))
+
+    def close(self) -> None:
+        self.run(asyncio.gather(*map(Connection.close, self.opened)))
+
+
 class Connection:
     """Whatever raises a `Stop` here has surely sent nothing."""
 
-    def __init__(self, smtp: Smtp, sender: str, credential: str | None) -> None:
-        if smtp.username and not credential:
+    def __init__(self, smtp: Smtp, sender: str, tls: ssl.SSLContext) -> None:
+        self._credential = hop.credential() or ""
+        if smtp.username and not self._credential:
             raise failure("send.no_credential")
         self._smtp = smtp
         self._sender = sender
         self._takes_tokens = True
-        self._credential = credential or ""
         # Postmark's token is the user name too, and must stay out of the settings.
-        self._username = smtp.username or (credential if smtp.is_postmark else None)
+        self._username = smtp.username or (self._credential if smtp.is_postmark else None)
         self._client = aiosmtplib.SMTP(
             hostname=smtp.host,
             local_hostname=sender.split("@")[1],
             timeout=COMMAND_SECONDS,
             use_tls=smtp.tls == "implicit",
             start_tls=smtp.tls == "starttls",  # Its default would go on in clear if STARTTLS is not offered.
-            tls_context=_tls_context(),
+            tls_context=tls,
         )
 
     async def open(self) -> None:
@@ -56,20 +77,21 @@ class Connection:
             self._client.close()
             raise
 
-    async def send(self, delivery: Delivery, message: bytes) -> tuple[Outcome, Reason | None]:
+    async def send(self, delivery: Delivery, message: bytes) -> DeliveryReport:
         """With the token in the envelope sender, a bounce names its delivery even if it quotes nothing.
 
         A server that lets this login send only as the plain address gets that from then on.
         """
-        sender = addressing.with_token(self._sender, delivery)
-        if self._takes_tokens and sender.index("@") <= MAX_LOCAL_PART:
-            try:
-                return await self._send(sender, delivery.to, message)
-            except Stop as stop:
-                if stop.reason is None or stop.reason.code != "send.sender":
-                    raise
-                self._takes_tokens = False
-        return await self._send(self._sender, delivery.to, message)
+        tagged = addressing.with_token(self._sender, delivery)
+        is_tagged = self._takes_tokens and tagged.index("@") <= MAX_LOCAL_PART
+        try:
+            outcome, why = await self._send(tagged if is_tagged else self._sender, delivery.to, message)
+        except Stop as stop:
+            outcome, why = "unsent", stop.reason
+        if is_tagged and why and why.code == "send.sender":
+            self._takes_tokens = False
+            return await self.send(delivery, message)
+        return DeliveryReport(delivery=delivery.delivery, outcome=outcome, reason=why)
 
     async def _send(self, sender: str, to: str, message: bytes) -> tuple[Outcome, Reason | None]:
         """`message` must have CRLF line ends, the last line included.
@@ -93,7 +115,6 @@ class Connection:
         return "unknown", reason("send.no_reply")
 
     async def try_sender(self) -> None:
-        await self.open()
         try:
             await self._client.mail(self._sender)
         except SMTPResponseException as error:
@@ -139,10 +160,7 @@ class Connection:
             await self._client.rset()
         except (SMTPException, OSError):
             self._client.close()
-        refusal = refusals.judge(step, error.code, error.message)
-        if refusal.stop:
-            raise refusal.stop
-        return refusal.outcome, refusal.reason
+        return refusals.judge(step, error.code, error.message)
 
     async def _connect(self) -> None:
         try:
@@ -171,8 +189,3 @@ class Connection:
             raise failure("send.no_answer") from None
         except SMTPException:
             raise failure("send.no_password_login") from None
-
-
-@functools.cache
-def _tls_context() -> ssl.SSLContext:
-    return ssl.create_default_context()

@@ -73,6 +73,7 @@ _environment = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
     auto_reload=False,
+    optimized=False,  # It makes compiling a sixth slower, and finds next to nothing in these.
 )
 _environment.filters.update(
     clock=_clock,

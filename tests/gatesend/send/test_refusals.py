@@ -40,6 +40,9 @@ from handoff.errors import Later, Misconfigured
     ],
 )
 def test_only_a_missing_address_is_held_against_the_reader(step, reply, verdict):
-    refusal = refusals.judge(step, int(reply[:3]), reply[4:])
-    assert (type(refusal.stop) if refusal.stop else refusal.outcome) == verdict
-    assert reply[:3] in str(refusal.reason) and "example.org" not in str(refusal.reason)
+    try:
+        outcome, reason = refusals.judge(step, int(reply[:3]), reply[4:])
+    except (Later, Misconfigured) as stop:
+        outcome, reason = type(stop), stop.reason
+    assert outcome == verdict
+    assert reply[:3] in str(reason) and "example.org" not in str(reason)
