@@ -1,4 +1,4 @@
-"""The gates on an answer. They distrust the composer, and trust the room."""
+"""The gates on an answer. They distrust the composer, and trust the room and the owner."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from gatesend.gates import checks, quotes
 from gatesend.gates.answer_body import DISCLOSURE, AnswerDraft
 from gatesend.gates.checks import Fault, Faults, Gates
 from handoff.authority import place
-from handoff.records.answers import MARK, AnswerSubmission, Judged
+from handoff.records.answers import MARK, AnswerSubmission, Judged, OwnWords
 from reading_room.search.reader import RoomReader
 from redact import letters
 from text import sentences, visible
@@ -28,30 +28,34 @@ ENCODED = re.compile(rf"[A-Za-z0-9+=%]{{{MAX_WORD + 1},}}")
 
 
 def shape(draft: AnswerDraft) -> Faults:
-    answer = draft.submission.answer
-    if not answer.is_reply:
-        yield Fault(
-            "nothing was asked" if answer.kind == "nothing_asked" else "the message is a suspected injection"
-        )
+    answer = draft.answer
+    if answer.kind == "nothing_asked":
+        yield Fault("nothing was asked")
+    elif not answer.is_reply:
+        yield Fault("the message is a suspected injection")
     if answer.kind != "answer" and answer.points:
         yield Fault("only an answer has paragraphs")
-    if any(not (paragraph.text or paragraph.point.quote.strip()) for paragraph in draft.paragraphs):
+    if any(not (paragraph.text or paragraph.quote) for paragraph in draft.paragraphs):
         yield Fault("a paragraph is empty")
     if visible.INVISIBLE.search(draft.body):
         yield Fault("it has a control or invisible character")
-    if any(run not in _cited(draft) for run in ENCODED.findall(_own_words(draft))):
+    if any(run not in draft.cited_text for run in ENCODED.findall(draft.own_words)):
         yield Fault("it has encoded text")
 
 
 def length(draft: AnswerDraft) -> Faults:
-    if len(_own_words(draft)) > MAX_OWN_CHARACTERS:
+    if len(draft.own_words) > MAX_OWN_CHARACTERS:
         yield Fault(f"the writer's own words are over {MAX_OWN_CHARACTERS:,} characters")
-    if len(draft.body) > MAX_BODY_CHARACTERS:
+    yield from body_length(draft.body)
+
+
+def body_length(body: str) -> Faults:
+    if len(body) > MAX_BODY_CHARACTERS:
         yield Fault(f"the body is over {MAX_BODY_CHARACTERS:,} characters")
 
 
 def citations(draft: AnswerDraft) -> Faults:
-    if draft.submission.answer.kind == "answer" and not draft.passages:
+    if draft.answer.kind == "answer" and not draft.passages:
         yield Fault("it cites nothing that is published")
     for number, paragraph in enumerate(draft.paragraphs, 1):
         if MARK.search(paragraph.text):
@@ -64,15 +68,15 @@ def citations(draft: AnswerDraft) -> Faults:
 
 def allowed_links(draft: AnswerDraft) -> Faults:
     # `citations` reports those that lead into the archive or a repository.
-    if not all(map(draft.is_invented, draft.allowlist.refused(clickable(draft.body)))):
+    if not all(link in draft.allowlist or draft.is_invented(link) for link in clickable(draft.body)):
         yield Fault("a link, domain or address is not on the allowlist")
 
 
 def verbatim(draft: AnswerDraft) -> Faults:
-    cited = _letters(_cited(draft))
+    cited = _letters(draft.cited_text)
     for number, paragraph in enumerate(draft.paragraphs, 1):
         quotations = [paragraph.text[start:end] for start, end in quotes.in_marks(paragraph.text)]
-        if paragraph.point.quote.strip() and paragraph.is_resolved and not paragraph.span:
+        if paragraph.quote and paragraph.is_resolved and not paragraph.span:
             yield Fault(f"the quote of paragraph {number} is not in the passage that it cites")
         if letters.fold(paragraph.text).startswith(">"):
             yield Fault(f"paragraph {number} passes the writer's words off as a quote")
@@ -82,9 +86,8 @@ def verbatim(draft: AnswerDraft) -> Faults:
 
 def echo(draft: AnswerDraft) -> Faults:
     """Otherwise anyone could have words of their choice mailed under the owner's name."""
-    question = draft.submission.question
-    sent = _letters(" ".join([question.text, *(turn.question for turn in question.earlier)]))
-    own, cited = _letters(_own_words(draft)), _letters(_cited(draft))
+    sent = _letters(" ".join([draft.question.text, *(turn.question for turn in draft.question.earlier)]))
+    own, cited = _letters(draft.own_words), _letters(draft.cited_text)
     shared = set(_runs(own)).intersection(_runs(sent)).difference(_runs(cited))
     echoed = {start + at for start, run in enumerate(_runs(own)) if run in shared for at in range(ECHO_RUN)}
     if len(echoed) > MAX_ECHO:
@@ -121,14 +124,9 @@ def judge(submission: AnswerSubmission) -> Judged:
 
 
 def verdict(draft: AnswerDraft) -> Judged:
-    findings = tuple(objection.finding for objection in checks.objections(draft, GATES))
-    if findings:
-        return Judged(findings=findings)
-    said = (
-        sentence
-        for paragraph in draft.paragraphs
-        for sentence in (*sentences.split(paragraph.text), paragraph.point.quote.strip())
-    )
+    if objections := checks.objections(draft, GATES):
+        return Judged(findings=tuple(each.finding for each in objections))
+    said = (sentence for each in draft.paragraphs for sentence in (*sentences.split(each.text), each.quote))
     return Judged(
         body=draft.body,
         sources=tuple(draft.sources),
@@ -137,12 +135,13 @@ def verdict(draft: AnswerDraft) -> Judged:
     )
 
 
-def _own_words(draft: AnswerDraft) -> str:
-    return "\n".join(paragraph.text for paragraph in draft.paragraphs)
-
-
-def _cited(draft: AnswerDraft) -> str:
-    return "\n".join(passage.text for passage in draft.passages)
+def judge_own_words(given: OwnWords) -> Judged:
+    """An answer that the owner wrote needs no source, and may link anywhere."""
+    owner = "the publisher" if given.owner == "Owner" else given.owner  # The default is no name.
+    label = f"These are {owner}'s own words. No bot wrote or changed them."
+    body = f"{visible.cleaned(given.text).strip()}\n\n{label}\n"
+    objections = checks.objections(body, {"length": [body_length], "redaction": [checks.private_text]})
+    return Judged(findings=tuple(each.finding for each in objections)) if objections else Judged(body=body)
 
 
 def _runs(text: str) -> Iterator[str]:

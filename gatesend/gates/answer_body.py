@@ -1,9 +1,8 @@
 """Turns an answer into the text to be mailed. Every link and every quoted byte comes from the room."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import PurePosixPath
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from gatesend.gates import links
@@ -37,47 +36,45 @@ RECEIPTS = {
 BARE_NAME = re.compile(r"[\w-]+(\.[\w-]+)+")
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(NamedTuple):
     """A point, with what the room has for it."""
 
     text: str
+    quote: str
     passages: list[Passage]
+    is_resolved: bool
+    """Whether the room has every passage that it cites."""
     span: tuple[int, int] | None
     """Where its quote is in the first passage."""
-    point: Point
-
-    @property
-    def is_resolved(self) -> bool:
-        return len(self.passages) == len(self.point.passages)
+    sources: list[AnswerSource]
 
 
 class AnswerDraft:
     """Built leniently, so that the gates can name every fault. What the room lacks is left out."""
 
     def __init__(self, submission: AnswerSubmission, room: RoomReader) -> None:
-        self.submission = submission
-        self._room = room
-        self.paragraphs = [self._resolve(point) for point in submission.answer.points]
+        self.question, self.answer, self._room = submission.question, submission.answer, room
+        self._publication = submission.publication
+        self.paragraphs = [self._resolve(point) for point in self.answer.points]
         self.passages = [passage for paragraph in self.paragraphs for passage in paragraph.passages]
-        self.sources = list(dict.fromkeys(s for part in self.paragraphs for s in self._sources_of(part)))
-        self._fronts = [submission.publication.url, *map(forge.web_address, submission.repositories)]
-        made = frozenset([*self._fronts, *(source.url for source in self.sources)])
-        self.allowlist = links.Allowlist(submission.publication.url, submission.allow, exact=made)
+        self.sources = list(dict.fromkeys(source for each in self.paragraphs for source in each.sources))
+        self.own_words = "\n".join(paragraph.text for paragraph in self.paragraphs)
+        self.cited_text = "\n".join(passage.text for passage in self.passages)
+        self._fronts = [self._publication.url, *map(forge.web_address, submission.repositories)]
+        made = [*self._fronts, *(source.url for source in self.sources)]
+        self.allowlist = links.Allowlist(self._publication.url, submission.allow, exact=made)
 
-    @cached_property
-    def body(self) -> str:
-        blocks = [NOT_IN_RECORD] if self.submission.answer.kind == "not_in_record" else []
+        blocks = [NOT_IN_RECORD] if self.answer.kind == "not_in_record" else []
         blocks += [block for paragraph in self.paragraphs for block in self._blocks(paragraph)]
         if self.sources:
             listed = (f"[{n}] {source.label}\n    {source.url}" for n, source in enumerate(self.sources, 1))
             blocks.append("\n".join(["Sources", *listed]))
         notes = [DISCLOSURE, BRACKETS_NOTE] if any("[.]" in block for block in blocks) else [DISCLOSURE]
-        return "\n\n".join([*blocks, "\n".join(notes)]) + "\n"
+        self.body = "\n\n".join([*blocks, "\n".join(notes)]) + "\n"
 
     def is_invented(self, link: str) -> bool:
         """Whether it leads into the archive or a repository, and was not made here from a passage."""
-        if links.is_under(self.submission.publication.url, link) and link not in self.allowlist:
+        if links.is_under(self._publication.url, link) and link not in self.allowlist:
             return True
         made = {_comparable(known) for known in self.allowlist.exact}
         return any(links.is_under(front, link) for front in self._fronts) and _comparable(link) not in made
@@ -85,35 +82,32 @@ class AnswerDraft:
     def _resolve(self, point: Point) -> Paragraph:
         passages = [passage for passage in map(self._room.passage, point.passages) if passage]
         span = passages[0].find(point.quote) if passages else None
-        return Paragraph(" ".join(point.text.split()), passages, span, point)
-
-    def _sources_of(self, paragraph: Paragraph) -> list[AnswerSource]:
-        spans = [paragraph.span, *[None] * len(paragraph.passages)]
-        return [self._source(*cited) for cited in zip(paragraph.passages, spans, strict=False)]
+        sources = [self._source(passage, None if at else span) for at, passage in enumerate(passages)]
+        text, is_resolved = " ".join(point.text.split()), len(passages) == len(point.passages)
+        return Paragraph(text, point.quote.strip(), passages, is_resolved, span, sources)
 
     def _source(self, passage: Passage, span: tuple[int, int] | None) -> AnswerSource:
         if passage.slug:
-            page = self.submission.publication.link(passage.slug)
+            page = self._publication.link(passage.slug)
             if passage.anchor:
                 label = f"The issue of {passage.slug}: {RECEIPTS[passage.kind].lower()}"
                 return AnswerSource(label=label, url=f"{page}#{passage.anchor}")
             return AnswerSource(label=f"The issue of {passage.slug}", url=page)
-        first, last = (
-            passage.first + passage.text.count("\n", 0, at) for at in span or (0, len(passage.text))
-        )
+        start, end = span or (0, len(passage.text))
+        first, last = (passage.first + passage.text.count("\n", 0, at) for at in (start, end))
         url = forge.file_url(passage.repository, passage.commit, passage.path, (first, last))
         assert url is not None  # Only what is fetched over HTTP(S) is in the room.
         lines = f"line {first}" if first == last else f"lines {first}-{last}"
         return AnswerSource(label=f"{_file_name(passage)}, {lines}", url=url)
 
     def _blocks(self, paragraph: Paragraph) -> list[str]:
-        numbers = dict.fromkeys(self.sources.index(source) + 1 for source in self._sources_of(paragraph))
+        numbers = dict.fromkeys(self.sources.index(source) + 1 for source in paragraph.sources)
         marks = [f"[{number}]" for number in numbers]
-        text = re.sub(r"\S+", lambda word: self._own_word(word[0]), paragraph.text)
+        text = " ".join(map(self._own_word, paragraph.text.split()))
         if not paragraph.span:
             return [f"{text} {''.join(marks)}".strip()]
         passage = paragraph.passages[0]
-        quote = self._harmless(as_quoted(passage, *paragraph.span, self.submission.publication))
+        quote = self._harmless(as_quoted(passage, *paragraph.span, self._publication))
         block = "\n".join(f"> {line}".rstrip() for line in quote.split("\n"))
         own = f"{text} {''.join(marks[1:])}".strip()
         return [*filter(None, [own]), f"{self._introduction(passage)} {marks[0]}:\n{block}"]
@@ -126,9 +120,8 @@ class AnswerDraft:
         return f"From {_file_name(passage)}" + (f", under “{section}”" if section else "")
 
     def _harmless(self, quoted: str) -> str:
-        return re.sub(
-            r"\S+", lambda word: self._quoted_word(word[0]), visible.bare(quoted).replace("\t", " ")
-        )
+        shown = visible.bare(quoted).replace("\t", " ")
+        return re.sub(r"\S+", lambda word: self._quoted_word(word[0]), shown)
 
     def _own_word(self, word: str) -> str:
         """A writer may name a file, or something in a passage that it cites. Other links are for the gate."""

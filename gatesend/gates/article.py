@@ -3,63 +3,43 @@
 import json
 import re
 import string
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Mapping
 
 from gatesend.gates import blocks, checks, links
 from gatesend.gates.blocks import Block
-from gatesend.gates.checks import CitedBlock, Fault, Faults, Gates, MarkdownDraft
+from gatesend.gates.checks import CitedBlock, Fault, Faults, Gates
 from handoff.records.entry import Entry
-from handoff.records.wire import ArticleFile, Dossier, FeedReport, Verified, can_stand
+from handoff.records.wire import ArticleFile, Dossier, SourceText, Verified, can_stand
 from text import markdown as dialect
 from text.linking import clickable
 
+MAX_CHARACTERS = 12_000
 LONGEST_COPY = 50
 """Words in a row from a source's page."""
 MARKDOWN_MARK = re.compile(f"[{re.escape(string.punctuation)}]")
 
 
-class ArticleDraft(MarkdownDraft):
+class ArticleDraft:
     cites = "source"
-    max_characters = 12_000
     max_words = 500
 
     def __init__(self, dossier: Dossier) -> None:
-        super().__init__(dossier.draft)
-        self.dossier = dossier
-        self.ids = self._sources = {source.report.id: source for source in dossier.sources}
-
-    @cached_property
-    def reports(self) -> tuple[FeedReport, ...]:
-        return tuple(self._sources[name].report for name in self.cited)
-
-    @property
-    def printed(self) -> str:
+        self.dossier, self.markdown = dossier, dossier.draft.markdown
+        self.known: Mapping[str, SourceText] = {source.report.id: source for source in dossier.sources}
+        parsed = blocks.parse(self.markdown)
+        cited = dict.fromkeys(name for block in parsed for name in block.cited if name in self.known)
+        self.reports = tuple(self.known[name].report for name in cited)
+        self.blocks = [self._with_sources(block) for block in parsed]
         listed = (f"{report.publisher}\n{report.headline}\n{report.url}" for report in self.reports)
-        return "\n\n".join([self.markdown, *listed])
+        self.printed = "\n\n".join([self.markdown, *listed])
 
-    @cached_property
-    def passages(self) -> list[CitedBlock]:
-        return [self._passage(block) for block in self.blocks]
-
-    def refused_links(self) -> Iterator[tuple[Block, str]]:
-        urls = {
-            form for each in self.reports for form in (each.url, dialect.parser().normalizeLink(each.url))
-        }
-        # A publisher, or a product on the owner's allowlist, may have a name that looks like a domain.
-        names = [*self.dossier.hosts, *(f"{report.publisher} {report.host}" for report in self.reports)]
-        allowed = set(clickable(" ".join(names).lower()))
-        for block in self.blocks:
-            typed = [link for link in clickable(block.text) if "/" in link or link.lower() not in allowed]
-            yield from ((block, link) for link in [*block.links, *typed] if link not in urls)
-
-    def _passage(self, block: Block) -> CitedBlock:
+    def _with_sources(self, block: Block) -> CitedBlock:
         """A heading rests on all that the article cites."""
         reports = [report for report in self.reports if block.is_heading or report.id in block.cited]
         parts = []
         for report in reports:
             parts += [report.publisher, report.headline, report.excerpt, f"{report.at:%A, %F}"]
-            parts.append(self._sources[report.id].text)
+            parts.append(self.known[report.id].text)
         # The bars keep a number at the end of one part from taking a unit from the next.
         return CitedBlock(block, "\n|\n".join(parts), [report.url for report in reports])
 
@@ -77,9 +57,19 @@ def no_block_quotes(draft: ArticleDraft) -> Faults:
             yield Fault("a block quote", "Quote within a sentence, and say who said it.", block)
 
 
+def link_targets(draft: ArticleDraft) -> Faults:
+    urls = {form for each in draft.reports for form in (each.url, dialect.parser().normalizeLink(each.url))}
+    # A publisher, or a product on the owner's allowlist, may have a name that looks like a domain.
+    names = [*draft.dossier.hosts, *(f"{report.publisher} {report.host}" for report in draft.reports)]
+    allowed = set(clickable(" ".join(names).lower()))
+    for block in draft.blocks:
+        typed = [link for link in clickable(block.text) if "/" in link or link.lower() not in allowed]
+        yield from (checks.forbidden_link(link, block) for link in [*block.links, *typed] if link not in urls)
+
+
 def archive_sources(draft: ArticleDraft) -> Faults:
     """A feed may name any address, and each cited source is linked under the article."""
-    archive = links.Allowlist(draft.dossier.archive, pages=frozenset(draft.dossier.pages))
+    archive = links.Allowlist(draft.dossier.archive, pages=draft.dossier.pages)
     for report in draft.reports:
         if archive.archive and links.is_under(archive.archive, report.url) and report.url not in archive:
             yield Fault("a source is a page that the archive does not have", f"Drop [^{report.id}].")
@@ -106,7 +96,7 @@ GATES: Gates[ArticleDraft] = {
     "shape": [checks.shape, no_block_quotes],
     "citations": [checks.citations],
     "sourcing": [sourcing],
-    "links": [checks.link_targets, archive_sources],
+    "links": [link_targets, archive_sources],
     "figures": [checks.numbers],
     "quotes": [checks.inline_quotes],
     "copying": [copying],
@@ -114,10 +104,11 @@ GATES: Gates[ArticleDraft] = {
 
 
 def check(dossier: Dossier) -> Verified:
-    draft = ArticleDraft(dossier)
-    if objections := checks.unreadable(draft):
+    if objections := checks.too_long(dossier.draft, MAX_CHARACTERS):
         return Verified(objections=objections)
-    return Verified(objections=checks.objections(draft, GATES), cited=tuple(draft.cited))
+    draft = ArticleDraft(dossier)
+    cited = tuple(report.id for report in draft.reports)
+    return Verified(objections=checks.objections(draft, GATES), cited=cited)
 
 
 def as_document(entry: Entry) -> ArticleFile:

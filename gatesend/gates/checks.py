@@ -2,10 +2,8 @@
 
 import itertools
 import textwrap
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import redact
 from gatesend.gates import blocks, figures, quotes
@@ -15,6 +13,7 @@ from handoff.records.gate import Finding
 from handoff.records.writing import Draft, Objection
 
 LONGEST_HEADING = 200
+CUT_OFF = "the reply was cut off at writer.max_tokens"
 
 
 class Fault(NamedTuple):
@@ -24,6 +23,14 @@ class Fault(NamedTuple):
     """For the writer. It may repeat the draft."""
     block: Block | None = None
 
+    def objection(self, gate: str) -> Objection:
+        where, place = "The draft", ""
+        if block := self.block:
+            where = f'The {block.kind} "{textwrap.shorten(block.text, 70, placeholder="…")}"'
+            place = f"paragraph {block.number}"
+        advice = f"{where}: {self.rule}. {self.cure}"[:1000]
+        return Objection(finding=Finding(gate=gate, rule=self.rule, place=place), advice=advice)
+
 
 Faults = Iterator[Fault]
 AnyDraft = TypeVar("AnyDraft")
@@ -31,60 +38,40 @@ Gates = Mapping[str, Sequence[Callable[[AnyDraft], Faults]]]
 """Each gate's name, and the checks that make it up."""
 
 
-class CitedBlock:
-    """A block of a draft, beside what it cites."""
+class CitedBlock(Block):
+    """A block of a draft, beside the `source` text that it cites."""
 
     needs_citation = True
     said: Sequence[str] = ()
     """The cited speech, which the writer may have translated."""
 
-    def __init__(self, block: Block, source: str, names: Sequence[str]) -> None:
-        self.block, self.source = block, source
-        self.unnamed = blocks.without(block.text, names)
+    def __init__(self, block: Block, source: str, names: list[str], skipped: Iterable[tuple[int, int]] = ()):
+        super().__init__(**vars(block))
+        self.source = source
+        self.unnamed = blocks.without(self.text, names)
         """Its text with `names` blanked out, since a cited title or address is no claim of the writer's."""
-        self.prose = self.unnamed
+        self.prose = blocks.blanked(self.unnamed, skipped)
         """The part of its text in which quotation marks mark a quote."""
-
-    @cached_property
-    def inline_quotes(self) -> list[tuple[int, int]]:
-        return quotes.in_marks(self.prose)
+        self.inline_quotes = [] if self.kind == "quote" else quotes.in_marks(self.prose)
 
     def is_verbatim(self, words: str) -> bool:
         return quotes.is_excerpt(words, self.source)
 
 
-class MarkdownDraft(ABC):
+class MarkdownDraft(Protocol):
     """What the shared checks need to know of an issue or an article."""
 
     cites: str
     """What it cites, as a fault calls it: "fact" or "source"."""
-    max_characters: int
     max_words: int
-    ids: Collection[str]
-    """Those that it may cite."""
-
-    def __init__(self, draft: Draft) -> None:
-        self.markdown, self.cut_off = draft.markdown, draft.cut_off
-
-    @cached_property
-    def blocks(self) -> list[Block]:
-        return blocks.parse(self.markdown)
-
-    @cached_property
-    def cited(self) -> list[str]:
-        return list(dict.fromkeys(name for block in self.blocks for name in block.cited if name in self.ids))
+    known: Mapping[str, Any]
+    """What it may cite, by id."""
+    markdown: str
+    printed: str
+    """All that would be published because of this draft."""
 
     @property
-    def printed(self) -> str:
-        """All that would be published because of this draft."""
-        return self.markdown
-
-    @property
-    @abstractmethod
-    def passages(self) -> Sequence[CitedBlock]: ...
-
-    @abstractmethod
-    def refused_links(self) -> Iterator[tuple[Block, str]]: ...
+    def blocks(self) -> Sequence[CitedBlock]: ...
 
 
 def objections(draft: AnyDraft, gates: Gates[AnyDraft]) -> tuple[Objection, ...]:
@@ -92,20 +79,17 @@ def objections(draft: AnyDraft, gates: Gates[AnyDraft]) -> tuple[Objection, ...]
     by_gate = []
     for name, checks in gates.items():
         faults = (fault for check in checks for fault in check(draft))
-        by_gate.append([_objection(name, fault) for fault in itertools.islice(faults, MAX_OBJECTIONS)])
+        by_gate.append([fault.objection(name) for fault in itertools.islice(faults, MAX_OBJECTIONS)])
     in_turn = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_gate)))
     return tuple(dict.fromkeys(in_turn))[:MAX_OBJECTIONS]
 
 
-def unreadable(draft: MarkdownDraft) -> tuple[Objection, ...]:
+def too_long(draft: Draft, max_characters: int) -> tuple[Objection, ...]:
     """Ask this first, and do not parse a draft that fails it."""
-    if draft.cut_off:
-        rule = "the reply was cut off at writer.max_tokens"
-    elif len(draft.markdown) > draft.max_characters:
-        rule = f"over {draft.max_characters:,} characters"
-    else:
+    if not draft.cut_off and len(draft.markdown) <= max_characters:
         return ()
-    return (_objection("length", Fault(rule, "Write a much shorter one.")),)
+    rule = CUT_OFF if draft.cut_off else f"over {max_characters:,} characters"
+    return (Fault(rule, "Write a much shorter one.").objection("length"),)
 
 
 def private_text(text: str, parts: Sequence[Block] = ()) -> Faults:
@@ -126,7 +110,7 @@ def redaction(draft: MarkdownDraft) -> Faults:
 
 
 def markup(draft: MarkdownDraft) -> Faults:
-    for hazard in blocks.hazards(draft.markdown):
+    for hazard in dict.fromkeys(blocks.hazards(draft.markdown)):
         yield Fault(hazard, r"Use plain paragraphs with a blank line between them, and write < as \<.")
 
 
@@ -143,45 +127,29 @@ def shape(draft: MarkdownDraft) -> Faults:
 
 
 def citations(draft: MarkdownDraft) -> Faults:
-    for passage in draft.passages:
-        block, noun = passage.block, draft.cites
-        if unknown := [f"[^{name}]" for name in block.cited if name not in draft.ids]:
+    noun = draft.cites
+    for block in draft.blocks:
+        if unknown := [f"[^{name}]" for name in block.cited if name not in draft.known]:
             yield Fault(f"cites a {noun} that does not exist", f"There is no {' or '.join(unknown)}.", block)
-        elif not (block.is_heading or block.cited) and passage.needs_citation:
+        elif not (block.is_heading or block.cited) and block.needs_citation:
             yield Fault(f"cites no {noun}", f"End it with the [^id] of each {noun} that it rests on.", block)
 
 
 def inline_quotes(draft: MarkdownDraft) -> Faults:
-    for passage in _outside_quotes(draft):
-        for span in passage.inline_quotes:
-            if not passage.is_verbatim(words := quotes.words_at(passage.block.text, span)):
+    for block in draft.blocks:
+        for span in block.inline_quotes:
+            if not block.is_verbatim(words := quotes.words_at(block.text, span)):
                 cure = f'No cited {draft.cites} says "{words}". Copy the words exactly, or drop the marks.'
-                yield Fault("a quote is not verbatim", cure, passage.block)
+                yield Fault("a quote is not verbatim", cure, block)
 
 
 def numbers(draft: MarkdownDraft) -> Faults:
-    for passage in _outside_quotes(draft):
-        if missing := figures.unsupported(passage.unnamed, passage.source, passage.said):
+    """A quote block is left out: it is checked word for word in an issue, and refused in an article."""
+    for block in (block for block in draft.blocks if block.kind != "quote"):
+        if missing := figures.unsupported(block.unnamed, block.source, block.said):
             cure = f"Drop {', '.join(map(repr, missing))}, or cite the {draft.cites} that gives it."
-            yield Fault(f"a number or date that no cited {draft.cites} gives", cure, passage.block)
+            yield Fault(f"a number or date that no cited {draft.cites} gives", cure, block)
 
 
-def link_targets(draft: MarkdownDraft) -> Faults:
-    for block, link in draft.refused_links():
-        yield Fault("a link that is not allowed", f"Drop {link}.", block)
-
-
-def _outside_quotes(draft: MarkdownDraft) -> list[CitedBlock]:
-    """A quote block is checked word for word in an issue, and refused in an article."""
-    return [passage for passage in draft.passages if passage.block.kind != "quote"]
-
-
-def _objection(gate: str, fault: Fault) -> Objection:
-    block = fault.block
-    where = (
-        f'The {block.kind} "{textwrap.shorten(block.text, 70, placeholder="…")}"' if block else "The draft"
-    )
-    return Objection(
-        finding=Finding(gate=gate, rule=fault.rule, place=block.place if block else ""),
-        advice=f"{where}: {fault.rule}. {fault.cure}"[:1000],
-    )
+def forbidden_link(link: str, block: Block) -> Fault:
+    return Fault("a link that is not allowed", f"Drop {link}.", block)

@@ -138,9 +138,8 @@ def _is_ambiguous(figure: re.Match[str]) -> bool:
 
 def _folded(text: str) -> str:
     # A case-blind pattern takes the Turkish letters for "i", and `lower` does not.
-    folded = " ".join(
-        visible.bare(unicodedata.normalize("NFKC", text)).replace("ı", "i").replace("İ", "I").split()
-    )
+    shown = visible.bare(unicodedata.normalize("NFKC", text))
+    folded = " ".join(shown.replace("ı", "i").replace("İ", "I").split())
     # Scripts without spaces put a figure right against a letter.
     return re.sub(r"(?<=[^\W\d\x00-\u024f])(?=\d)", " ", folded)
 
@@ -155,10 +154,9 @@ def _is_foreign(text: str) -> bool:
     words = re.findall(r"[^\W\d_]+", re.sub(r"\w+(?:[./_-]\w+)+|\w*[a-z][A-Z]\w*", " ", text, flags=re.ASCII))
     spoken = english.in_speech(words)
     # UTF-8 bytes, so that a Chinese character weighs about as much as a short word.
-    unknown, known = (
-        sum(len(w.encode()) for w in words if bool(spoken[w.lower()]) == side) for side in (0, 1)
-    )
-    return unknown > known and unknown + known >= SHORTEST_PROSE
+    total = len("".join(words).encode())
+    unknown = len("".join(word for word in words if not spoken[word.lower()]).encode())
+    return unknown > total / 2 and total >= SHORTEST_PROSE
 
 
 def _figure(match: re.Match[str]) -> Figure:
@@ -175,21 +173,16 @@ def _figure(match: re.Match[str]) -> Figure:
         return Figure("1", match["one_of"].lower())
     if match["digits"] or match["spelled"]:
         spelling = match["unit"] or match["shared"] or ""
-        unit = next(
-            (unit for unit, words in UNITS.items() if re.fullmatch(words, spelling, re.IGNORECASE)), ""
-        )
-        return Figure(f"{_value(match).normalize():f}", match["currency"] or unit)
+        units = (unit for unit, words in UNITS.items() if re.fullmatch(words, spelling, re.IGNORECASE))
+        return Figure(f"{_value(match).normalize():f}", match["currency"] or next(units, ""))
     return Figure((match["weekday"] or match["dotted"] or text).lower())
 
 
 def _value(match: re.Match[str]) -> Decimal:
     if match["digits"]:
         scale = SCALES.get((match["scale"] or "")[1:].casefold(), 1)
-        return (
-            Decimal(match["digits"].replace(",", ""))
-            * SUFFIXES.get((match["suffix"] or "").lower(), 1)
-            * scale
-        )
+        suffix = SUFFIXES.get((match["suffix"] or "").lower(), 1)
+        return Decimal(match["digits"].replace(",", "")) * suffix * scale
     total = group = 0
     for word in re.split(r"[-\s]", match["spelled"].casefold()):
         if word not in SCALES:

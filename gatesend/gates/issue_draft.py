@@ -1,20 +1,17 @@
 """Sets each block of an issue's draft beside the facts that it rests on."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 
-from gatesend.gates import links, quotes
-from gatesend.gates.blocks import Block, blanked
-from gatesend.gates.checks import CitedBlock, MarkdownDraft
+from gatesend.gates import blocks, quotes
+from gatesend.gates.checks import CitedBlock
 from handoff.records.facts import Fact, Speaker, Thread
 from handoff.records.writing import MAX_WORDS, Draft, Material
 from text import labels, quoting
-from text.linking import clickable
 from text.markup import SHORT_HASH
 
 
 class IssueBlock(CitedBlock):
-    def __init__(self, block: Block, facts: Sequence[Fact], material: Material) -> None:
+    def __init__(self, block: blocks.Block, facts: Sequence[Fact], material: Material) -> None:
         self.facts = facts
         self.threads = [each for each in material.facts.threads if any(f.thread == each.id for f in facts)]
         self.names = _names(facts, self.threads, material)
@@ -24,19 +21,16 @@ class IssueBlock(CitedBlock):
         byline = f"by {material.publication.owner}"
         days = [material.facts.day, *(day for thread in self.threads for day in thread.days)]
         dates = [f"{day:%A} {day}" for day in days]
-        super().__init__(block, " ¶ ".join([*dates, byline, *self.names, *self.said, *refs]), self.names)
-        self.prose = blanked(self.unnamed, block.code)
+        source = " ¶ ".join([*dates, byline, *self.names, *self.said, *refs])
+        super().__init__(block, source, self.names, skipped=block.code)
+        self.own_words = "" if block.kind == "quote" else blocks.blanked(self.prose, self.inline_quotes)
+        """What the writer itself asserts."""
 
         is_paragraph = block.kind == "paragraph"
         self.is_outcome = is_paragraph and block.text.lower().startswith("outcome:")
         self.is_verdict = is_paragraph and block.text.lower().startswith("verdict:")
         invites = block.text == labels.INVITATION and bool(material.publication.address)
         self.needs_citation = not (is_paragraph and (invites or block.text in labels.LEAD_INS))
-
-    @cached_property
-    def own_words(self) -> str:
-        """What the writer itself asserts."""
-        return "" if self.block.kind == "quote" else blanked(self.prose, self.inline_quotes)
 
     def is_verbatim(self, words: str) -> bool:
         return self.is_name(words) or bool(self.speakers(words))
@@ -54,54 +48,28 @@ class IssueBlock(CitedBlock):
         ]
 
 
-class IssueDraft(MarkdownDraft):
+class IssueDraft:
     cites = "fact"
-    max_characters = 30_000
     max_words = MAX_WORDS
 
     def __init__(self, draft: Draft, material: Material) -> None:
-        super().__init__(draft)
         self.material = material
-        self.ids = self._facts = {fact.id: fact for fact in material.facts.facts}
-
-    @cached_property
-    def passages(self) -> list[IssueBlock]:
-        """A heading rests on the facts of its section, and the headline on all. Wrong turns do not count."""
-        passages = []
+        self.markdown = self.printed = draft.markdown
+        self.known: Mapping[str, Fact] = {fact.id: fact for fact in material.facts.facts}
+        self.blocks: list[IssueBlock] = []
+        # A heading rests on the facts of its section, and the headline on all. Wrong turns do not count.
         section: list[Fact] = []
         everything: list[Fact] = []
-        for block in reversed(self.blocks):
-            cited = [self._facts[name] for name in block.cited if name in self._facts]
+        for block in reversed(blocks.parse(draft.markdown)):
+            cited = [self.known[name] for name in block.cited if name in self.known]
             current = [fact for fact in cited if not fact.superseded]
             section, everything = current + section, current + everything
             if block.is_heading:
                 cited, section = everything if block.kind == "headline" else section, []
-            passages.append(IssueBlock(block, list(dict.fromkeys(cited)), self.material))
-        return passages[::-1]
-
-    @cached_property
-    def told(self) -> list[str]:
+            self.blocks.insert(0, IssueBlock(block, list(dict.fromkeys(cited)), material))
+        told = (t.id for block in self.blocks for t in block.threads if block.is_outcome or not t.state)
+        self.told = tuple(dict.fromkeys(told))
         """The threads that have an outcome line, or are cited and have no end state to give."""
-        told = (
-            each
-            for passage in self.passages
-            for each in passage.threads
-            if passage.is_outcome or not each.state
-        )
-        return list(dict.fromkeys(thread.id for thread in told))
-
-    def refused_links(self) -> Iterator[tuple[Block, str]]:
-        material = self.material
-        allowlist = links.Allowlist(
-            material.publication.url, material.hosts, material.repositories, pages=frozenset(material.pages)
-        )
-        for passage in self.passages:
-            found = list(passage.block.links)
-            if passage.block.kind != "quote":
-                # A name from the facts, such as main.py, may look like a domain.
-                typed = clickable(blanked(passage.unnamed, passage.inline_quotes))
-                found += [link for link in typed if "://" in link or link not in passage.source]
-            yield from ((passage.block, link) for link in allowlist.refused(found))
 
 
 def _names(facts: Sequence[Fact], threads: Sequence[Thread], material: Material) -> list[str]:

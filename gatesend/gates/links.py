@@ -1,7 +1,7 @@
 """Where a link may lead."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
@@ -21,8 +21,8 @@ class Allowlist:
     """Each with its subdomains."""
     repositories: tuple[Repository, ...] = ()
     """Their front pages, and their public files, commits and pull requests."""
-    exact: frozenset[str] = frozenset()
-    pages: frozenset[str] = frozenset()
+    exact: Collection[str] = ()
+    pages: Collection[str] = ()
     """What the archive has besides its front page: each path, and each path#anchor."""
 
     def __contains__(self, link: str) -> bool:
@@ -38,10 +38,8 @@ class Allowlist:
         if "@" in parts.netloc or re.search(r"[\\\x00-\x1f]|/\.\.?(?:[/?#]|$)", plain):
             return False
         if is_under(self.archive, link):
-            is_front = self.archive in (address, f"{address}/")
-            return is_front or (
-                address.startswith(self.archive) and address[len(self.archive) :] in self.pages
-            )
+            is_page = address.startswith(self.archive) and address[len(self.archive) :] in self.pages
+            return is_page or self.archive in (address, f"{address}/")
         if parts.scheme not in ("http", "https"):
             return False
         if any(f".{parts.hostname}".endswith(f".{_host(host)}") for host in self.hosts if _host(host)):
@@ -50,9 +48,6 @@ class Allowlist:
         if fragment and not LINES.fullmatch(fragment):
             return False
         return any(_is_page_of(repository, page) for repository in self.repositories)
-
-    def refused(self, links: Iterable[str]) -> list[str]:
-        return [link for link in links if link not in self]
 
 
 def is_under(folder: str, link: str) -> bool:
@@ -83,9 +78,8 @@ def _is_page_of(repository: Repository, page: str) -> bool:
         commits = (repository.head, *repository.commits)
         return len(last) >= SHORTEST_HASH and any(commit.startswith(last) for commit in commits)
     path = unquote(page.partition(f"/{repository.head}/")[2])
-    return path in repository.files and unquote(page) == unquote(
-        forge.file_url(url, repository.head, path) or ""
-    )
+    permalink = forge.file_url(url, repository.head, path) or ""
+    return path in repository.files and unquote(page) == unquote(permalink)
 
 
 def _host(setting: str) -> str:

@@ -6,15 +6,9 @@ from email.policy import SMTP
 from email.utils import formataddr
 
 from handoff.record import sha256
-from handoff.records.mail import Kind, Letter, Sealed, Sender
+from handoff.records.mail import Letter, Sealed, Sender
 
-# RFC 3834 §5
-AUTO_SUBMITTED: dict[Kind, str] = {
-    "issue": "auto-generated",
-    "notice": "auto-generated",
-    "answer": "auto-replied",
-    "confirmation": "auto-replied",
-}
+UNPROMPTED = ("issue", "notice")  # RFC 3834 §5
 FOLD = "\r\n "
 MAX_HTML_BYTES = 100_000
 """Gmail clips near 102 KB, which hides the footer and the way to unsubscribe."""
@@ -27,7 +21,9 @@ def build(letter: Letter, sender: Sender) -> Sealed:
     if letter.html is not None:
         body.add_alternative(letter.html, subtype="html", cte=_encoding(letter.html))
         body.set_boundary("=_" + sha256(letter.text + letter.html)[:32])  # Neither encoding can hold "=_".
-    message = _header(_fields(letter, sender)) + body.as_bytes()
+    # Written out here because Python's folding turns long ids and addresses into encoded words.
+    header = "".join(f"{name}: {value}\r\n" for name, value in _fields(letter, sender).items())
+    message = header.encode() + body.as_bytes()
     return Sealed(kind=letter.kind, message=message, sha256=sha256(message))
 
 
@@ -41,7 +37,7 @@ def _fields(letter: Letter, sender: Sender) -> dict[str, str]:
     fields = {
         "From": _named(sender.name, sender.address),
         "Subject": letter.subject if _is_plain(letter.subject) else _encoded_words(letter.subject),
-        "Auto-Submitted": AUTO_SUBMITTED[letter.kind],
+        "Auto-Submitted": "auto-generated" if letter.kind in UNPROMPTED else "auto-replied",
         "X-Auto-Response-Suppress": "All",
     }
     if letter.kind == "issue":
@@ -58,11 +54,6 @@ def _fields(letter: Letter, sender: Sender) -> dict[str, str]:
         if letter.kind == "issue":
             fields["X-PM-Message-Stream"] = "broadcast"
     return fields
-
-
-def _header(fields: dict[str, str]) -> bytes:
-    """Written out here because Python's folding turns long ids and addresses into encoded words."""
-    return "".join(f"{name}: {value}\r\n" for name, value in fields.items()).encode()
 
 
 def _named(name: str, target: str) -> str:

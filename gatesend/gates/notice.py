@@ -106,9 +106,8 @@ def as_html(notice: Notice) -> str | None:
     if not pages or len(pages) + len(rest.quoted) != len(notice.quoted):
         return None
     words = html.escape(show(rest) + _how_to_answer(notice.actions))
-    ours = (
-        f'<div class="page" style="{OUR_STYLE}">{words}\nLinks to an issue’s page work once it is live.</div>'
-    )
+    words += "\nLinks to an issue’s page work once it is live."
+    ours = f'<div class="page" style="{OUR_STYLE}">{words}</div>'
     whole = f"{pages[0]['head']}{ours}{''.join(page['body'] for page in pages)}</body></html>"
     return whole if mime.encoded_size(whole) <= mime.MAX_HTML_BYTES else None
 
@@ -143,9 +142,6 @@ def _quote(quoted: Quoted, width: int | None) -> str:
 
 
 def _how_to_answer(actions: tuple[Action, ...]) -> str:
-    if not actions:
-        return "\n"
     choices = "".join(f"  {HOW_TO_ANSWER[action]}\n" for action in actions)
-    return (
-        f"\n\nTo answer, reply with one of these as your first line:\n\n{choices}\nOnly one answer counts.\n"
-    )
+    how = f"\nTo answer, reply with one of these as your first line:\n\n{choices}\nOnly one answer counts.\n"
+    return "\n" + (how if actions else "")

@@ -23,9 +23,8 @@ GEOMETRY = re.compile(r"[MmLlHhVvCcSsQqTtAaZze\d\s.,+-]*[\d.][Zz\s]*")
 
 
 def judge(request: Texts) -> Findings:
-    return Findings(
-        findings=tuple(each for page in request.texts for each in findings(page.text, page.place))
-    )
+    found = (each for page in request.texts for each in findings(page.text, page.place))
+    return Findings(findings=tuple(found))
 
 
 def findings(page: str, place: str) -> list[Finding]:
@@ -88,7 +87,4 @@ class _Reader(HTMLParser):
     def handle_comment(self, data: str) -> None:
         self.others.append(data)
 
-    def handle_decl(self, decl: str) -> None:
-        self.others.append(decl)
-
-    handle_pi = unknown_decl = handle_comment
+    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]

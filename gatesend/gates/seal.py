@@ -2,41 +2,31 @@
 
 from gatesend.gates import mime, notice, pages
 from handoff.records.gate import Finding
-from handoff.records.mail import Letter, Sealing, Unsealed
+from handoff.records.mail import Sealing, Unsealed
 from handoff.records.notice import FormatResult, NoticeRequest
 
 
 def seal(request: Unsealed) -> Sealing:
-    letter = request.letter
-    findings = _too_long(letter) or _redact(
-        {"sender": request.sender.name, "subject": letter.subject, "text": letter.text, "HTML": letter.html}
-    )
-    return Sealing(findings=findings) if findings else Sealing(sealed=mime.build(letter, request.sender))
+    letter, name = request.letter, request.sender.name
+    if (size := mime.encoded_size(letter.html or "")) > mime.MAX_HTML_BYTES:
+        rule = f"{size:,} bytes is over {mime.MAX_HTML_BYTES:,}, where Gmail would clip it"
+        return Sealing(findings=(Finding(gate="size", rule=rule, place="HTML"),))
+    found = _redact({"sender": name, "subject": letter.subject, "text": letter.text, "HTML": letter.html})
+    return Sealing(findings=found) if found else Sealing(sealed=mime.build(letter, request.sender))
 
 
 def format_notice(request: NoticeRequest) -> FormatResult:
-    given = request.notice
-    # Defanging text can break a secret apart, so it is also judged as it came.
-    findings = _redact(
-        {
-            "sender": request.sender.name if request.sender else None,
-            "notice": "\n\n".join([given.title, given.body, *(quoted.text for quoted in given.quoted)]),
-            "notice as shown": notice.show(given),
-            "HTML": notice.as_html(given),
-        }
-    )
-    if findings:
-        return FormatResult(findings=findings)
-    return FormatResult(formatted=notice.formatted(given, request.sender))
+    given, sender = request.notice, request.sender
+    texts = {
+        "sender": sender.name if sender else None,
+        # Defanging text can break a secret apart, so it is also judged as it came.
+        "notice": "\n\n".join([given.title, given.body, *(quoted.text for quoted in given.quoted)]),
+        "notice as shown": notice.show(given),
+        "HTML": notice.as_html(given),
+    }
+    found = _redact(texts)
+    return FormatResult(findings=found) if found else FormatResult(formatted=notice.formatted(given, sender))
 
 
 def _redact(texts: dict[str, str | None]) -> tuple[Finding, ...]:
     return tuple(found for place, text in texts.items() if text for found in pages.findings(text, place))
-
-
-def _too_long(letter: Letter) -> tuple[Finding, ...]:
-    size = mime.encoded_size(letter.html or "")
-    if size <= mime.MAX_HTML_BYTES:
-        return ()
-    rule = f"{size:,} bytes is over {mime.MAX_HTML_BYTES:,}, where Gmail would clip it"
-    return (Finding(gate="size", rule=rule, place="HTML"),)

@@ -120,5 +120,5 @@ class AnswerCheck(Record):
 
 COMPOSE_ANSWER = Job(COMPOSE, "compose.answer.jobs:compose", AnswerAssignment, Answer, seconds=60)
 JUDGE_ANSWER = Job(GATE, "gatesend.gates.answer:judge", AnswerSubmission, Judged)
-JUDGE_OWN_WORDS = Job(GATE, "gatesend.gates.own_words:judge", OwnWords, Judged)
+JUDGE_OWN_WORDS = Job(GATE, "gatesend.gates.answer:judge_own_words", OwnWords, Judged)
 CHECK_ANSWER = Job(CHECK, "compose.check.jobs:check_answer", AnswerCheck, Doubts)

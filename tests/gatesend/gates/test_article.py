@@ -124,7 +124,7 @@ def test_a_headline_stays_text_in_the_round_up(headline):
     report = make_report(headline, headline[::-1])
     found = blocks.parse(rounded_up(report))
     assert [(block.links, block.cited) for block in found] == [((), ()), ((report.url,), (report.id,))]
-    assert not blocks.hazards(rounded_up(report))
+    assert not list(blocks.hazards(rounded_up(report)))
 
 
 def test_the_file_for_a_site_keeps_a_sources_title_inert():

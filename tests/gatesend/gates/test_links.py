@@ -92,4 +92,4 @@ def test_allowed(link):
     ],
 )
 def test_refused(link):
-    assert ALLOWLIST.refused([link]) == [link]
+    assert link not in ALLOWLIST
