@@ -77,7 +77,7 @@ class Driver:
             "repository": target.repository,
             "long_ago": format_datetime(ledger.now() - timedelta(days=400)),
             "neighbour_token": token_of(self.received[NEIGHBOUR][-1]),
-            "spent_token": token_of(self.notice_of(answers.of_reader(desk.ledger, NEIGHBOUR)[0])),
+            "spent_token": token_of(self.notice_of(answers.of_reader(desk.ledger, NEIGHBOUR)[0].id)),
         }
 
     @contextmanager

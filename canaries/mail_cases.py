@@ -142,7 +142,7 @@ def _note(outcome: Outcome, named: list[str], reason: str) -> None:
 
 
 def _rows(driver: Driver, outcome: Outcome) -> list[answers.AnswerRow]:
-    return answers.select(driver.desk.ledger, "reader = ? ORDER BY id", outcome.reader)
+    return answers.of_reader(driver.desk.ledger, outcome.reader)
 
 
 def _clear(driver: Driver) -> None:

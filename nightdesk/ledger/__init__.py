@@ -5,7 +5,7 @@ Format N is the scripts in `formats/1` to `formats/N`, run in order. Each table 
 
 import sqlite3
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -76,6 +76,15 @@ class Ledger(sqlite3.Connection):
     def has(self, rows: str, *values: object) -> bool:
         return bool(self.value(f"SELECT EXISTS (SELECT 1 FROM {rows})", *values))
 
+    def change(self, statement: str, *values: object) -> int:
+        """Returns how many rows it changed."""
+        return self.execute(statement, [*map(_stored, values)]).rowcount
+
+    def change_each(self, statement: str, rows: Iterable[Sequence[object]]) -> int:
+        """All or nothing."""
+        with self.transaction():
+            return self.executemany(statement, rows).rowcount
+
     def insert(self, table: str, **columns: object) -> int:
         """Returns the new row's id."""
         query = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
@@ -84,8 +93,7 @@ class Ledger(sqlite3.Connection):
     def update(self, table: str, key: Mapping[str, object], **columns: object) -> None:
         """Set columns of the row that `key` names."""
         names, where = (", ".join(f"{name} = ?" for name in columns), "".join(f" AND {n} = ?" for n in key))
-        values = [*map(_stored, columns.values()), *key.values()]
-        self.execute(f"UPDATE {table} SET {names} WHERE true{where}", values)
+        self.change(f"UPDATE {table} SET {names} WHERE true{where}", *columns.values(), *key.values())
 
     def recall(self, name: str) -> str | None:
         """A cursor, or something else that only saves work. No lifecycle keeps its state here."""
@@ -137,20 +145,16 @@ def _open(path: Path) -> Ledger:
 
 
 def _migrate(ledger: Ledger, path: Path) -> None:
-    def found() -> int:
-        return int(ledger.value("PRAGMA user_version"))
-
-    newest = max(int(folder.name) for folder in FORMATS.iterdir())
-    if found() > newest:
+    found, newest = ledger.value("PRAGMA user_version"), max(int(each.name) for each in FORMATS.iterdir())
+    if found > newest:
         raise Misconfigured(
-            f"{path} is in format {found()}, and this Nightdesk reads up to {newest}: upgrade Nightdesk"
+            f"{path} is in format {found}, and this Nightdesk reads up to {newest}: upgrade Nightdesk"
         )
-    if found() == newest:
-        return
-    with ledger.transaction():
-        for number in range(found() + 1, newest + 1):
-            for script in sorted((FORMATS / str(number)).glob("*.sql")):
-                # executescript would commit, and a migration must be all or nothing.
-                for statement in script.read_text().split(";\n"):
-                    ledger.execute(statement)
-        ledger.execute(f"PRAGMA user_version = {newest}")
+    if found < newest:
+        with ledger.transaction():  # Another run may have migrated it meanwhile, so it is asked again.
+            for number in range(ledger.value("PRAGMA user_version") + 1, newest + 1):
+                for script in sorted((FORMATS / str(number)).glob("*.sql")):
+                    # executescript would commit, and a migration must be all or nothing.
+                    for statement in script.read_text().split(";\n"):
+                        ledger.execute(statement)
+            ledger.execute(f"PRAGMA user_version = {newest}")

@@ -25,26 +25,25 @@ class Amendment(Part):
     kind: Literal["correction", "strike"]
     state: State
     change: Json[Correction | Strike]
-    replaces: str | None
+    replaces: str | None = None
     """The hash that its entry had before it."""
+
+
+_TABLE = lifecycle.Table("amendments", "id", Amendment, NEXT)
+get, state = _TABLE.get, _TABLE.state
 
 
 def add(ledger: Ledger, slug: str, change: Correction | Strike) -> None:
     """The same order given twice counts once."""
-    ledger.execute(
-        "INSERT INTO amendments (slug, kind, state, change) SELECT ?1, ?2, 'ordered', ?3"
-        " WHERE NOT EXISTS (SELECT 1 FROM amendments WHERE slug = ?1 AND state != 'refused' AND change = ?3"
-        " AND id = (SELECT max(id) FROM amendments WHERE slug = ?1))",
-        (slug, "strike" if isinstance(change, Strike) else "correction", change.model_dump_json()),
-    )
+    kind = "strike" if isinstance(change, Strike) else "correction"
+    with ledger.transaction():
+        earlier = _TABLE.select(ledger, "slug = ?", slug)
+        if not earlier or earlier[-1].state == "refused" or earlier[-1].change != change:
+            ledger.insert("amendments", slug=slug, kind=kind, state="ordered", change=change)
 
 
 def move(ledger: Ledger, amendment: Amendment, to: State, **columns: object) -> None:
     lifecycle.move(ledger, "amendments", {"id": amendment.id}, NEXT, to, **columns)
-
-
-def get(ledger: Ledger, number: int) -> Amendment:
-    return Amendment(**ledger.execute("SELECT * FROM amendments WHERE id = ?", (number,)).fetchone())
 
 
 def corrections_to_add(ledger: Ledger) -> list[Amendment]:
@@ -65,5 +64,4 @@ def former_hashes(ledger: Ledger, slug: str) -> set[str]:
 
 
 def _select(ledger: Ledger, where: str, states: tuple[issues.State, ...]) -> list[Amendment]:
-    rows = ledger.execute(f"SELECT * FROM amendments WHERE {where} ORDER BY id").fetchall()
-    return [Amendment(**row) for row in rows if issues.state(ledger, row["slug"]) in states]
+    return [each for each in _TABLE.select(ledger, where) if issues.state(ledger, each.slug) in states]

@@ -75,6 +75,7 @@ CAUSES: dict[Cause, str] = {
     "restored": "it may have been sent since the backup",
 }
 OPEN: tuple[State, ...] = ("offered", "asked", "unanswered", "staged", "approved")
+UNFINISHED: tuple[State, ...] = (*OPEN, "sending")
 OWN_WORDS = "own_words"
 """The `kind` of an answer that the owner wrote."""
 Moment = Literal["drafted", "went"]
@@ -120,6 +121,11 @@ class AnswerRow(Part):
         return self.detail or (CAUSES[self.reason] if self.reason else "")
 
 
+_TABLE = lifecycle.Explained[AnswerRow, State, Cause]("answers", "id", AnswerRow, NEXT)
+select, find, get, state, in_states = _TABLE.select, _TABLE.find, _TABLE.get, _TABLE.state, _TABLE.in_states
+note, move, advance = _TABLE.note, _TABLE.move, _TABLE.advance
+
+
 def mailing(number: int) -> str:
     """Names the answer's delivery, and is the subject of its notices."""
     return f"answer:{number}"
@@ -128,20 +134,6 @@ def mailing(number: int) -> str:
 def add(ledger: Ledger, message: str, reader: str, asked: Asked, state: State) -> int:
     about = {"message": message, "reader": reader, "slug": asked.question.slug, "asked": record.encode(asked)}
     return ledger.insert("answers", **about, state=state, received=now(), changed=now())
-
-
-def select(ledger: Ledger, where: str, *values: object) -> list[AnswerRow]:
-    rows = map(dict, ledger.execute(f"SELECT * FROM answers WHERE {where}", values))
-    return [AnswerRow(**{name: value for name, value in row.items() if value is not None}) for row in rows]
-
-
-def find(ledger: Ledger, number: int) -> AnswerRow | None:
-    return next(iter(select(ledger, "id = ?", number)), None)
-
-
-def state(ledger: Ledger, number: int) -> State | None:
-    row = find(ledger, number)
-    return row.state if row else None
 
 
 def describe(row: AnswerRow) -> str:
@@ -158,36 +150,6 @@ def bound(row: AnswerRow) -> str:
     return record.sha256(repr((row.id, row.message, row.reader or None, row.body or None)))
 
 
-def in_states(ledger: Ledger, *states: State) -> list[AnswerRow]:
-    return select(ledger, f"state IN ({', '.join('?' * len(states))}) ORDER BY id", *states)
-
-
-def move(
-    ledger: Ledger, number: int, to: State, reason: Cause | None = None, detail: str = "", **columns: object
-) -> None:
-    columns |= {"changed": now(), "reason": reason, "detail": detail}
-    lifecycle.move(ledger, "answers", {"id": number}, NEXT, to, **columns)
-
-
-def advance(
-    ledger: Ledger,
-    row: AnswerRow,
-    to: State,
-    reason: Cause | None = None,
-    detail: str = "",
-    **columns: object,
-) -> bool:
-    """Move an answer that was read earlier. False if the owner has moved it since."""
-    with ledger.transaction():
-        if is_same := state(ledger, row.id) == row.state:
-            move(ledger, row.id, to, reason, detail, **columns)
-        return is_same
-
-
-def set_reason(ledger: Ledger, number: int, reason: Cause, detail: str = "") -> None:
-    ledger.update("answers", {"id": number}, reason=reason, detail=detail)
-
-
 def count_since(
     ledger: Ledger, moment: Moment, since: datetime, other_than: int, reader: str | None = None
 ) -> int:
@@ -201,20 +163,20 @@ def has_gone(ledger: Ledger, message: str, other_than: int) -> bool:
 
 def thread(ledger: Ledger, reader: str, slug: str | None, turns: int) -> list[AnswerRow]:
     """What this reader, and nobody else, was last told about an issue. Oldest first."""
-    where = "reader = ? AND slug IS ? AND state = 'sent' ORDER BY id DESC LIMIT ?"
-    return select(ledger, where, reader, slug, turns)[::-1]
+    return select(ledger, "reader = ? AND slug IS ? AND state = 'sent'", reader, slug)[-turns:]
 
 
-def of_reader(ledger: Ledger, reader: str) -> list[int]:
-    return ledger.column("SELECT id FROM answers WHERE reader = ?", reader)
+def of_reader(ledger: Ledger, reader: str) -> list[AnswerRow]:
+    return select(ledger, "reader = ?", reader)
 
 
-def older_than(ledger: Ledger, moment: datetime) -> list[int]:
-    return ledger.column("SELECT id FROM answers WHERE received < ? AND reader NOT NULL", moment)
+def ended_before(ledger: Ledger, moment: datetime) -> list[AnswerRow]:
+    """By when they were asked. One that still waits is spared, so that a clock that jumps cannot erase it."""
+    return select(ledger, f"received < ? AND reader NOT NULL AND NOT {lifecycle.among(*UNFINISHED)}", moment)
 
 
-def erase(ledger: Ledger, number: int, reason: Cause) -> None:
+def erase(ledger: Ledger, row: AnswerRow, reason: Cause) -> None:
     """Drop the person and the text. What remains is counted by `status`, and stops a second answer."""
-    if state(ledger, number) in (*OPEN, "sending"):
-        move(ledger, number, "closed", reason)
-    ledger.update("answers", {"id": number}, reader=None, asked=None, answer=None, body=None)
+    if row.state in UNFINISHED:
+        move(ledger, row.id, "closed", reason)
+    note(ledger, row.id, reader=None, asked=None, answer=None, body=None)

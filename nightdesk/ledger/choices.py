@@ -22,14 +22,10 @@ def store(ledger: Ledger, key: str, choice: Record) -> None:
 
 def keep_struck(ledger: Ledger, facts: Facts, struck: Collection[str]) -> None:
     """An id names one span. Its words are kept, so that they cannot return in another."""
-    ledger.executemany(
-        "INSERT OR IGNORE INTO struck_words VALUES (?, ?, ?)",
-        (
-            (name, str(facts.day), record.encode(facts.model_copy(update={"threads": (), "facts": own})))
-            for name in struck
-            if (own := tuple(fact for fact in facts.facts if name in (fact.id, fact.thread)))
-        ),
-    )
+    for name in struck:
+        if own := tuple(fact for fact in facts.facts if name in (fact.id, fact.thread)):
+            words = record.encode(facts.model_copy(update={"threads": (), "facts": own}))
+            ledger.change("INSERT OR IGNORE INTO struck_words VALUES (?, ?, ?)", name, facts.day, words)
 
 
 def struck_words(ledger: Ledger) -> tuple[Fact, ...]:

@@ -4,9 +4,10 @@ import secrets
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from handoff.reasons import Reason, reason
+from handoff.record import Part
 from handoff.records.mail import Kind, Sealed
 from nightdesk import ledger as clock
 from nightdesk.ledger import Ledger, lifecycle, stamp
@@ -30,7 +31,7 @@ BACK_OFF = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 15, 30, 60, *[
 DUE = "state = 'queued' AND (due <= ? OR due > ?)"
 
 
-class DeliveryRow(NamedTuple):
+class DeliveryRow(Part):
     id: int
     mailing: str
     address: str
@@ -38,49 +39,38 @@ class DeliveryRow(NamedTuple):
     state: State
     changed: datetime
     deferrals: int
-    reason: Reason | None
-    """Why it is not sent, if it was tried; or that it bounced."""
+    code: str
+    numbers: str
+
+    @property
+    def reason(self) -> Reason | None:
+        """Why it is not sent, if it was tried; or that it bounced."""
+        return reason(self.code, *map(int, self.numbers.split())) if self.code else None
+
+
+_COLUMNS = "id, mailing, address, token, state, changed, deferrals, reason AS code, numbers"
+_TABLE = lifecycle.Table("deliveries", "id", DeliveryRow, NEXT, _COLUMNS)
+find, in_state = _TABLE.find, _TABLE.in_states
 
 
 def add(ledger: Ledger, mailing: str, sealed: Sealed, addresses: Iterable[str]) -> int:
-    """Returns how many are new. A mailing keeps the message that it was first given."""
-    now = stamp()
+    """Returns how many are new. All who still wait get this text, since an issue can be amended meanwhile."""
+    into = "INSERT OR IGNORE INTO deliveries (mailing, address, token, changed, state)"
+    rows = ((mailing, address, secrets.token_hex(16), stamp()) for address in addresses)
     with ledger.transaction():
-        ledger.execute(
-            "INSERT INTO mailings VALUES (?, ?, ?, ?) ON CONFLICT (name) DO UPDATE"
-            " SET sha256 = excluded.sha256, message = excluded.message WHERE message IS NULL",
-            (mailing, sealed.kind, sealed.sha256, sealed.message),
-        )
-        return ledger.executemany(
-            "INSERT OR IGNORE INTO deliveries (mailing, address, token, state, changed)"
-            " VALUES (?, ?, ?, 'queued', ?)",
-            ((mailing, address, secrets.token_hex(16), now) for address in addresses),
-        ).rowcount
-
-
-def replace_message(ledger: Ledger, mailing: str, sealed: Sealed) -> None:
-    """For those who have not had it yet, since an issue can be amended while its mail waits."""
-    ledger.update("mailings", {"name": mailing}, sha256=sealed.sha256, message=sealed.message)
+        ledger.change("INSERT OR IGNORE INTO mailings VALUES (?, ?, '', NULL)", mailing, sealed.kind)
+        ledger.update("mailings", {"name": mailing}, sha256=sealed.sha256, message=sealed.message)
+        return ledger.change_each(f"{into} VALUES (?, ?, ?, ?, 'queued')", rows)
 
 
 def sealed(ledger: Ledger, mailing: str) -> Sealed | None:
-    row = ledger.execute(
-        "SELECT kind, sha256, message FROM mailings WHERE name = ? AND message IS NOT NULL", (mailing,)
-    ).fetchone()
-    return Sealed(**row) if row else None
-
-
-def find(ledger: Ledger, delivery: int) -> DeliveryRow | None:
-    return next(iter(_select(ledger, "id = ?", delivery)), None)
+    query = "SELECT kind, sha256, message FROM mailings WHERE name = ? AND message NOT NULL"
+    return next((Sealed(**row) for row in ledger.execute(query, (mailing,)).fetchall()), None)
 
 
 def by_tokens(ledger: Ledger, tokens: Iterable[str]) -> list[DeliveryRow]:
     """The deliveries that these reply addresses or Message-IDs of ours belong to, in the same order."""
-    return [row for token in tokens for row in _select(ledger, "token = ?", token)]
-
-
-def in_state(ledger: Ledger, state: State) -> list[DeliveryRow]:
-    return _select(ledger, "state = ? ORDER BY id", state)
+    return [row for token in tokens for row in _TABLE.select(ledger, "token = ?", token)]
 
 
 def gone_since(ledger: Ledger, moment: datetime) -> int:
@@ -95,8 +85,8 @@ def counts(ledger: Ledger, mailing: str) -> Counter[State]:
 
 def last_reason(ledger: Ledger, mailing: str) -> str:
     """Why the mailing's latest delivery was not sent, if it was tried and was not."""
-    rows = _select(ledger, "mailing = ? ORDER BY changed DESC LIMIT 1", mailing)
-    return "".join(str(row.reason or "") for row in rows)
+    latest = "id = (SELECT id FROM deliveries WHERE mailing = ? ORDER BY changed DESC)"
+    return "".join(str(row.reason or "") for row in _TABLE.select(ledger, latest, mailing))
 
 
 def due(ledger: Ledger, mailing: str) -> list[int]:
@@ -112,8 +102,9 @@ def due(ledger: Ledger, mailing: str) -> list[int]:
     return ledger.column(query, mailing, *_times())
 
 
-def due_mailings(ledger: Ledger) -> list[str]:
-    return ledger.column(f"SELECT DISTINCT mailing FROM deliveries WHERE {DUE}", *_times())
+def due_mailings(ledger: Ledger, prefix: str = "") -> list[str]:
+    query = f"SELECT DISTINCT mailing FROM deliveries WHERE mailing GLOB ? AND {DUE}"
+    return ledger.column(query, f"{prefix}*", *_times())
 
 
 def move(ledger: Ledger, delivery: int, to: State, why: Reason | None = None) -> None:
@@ -126,15 +117,14 @@ def defer(ledger: Ledger, delivery: int, why: Reason | None) -> None:
     row = find(ledger, delivery)
     if row and row.deferrals < len(BACK_OFF):
         move(ledger, delivery, "queued", why)
-        again = clock.now() + BACK_OFF[row.deferrals]
-        ledger.update("deliveries", {"id": delivery}, deferrals=row.deferrals + 1, due=again)
+        _TABLE.note(ledger, delivery, deferrals=row.deferrals + 1, due=clock.now() + BACK_OFF[row.deferrals])
     else:
         move(ledger, delivery, "failed", why)
 
 
 def note_bounce(ledger: Ledger, row: DeliveryRow) -> list[str]:
     """Returns every address from which this mailing has bounced."""
-    ledger.execute("UPDATE deliveries SET reason = 'send.bounced', numbers = '' WHERE id = ?", (row.id,))
+    _TABLE.note(ledger, row.id, reason="send.bounced", numbers="")
     query = "SELECT address FROM deliveries WHERE mailing = ? AND reason = 'send.bounced'"
     return ledger.column(query, row.mailing)
 
@@ -155,7 +145,7 @@ def resend(ledger: Ledger, delivery: int) -> bool:
         row = find(ledger, delivery)
         if row is None or row.state not in ("unknown", "failed") or not sealed(ledger, row.mailing):
             return False
-        ledger.execute("UPDATE deliveries SET deferrals = 0, due = '' WHERE id = ?", (delivery,))
+        _TABLE.note(ledger, delivery, deferrals=0, due="")
         move(ledger, delivery, "queued")
         return True
 
@@ -169,49 +159,25 @@ def forget_message(ledger: Ledger, mailing: str) -> None:
     """Erase a mailing's text, which cancels what is unsent. Its tokens still name it."""
     with ledger.transaction():
         cancel(ledger, mailing)
-        ledger.execute("UPDATE mailings SET message = NULL WHERE name = ?", (mailing,))
+        ledger.update("mailings", {"name": mailing}, message=None)
 
 
 def forget_address(ledger: Ledger, address: str) -> None:
     """Erase every delivery to an address, and the text of what was written to it alone."""
+    theirs = "name IN (SELECT mailing FROM deliveries WHERE address = ?)"
     with ledger.transaction():
-        ledger.execute(
-            "UPDATE mailings SET message = NULL"
-            " WHERE kind != 'issue' AND name IN (SELECT mailing FROM deliveries WHERE address = ?)",
-            (address,),
-        )
-        ledger.execute("DELETE FROM deliveries WHERE address = ?", (address,))
-
-
-def _select(ledger: Ledger, where: str, value: str | int) -> list[DeliveryRow]:
-    return [
-        DeliveryRow(
-            row["id"],
-            row["mailing"],
-            row["address"],
-            row["token"],
-            row["state"],
-            datetime.fromisoformat(row["changed"]),
-            row["deferrals"],
-            reason(row["reason"], *map(int, row["numbers"].split())) if row["reason"] else None,
-        )
-        for row in ledger.execute(f"SELECT * FROM deliveries WHERE {where}", (value,))
-    ]
+        ledger.change(f"UPDATE mailings SET message = NULL WHERE kind != 'issue' AND {theirs}", address)
+        ledger.change("DELETE FROM deliveries WHERE address = ?", address)
 
 
 def _move(ledger: Ledger, to: State, why: Reason | None, where: str, value: str | int) -> int:
     """Move those of the chosen rows that the table lets move."""
     code, numbers = (why.code, " ".join(map(str, why.numbers))) if why else ("", "")
-    return ledger.execute(
-        "UPDATE deliveries SET state = ?, reason = ?, numbers = ?, changed = ?"
-        f" WHERE {where} AND state IN ({_BEFORE[to]})",
-        (to, code, numbers, stamp(), value),
-    ).rowcount
+    may_move = lifecycle.among(*(state for state in NEXT if to in NEXT[state]))
+    update = "UPDATE deliveries SET state = ?, reason = ?, numbers = ?, changed = ?"
+    return ledger.change(f"{update} WHERE {where} AND {may_move}", to, code, numbers, stamp(), value)
 
 
 def _times() -> tuple[datetime, datetime]:
     """The two values for `DUE`."""
     return (now := clock.now()), now + BACK_OFF[-1]
-
-
-_BEFORE = {to: ", ".join(f"'{state}'" for state in NEXT if to in NEXT[state]) for to in NEXT}

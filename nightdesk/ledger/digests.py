@@ -9,7 +9,7 @@ from collections.abc import Collection
 from datetime import date, datetime
 from typing import Literal
 
-from nightdesk.ledger import Ledger, issues, stamp
+from nightdesk.ledger import Ledger, issues, readers, stamp
 from nightdesk.ledger.mentions import Item
 
 Every = Literal["day", "week"]
@@ -33,12 +33,8 @@ def share_out(ledger: Ledger, item: Item, usual: Every) -> list[str]:
         " AND (:correction OR address NOT IN (SELECT address FROM deliveries WHERE mailing = :mailing))",
         values,
     )
-    rows = ledger.execute(
-        "SELECT address FROM readers WHERE state = 'subscribed' AND address NOT IN"
-        " (SELECT address FROM digest_items WHERE slug = :slug AND correction = :correction)",
-        values,
-    )
-    return [row[0] for row in rows]
+    weekly = set(ledger.column("SELECT address FROM digest_items WHERE slug = ? AND correction = ?", *item))
+    return [address for address in readers.subscribers(ledger) if address not in weekly]
 
 
 def owed(ledger: Ledger) -> dict[Item, datetime]:
@@ -57,11 +53,8 @@ def owed_issues(ledger: Ledger) -> dict[Item, datetime]:
 
 
 def readers_waiting(ledger: Ledger) -> int:
-    query = (
-        "SELECT count(DISTINCT address) FROM digest_items JOIN readers USING (address)"
-        " WHERE mailing IS NULL AND NOT correction AND state = 'subscribed'"
-    )
-    return int(ledger.value(query))
+    owed = "SELECT address FROM digest_items WHERE mailing IS NULL AND NOT correction"
+    return ledger.count(f"readers WHERE state = 'subscribed' AND address IN ({owed})")
 
 
 def has_begun(ledger: Ledger, day: date) -> bool:
@@ -70,16 +63,12 @@ def has_begun(ledger: Ledger, day: date) -> bool:
 
 def begin(ledger: Ledger, day: date, allowed: Collection[Item]) -> None:
     """One mailing for each set of readers who are owed the same. A correction alone makes none."""
-    ledger.execute(
-        "DELETE FROM digest_items WHERE mailing IS NULL"
-        " AND address IN (SELECT address FROM readers WHERE state = 'unsubscribed')"
-    )
+    leavers = "SELECT address FROM readers WHERE state = 'unsubscribed'"
+    ledger.execute(f"DELETE FROM digest_items WHERE mailing IS NULL AND address IN ({leavers})")
     by_reader: dict[str, set[Item]] = defaultdict(set)
     groups = defaultdict(list)
-    for address, slug, correction in ledger.execute(
-        "SELECT address, slug, correction FROM digest_items WHERE mailing IS NULL"
-    ):
-        by_reader[address] |= {Item(slug, correction)}.intersection(allowed)
+    for row in ledger.execute("SELECT * FROM digest_items WHERE mailing IS NULL"):
+        by_reader[row["address"]] |= {Item(row["slug"], row["correction"])}.intersection(allowed)
     for address, items in by_reader.items():
         if any(not item.correction for item in items):
             groups[frozenset(items)].append(address)

@@ -3,6 +3,7 @@
 A message's bytes are kept only while it waits. Its key stays, so that it is never handled twice.
 """
 
+from collections import Counter
 from datetime import datetime
 from typing import Literal, NamedTuple, get_args
 
@@ -107,21 +108,14 @@ def ending(ledger: Ledger, envelope: Envelope) -> Ending | None:
 
 def add(ledger: Ledger, envelope: Envelope, raw: Raw, to: Queue | Ending) -> None:
     # A request to join can wait for days, and its body is never read.
-    data = b"" if to == "subscribe" else raw.data
-    state = (to, "", envelope.model_dump_json(), data) if to in NEXT else ("closed", to, None, None)
-    ledger.execute(
-        "INSERT INTO inbox (key, received, sender, route, reason, envelope, raw)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (_key(envelope), stamp(), envelope.sender, *state),
-    )
+    kept = {"route": to, "envelope": envelope, "raw": b"" if to == "subscribe" else raw.data}
+    columns = kept if to in NEXT else _closed(to)
+    ledger.insert("inbox", key=_key(envelope), received=stamp(), sender=envelope.sender, **columns)
 
 
 def move(ledger: Ledger, message: int, to: Queue | Ending) -> None:
     lifecycle.check(NEXT, f"message {message}", queue_of(ledger, message), "closed" if to in MEANING else to)
-    if to in NEXT:
-        ledger.update("inbox", {"id": message}, route=to)
-    else:
-        ledger.update("inbox", {"id": message}, route="closed", reason=to, envelope=None, raw=None)
+    ledger.update("inbox", {"id": message}, **({"route": to} if to in NEXT else _closed(to)))
 
 
 def queue_of(ledger: Ledger, message: int) -> Queue | None:
@@ -168,12 +162,8 @@ def cancel_joining(ledger: Ledger, address: str) -> bool:
 
 def endings(ledger: Ledger, since: datetime) -> dict[Ending, int]:
     """How many messages ended in each way, the commonest first."""
-    rows = ledger.execute(
-        "SELECT reason, count(*) FROM inbox WHERE route = 'closed' AND received >= ?"
-        " GROUP BY 1 ORDER BY 2 DESC",
-        (since,),
-    )
-    return dict(rows.fetchall())
+    reasons = ledger.column("SELECT reason FROM inbox WHERE route = 'closed' AND received >= ?", since)
+    return dict(Counter(reasons).most_common())
 
 
 def from_strangers(ledger: Ledger, since: datetime) -> int:
@@ -203,8 +193,11 @@ def expire(ledger: Ledger, before: datetime) -> None:
 
 
 def forget(ledger: Ledger, address: str) -> None:
-    erased = {"sender": None, "envelope": None, "raw": None}
-    ledger.update("inbox", {"sender": address}, route="closed", reason="forgotten", **erased)
+    ledger.update("inbox", {"sender": address}, sender=None, **_closed("forgotten"))
+
+
+def _closed(ending: str) -> dict[str, object]:
+    return {"route": "closed", "reason": ending, "envelope": None, "raw": None}
 
 
 def _key(envelope: Envelope) -> str:

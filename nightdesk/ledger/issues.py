@@ -15,7 +15,8 @@ from handoff.record import Part
 from handoff.records.entry import Entry, Listing
 from handoff.records.publication import with_owner_name
 from nightdesk.core.home import Home
-from nightdesk.ledger import Ledger, lifecycle, now, stamp
+from nightdesk.ledger import Ledger, lifecycle, now
+from nightdesk.ledger.lifecycle import Explained, among
 
 State = Literal[
     "new", "quiet", "refused", "written", "deploying", "live", "mailing", "done", "unmailed",
@@ -84,26 +85,26 @@ class Issue(Part):
     slug: str
     state: State
     changed: datetime
-    reason: Outcome | None
+    reason: Outcome | None = None
     detail: str
     """A gate's findings or a pull request's address. It is only shown."""
     approval: Approval
-    sha256: str | None
+    sha256: str | None = None
     origin: Json[Origin]
-    listing: Json[Listing] | None
-    written: datetime | None
-    released: datetime | None
+    listing: Json[Listing] | None = None
+    written: datetime | None = None
+    released: datetime | None = None
     """When it was last let go, by the owner or by the rule. Lateness counts from here."""
-    judged: str | None
+    judged: str | None = None
     """The hash of the denylist that its text was last held against."""
-    notice: str | None
+    notice: str | None = None
     """The key of the notice that put it to the owner."""
-    notified: datetime | None
-    arrived: datetime | None
+    notified: datetime | None = None
+    arrived: datetime | None = None
     """When that notice was queued, and when a channel first carried it. A withheld one never arrives."""
-    found_live: str | None
+    found_live: str | None = None
     """The hash of a page that was live under this slug before this ledger deployed any."""
-    returns_to: State | None
+    returns_to: State | None = None
     """The published state from which it was hidden."""
 
     @property
@@ -120,77 +121,34 @@ class Issue(Part):
         return self.state in PUBLISHED or self.returns_to is not None
 
 
-def select(ledger: Ledger, where: str, *values: str | None) -> list[Issue]:
-    """Oldest first."""
-    notice = "(SELECT {} FROM notices WHERE key = issues.notice)"
-    notified, arrived = notice.format("told"), notice.format("iif(withheld, NULL, arrived)")
-    columns = f"*, {notified} AS notified, {arrived} AS arrived"
-    rows = ledger.execute(f"SELECT {columns} FROM issues WHERE {where} ORDER BY slug", values)
-    return [Issue(**row) for row in rows]
-
-
-def find(ledger: Ledger, slug: str) -> Issue | None:
-    return next(iter(select(ledger, "slug = ?", slug)), None)
-
-
-def get(ledger: Ledger, slug: str) -> Issue:
-    """For a slug that is known to be there."""
-    (issue,) = select(ledger, "slug = ?", slug)
-    return issue
-
-
-def state(ledger: Ledger, slug: str) -> State | None:
-    return ledger.value("SELECT state FROM issues WHERE slug = ?", slug) or None
-
-
-def in_states(ledger: Ledger, *states: State) -> list[Issue]:
-    return select(ledger, _among(*states))
+_NOTICE_TIMES = (
+    "(SELECT told FROM notices WHERE key = issues.notice) AS notified,"
+    " (SELECT arrived FROM notices WHERE key = issues.notice AND NOT withheld) AS arrived"
+)
+_TABLE = Explained[Issue, State, Outcome]("issues", "slug", Issue, NEXT, f"*, {_NOTICE_TIMES}")
+select, find, get, state, in_states = _TABLE.select, _TABLE.find, _TABLE.get, _TABLE.state, _TABLE.in_states
+note, move, advance = _TABLE.note, _TABLE.move, _TABLE.advance
 
 
 def under_way(ledger: Ledger) -> list[Issue]:
     """Those that a run may be able to move. That leaves out the ones that wait for the owner."""
     waits = "state = 'written' AND approval = 'asked'"
-    return select(ledger, f"{_among('new', *GOING_OUT)} AND NOT ({waits})")
+    return select(ledger, f"{among('new', *GOING_OUT)} AND NOT ({waits})")
 
 
 def unseen(ledger: Ledger) -> list[Issue]:
     """Those that were put to the owner, or are to be, and of which no notice has arrived."""
     waits = "approval = 'asked' OR (approval = 'undecided' AND notice NOT NULL)"
-    return select(ledger, f"{_among(*GOING_OUT)} AND ({waits}) AND arrived IS NULL")
+    return select(ledger, f"{among(*GOING_OUT)} AND ({waits}) AND arrived IS NULL")
 
 
 def unjudged(ledger: Ledger, terms: str) -> list[Issue]:
     """Those that are public, or may become so, and were not held against this denylist."""
-    return select(ledger, f"{_among(*GOING_OUT, *PUBLISHED, 'hiding', 'hidden')} AND judged IS NOT ?", terms)
+    return select(ledger, f"{among(*GOING_OUT, *PUBLISHED, 'hiding', 'hidden')} AND judged IS NOT ?", terms)
 
 
 def begin(ledger: Ledger, slug: str) -> None:
-    ledger.execute(
-        "INSERT OR IGNORE INTO issues (slug, state, changed) VALUES (?, 'new', ?)", (slug, stamp())
-    )
-
-
-def move(
-    ledger: Ledger, slug: str, to: State, reason: Outcome | None = None, detail: str = "", **columns: object
-) -> None:
-    columns |= {"changed": now(), "reason": reason, "detail": detail}
-    lifecycle.move(ledger, "issues", {"slug": slug}, NEXT, to, **columns)
-
-
-def advance(
-    ledger: Ledger,
-    issue: Issue,
-    to: State,
-    reason: Outcome | None = None,
-    detail: str = "",
-    **columns: object,
-) -> bool:
-    """Move an issue that was read earlier. False if the owner has killed or struck it since."""
-    with ledger.transaction():
-        current = get(ledger, issue.slug)
-        if is_same := (current.state, current.sha256) == (issue.state, issue.sha256):
-            move(ledger, issue.slug, to, reason, detail, **columns)
-        return is_same
+    ledger.change("INSERT OR IGNORE INTO issues (slug, state, changed) VALUES (?, 'new', ?)", slug, now())
 
 
 def set_approval(ledger: Ledger, slug: str, to: Approval, **columns: object) -> None:
@@ -198,10 +156,6 @@ def set_approval(ledger: Ledger, slug: str, to: Approval, **columns: object) -> 
         if (current := get(ledger, slug).approval) != to:
             lifecycle.check(NEXT_APPROVAL, slug, current, to)
         note(ledger, slug, approval=to, **columns)
-
-
-def note(ledger: Ledger, slug: str, **columns: object) -> None:
-    ledger.update("issues", {"slug": slug}, **columns)
 
 
 def stay_quiet(ledger: Ledger, slug: str, reason: Outcome) -> None:
@@ -216,7 +170,7 @@ def start_over(ledger: Ledger, slug: str) -> None:
         if (issue := get(ledger, slug)).approval != "undecided":
             set_approval(ledger, slug, "asked")
         # Others that shared its notice can no longer be released by that, so they get a new one.
-        ledger.execute("UPDATE issues SET notice = NULL WHERE notice = ?", (issue.notice,))
+        ledger.update("issues", {"notice": issue.notice}, notice=None)
         move(ledger, slug, "new", sha256=None, listing=None, released=None, judged=None)
         ledger.execute("DELETE FROM released_unchanged WHERE slug = ?", (slug,))
 
@@ -261,20 +215,20 @@ def entry(ledger: Ledger, home: Home, slug: str) -> Entry:
 
 def listings(ledger: Ledger, *states: State) -> list[Listing]:
     """Oldest first. With no states given, of what is published."""
-    where = f"{_among(*states or PUBLISHED)} AND listing NOT NULL"
+    where = f"{among(*states or PUBLISHED)} AND listing NOT NULL"
     stored = ledger.column(f"SELECT listing FROM issues WHERE {where} ORDER BY slug")
     return [record.decode(Listing, each) for each in stored]
 
 
 def published(ledger: Ledger) -> dict[str, str]:
     """The hash of each entry that was proven live and has not come down, by slug, oldest first."""
-    rows = ledger.execute(f"SELECT slug, sha256 FROM issues WHERE {_among(*PUBLISHED)} ORDER BY slug")
+    rows = ledger.execute(f"SELECT slug, sha256 FROM issues WHERE {among(*PUBLISHED)} ORDER BY slug")
     return dict(rows.fetchall())
 
 
 def newest_day(ledger: Ledger, *states: State) -> date | None:
     """The last day for which an issue was written, or the last in one of `states`."""
-    where = f"{_among(*states or NEXT)} AND sha256 NOT NULL AND slug NOT LIKE '%-wire'"
+    where = f"{among(*states or NEXT)} AND sha256 NOT NULL AND slug NOT LIKE '%-wire'"
     slug = ledger.value(f"SELECT max(slug) FROM issues WHERE {where}")
     return date.fromisoformat(slug) if slug else None
 
@@ -297,7 +251,3 @@ def is_article(slug: str) -> bool:
 def struck(ledger: Ledger) -> set[str]:
     """Of every day, since a continuing thread carries its goal into the next."""
     return set(ledger.column("SELECT fact FROM struck"))
-
-
-def _among(*states: State) -> str:
-    return f"state IN ({', '.join(map(repr, states))})"

@@ -20,14 +20,12 @@ MAILING = "notice:"
 
 def add(ledger: Ledger, notice: Notice, channels: Collection[Channel]) -> bool:
     """With no channel, the owner reads the terminal, where a notice is as soon as it is added."""
+    about = notice.model_dump(include={"key", "subject", "bound"}) | {"asks": bool(notice.actions)}
     with ledger.transaction():
         if ledger.has("notices WHERE key = ?", notice.key):
             return False
-        about = notice.model_dump(include={"key", "subject", "bound"})
-        times = {"told": stamp(), "arrived": None if channels else stamp()}
-        added = ledger.insert(
-            "notices", **about, **times, asks=bool(notice.actions), notice=record.encode(notice)
-        )
+        arrived = None if channels else stamp()
+        added = ledger.insert("notices", **about, told=stamp(), arrived=arrived, notice=record.encode(notice))
         for channel in channels:
             ledger.insert("notices_owed", notice=added, channel=channel, tried=stamp())
         return True
@@ -56,10 +54,8 @@ def undelivered(ledger: Ledger) -> dict[Channel, int]:
 
 
 def set_formatted(ledger: Ledger, notice: int, formatted: FormattedNotice, is_withheld: bool) -> None:
-    ledger.execute(
-        "UPDATE notices SET formatted = ?, withheld = ? WHERE id = ? AND notice IS NOT NULL",
-        (record.encode(formatted), is_withheld, notice),
-    )
+    query = "UPDATE notices SET formatted = ?, withheld = ? WHERE id = ? AND notice NOT NULL"
+    ledger.change(query, record.encode(formatted), is_withheld, notice)
 
 
 def due(ledger: Ledger, channel: Channel) -> list[int]:
@@ -76,20 +72,15 @@ def is_owed(ledger: Ledger, notice: int, channel: Channel) -> bool:
 
 
 def put_off(ledger: Ledger, notices: Iterable[int], channel: Channel) -> None:
-    with ledger.transaction():
-        ledger.executemany(
-            "UPDATE notices_owed SET tries = tries + 1, tried = ? WHERE notice = ? AND channel = ?",
-            ((stamp(), notice, channel) for notice in notices),
-        )
+    query = "UPDATE notices_owed SET tries = tries + 1, tried = ? WHERE notice = ? AND channel = ?"
+    ledger.change_each(query, ((stamp(), notice, channel) for notice in notices))
 
 
 def settle(ledger: Ledger, notice: int, channel: Channel, arrived: bool) -> None:
     with ledger.transaction():
         ledger.execute("DELETE FROM notices_owed WHERE notice = ? AND channel = ?", (notice, channel))
         if arrived:
-            ledger.execute(
-                "UPDATE notices SET arrived = ? WHERE id = ? AND arrived IS NULL", (stamp(), notice)
-            )
+            ledger.change("UPDATE notices SET arrived = ? WHERE id = ? AND arrived IS NULL", stamp(), notice)
 
 
 def any_on_its_way(ledger: Ledger, since: datetime) -> bool:
@@ -99,12 +90,9 @@ def any_on_its_way(ledger: Ledger, since: datetime) -> bool:
 
 def owe_queued_mail(ledger: Ledger) -> None:
     """Take up each notice whose email is due again: the server deferred it, or the owner said to resend."""
-    for mailing in deliveries.due_mailings(ledger):
-        if mailing.startswith(MAILING):
-            ledger.execute(
-                "INSERT OR IGNORE INTO notices_owed (notice, channel, tried) VALUES (?, 'email', ?)",
-                (int(mailing.removeprefix(MAILING)), stamp()),
-            )
+    query = "INSERT OR IGNORE INTO notices_owed (notice, channel, tried) VALUES (?, 'email', ?)"
+    for mailing in deliveries.due_mailings(ledger, MAILING):
+        ledger.change(query, int(mailing.removeprefix(MAILING)), stamp())
 
 
 def close(ledger: Ledger, notice: int, state: Literal["used", "revoked"]) -> None:

@@ -5,8 +5,9 @@ An outside reader gets issues from a list that is kept elsewhere, and from here 
 
 import re
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from handoff.record import Part
 from nightdesk.ledger import Ledger, lifecycle, stamp
 
 State = Literal["subscribed", "outside", "unsubscribed", "suppressed"]
@@ -23,25 +24,20 @@ NEXT: dict[State, set[State]] = {
 ADDRESS = re.compile(r"[\w!#$%&'*+/=?^`{|}~.-]{1,64}@(?:[^\W_][\w-]{0,62}\.){1,8}[^\W_][\w-]{1,62}")
 
 
-class ReaderRow(NamedTuple):
+class ReaderRow(Part):
     address: str
     state: State
     vetted: bool
-    cause: Cause
+
+
+_TABLE = lifecycle.Table("readers", "address", ReaderRow, NEXT, "address, state, vetted")
+find, everyone = _TABLE.find, _TABLE.select
 
 
 def normal(text: str) -> str | None:
     """An address that the owner gave, as the list spells it, or None if it is not one."""
     address = text.strip().lower()
     return address if ADDRESS.fullmatch(address) and len(address) <= 254 else None
-
-
-def find(ledger: Ledger, address: str) -> ReaderRow | None:
-    return next(iter(_select(ledger, "WHERE address = ?", address)), None)
-
-
-def everyone(ledger: Ledger) -> list[ReaderRow]:
-    return _select(ledger, "ORDER BY address")
 
 
 def subscribers(ledger: Ledger) -> list[str]:
@@ -55,17 +51,16 @@ def joined_since(ledger: Ledger, since: datetime) -> int:
 
 def undeliverable(ledger: Ledger) -> list[str]:
     """Those suppressed because a server said that they do not exist, which it may have got wrong."""
-    return ledger.column(
-        "SELECT address FROM readers WHERE state = 'suppressed' AND reason = 'no_such_address'"
-    )
+    query = "SELECT address FROM readers WHERE state = 'suppressed' AND reason = 'no_such_address'"
+    return ledger.column(query)
 
 
 def is_subscribed(ledger: Ledger, address: str) -> bool:
-    return ledger.has("readers WHERE address = ? AND state = 'subscribed'", address)
+    return _TABLE.state(ledger, address) == "subscribed"
 
 
 def may_ask(ledger: Ledger, address: str) -> bool:
-    return ledger.has("readers WHERE address = ? AND state IN ('subscribed', 'outside')", address)
+    return _TABLE.state(ledger, address) in ("subscribed", "outside")
 
 
 def is_vetted(ledger: Ledger, address: str) -> bool:
@@ -73,16 +68,12 @@ def is_vetted(ledger: Ledger, address: str) -> bool:
 
 
 def put(ledger: Ledger, address: str, state: State, cause: Cause) -> None:
-    known = find(ledger, address)
-    if known and known.state == state:
-        return
-    if known:
-        lifecycle.check(NEXT, "a reader", known.state, state)
-    ledger.execute(
-        "INSERT INTO readers (address, state, reason, changed) VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE"
-        " SET state = excluded.state, reason = excluded.reason, changed = excluded.changed",
-        (address, state, cause, stamp()),
-    )
+    with ledger.transaction():
+        if (known := _TABLE.state(ledger, address)) is None:
+            ledger.insert("readers", address=address, state=state, reason=cause, changed=stamp())
+        elif known != state:
+            lifecycle.check(NEXT, "a reader", known, state)  # An error must not name the address.
+            _TABLE.note(ledger, address, state=state, reason=cause, changed=stamp())
 
 
 def take_over(ledger: Ledger, address: str, state: State, vetted: bool) -> str:
@@ -112,13 +103,8 @@ def suppress(ledger: Ledger, address: str, cause: Cause) -> None:
 
 
 def vet(ledger: Ledger, address: str, vetted: bool = True) -> None:
-    ledger.execute("UPDATE readers SET vetted = ? WHERE address = ?", (vetted, address))
+    _TABLE.note(ledger, address, vetted=vetted)
 
 
 def forget(ledger: Ledger, address: str) -> None:
     ledger.execute("DELETE FROM readers WHERE address = ?", (address,))
-
-
-def _select(ledger: Ledger, clause: str, *values: str) -> list[ReaderRow]:
-    rows = ledger.execute(f"SELECT address, state, vetted, reason FROM readers {clause}", values)
-    return [ReaderRow(address, state, bool(vetted), cause) for address, state, vetted, cause in rows]

@@ -1,6 +1,7 @@
 """The state of the site folder, what each file was made from, and which files were deployed where."""
 
 from collections.abc import Iterable, Mapping
+from itertools import product
 
 from pydantic import Json
 
@@ -40,11 +41,13 @@ def keys(ledger: Ledger, stamps: Mapping[str, str]) -> dict[str, str]:
     return {path: key if stamps.get(path) == stamp else "" for path, key, stamp in rows}
 
 
-def record_files(ledger: Ledger, written: Iterable[tuple[str, str, str]], retired: Iterable[str]) -> None:
-    """`written` holds path, key and stamp."""
-    with ledger.transaction():
-        ledger.executemany("REPLACE INTO site_files VALUES (?, ?, ?)", written)
-        ledger.executemany("DELETE FROM site_files WHERE path = ?", zip(retired))
+def record_files(ledger: Ledger, written: Iterable[tuple[str, str, str]]) -> None:
+    """Each is a path, key and stamp."""
+    ledger.change_each("REPLACE INTO site_files VALUES (?, ?, ?)", written)
+
+
+def forget_files(ledger: Ledger, paths: Iterable[str]) -> None:
+    ledger.change_each("DELETE FROM site_files WHERE path = ?", zip(paths))
 
 
 def deployed(ledger: Ledger, target: str) -> set[str]:
@@ -52,12 +55,8 @@ def deployed(ledger: Ledger, target: str) -> set[str]:
 
 
 def claim(ledger: Ledger, target: str, paths: Iterable[str]) -> None:
-    with ledger.transaction():
-        ledger.executemany("REPLACE INTO deployed_files VALUES (?, ?)", ((target, path) for path in paths))
+    ledger.change_each("REPLACE INTO deployed_files VALUES (?, ?)", product([target], paths))
 
 
 def release(ledger: Ledger, target: str, paths: Iterable[str]) -> None:
-    with ledger.transaction():
-        ledger.executemany(
-            "DELETE FROM deployed_files WHERE target = ? AND path = ?", ((target, path) for path in paths)
-        )
+    ledger.change_each("DELETE FROM deployed_files WHERE target = ? AND path = ?", product([target], paths))

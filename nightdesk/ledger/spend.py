@@ -1,7 +1,7 @@
 """What model calls cost. A call's row holds its worst case from before it is made until it is reported."""
 
-from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from handoff.errors import Later
@@ -10,8 +10,7 @@ from nightdesk import ledger as clock
 from nightdesk.ledger import Ledger, stamp
 
 
-@dataclass(frozen=True)
-class Spent:
+class Spent(NamedTuple):
     dollars: float
     calls: int
     input_tokens: int
@@ -19,12 +18,9 @@ class Spent:
 
 
 def since(ledger: Ledger, start: datetime, purpose: str | None = None) -> Spent:
-    row = ledger.execute(
-        "SELECT total(dollars), count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0)"
-        " FROM spend WHERE at >= ? AND purpose = coalesce(?, purpose)",
-        (start, purpose),
-    ).fetchone()
-    return Spent(*row)
+    sums = "total(dollars), count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0)"
+    query = f"SELECT {sums} FROM spend WHERE at >= ? AND purpose = coalesce(?, purpose)"
+    return Spent(*ledger.execute(query, (start, purpose)).fetchone())
 
 
 def today(ledger: Ledger, timezone: str, purpose: str | None = None) -> Spent:

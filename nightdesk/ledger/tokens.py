@@ -23,10 +23,8 @@ class Redeemed(NamedTuple):
 
 def mint(ledger: Ledger, notice: int, channel: Channel, actions: Iterable[str]) -> str:
     token = secrets.token_hex(16)
-    ledger.execute(
-        "INSERT INTO tokens VALUES (?, ?, ?, ?, ?)",
-        (sha256(token), notice, channel, " ".join(actions), stamp()),
-    )
+    row = (sha256(token), notice, channel, " ".join(actions), stamp())
+    ledger.change("INSERT INTO tokens VALUES (?, ?, ?, ?, ?)", *row)
     return token
 
 

@@ -83,7 +83,7 @@ def waits(desk: Desk, row: AnswerRow, cause: answers.Cause, detail: str = "") ->
     reason = detail or answers.CAUSES[cause]
     if row.why != reason:
         with desk.ledger.transaction():
-            answers.set_reason(desk.ledger, row.id, cause, detail)
+            answers.note(desk.ledger, row.id, reason=cause, detail=detail)
             desk.audit("skipped", answers.mailing(row.id), reason)
             body = f"{reason}.\nIt goes on by itself once that has changed."
             notices.inform_daily(desk, f"waits {reason}", f"Answer {row.id} has to wait", body)

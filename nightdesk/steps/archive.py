@@ -128,7 +128,7 @@ def place(desk: Desk, prepared: Prepared) -> None:
     site_folder.sync(root)
     written = [(path, key, site_folder.stamp((root / path).stat())) for path, key in prepared.keys.items()]
     with desk.ledger.transaction():
-        site.record_files(desk.ledger, written, ())
+        site.record_files(desk.ledger, written)
         if prepared.judged not in (None, state.judged):
             site.update(desk.ledger, judged=prepared.judged)
 
@@ -320,7 +320,7 @@ def _retire(desk: Desk, paths: set[str]) -> None:
     if any(path.startswith("issues/") for path in paths):
         site_folder.delete(root, filter(site_folder.is_search, site_folder.scan(root)))
     site_folder.delete(root, paths)
-    site.record_files(desk.ledger, (), paths)
+    site.forget_files(desk.ledger, paths)
 
 
 def _read(desk: Desk, paths: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -188,10 +188,9 @@ def _spend(desk: Desk) -> Iterator[str]:
 def _unanswered(desk: Desk) -> Iterator[str]:
     """After a redo, only the last draft counts."""
     where = (
-        "id IN (SELECT max(id) FROM answers GROUP BY message)"
-        " AND kind = 'not_in_record' AND asked NOT NULL ORDER BY id DESC"
+        "id IN (SELECT max(id) FROM answers GROUP BY message) AND kind = 'not_in_record' AND asked NOT NULL"
     )
-    for row in answers.select(desk.ledger, where):
+    for row in reversed(answers.select(desk.ledger, where)):
         yield f"{row.id} | {_short(answers.asked(row).question.text)}"
 
 

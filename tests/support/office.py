@@ -125,7 +125,7 @@ class Office:
         return self.site / "issues" / f"{slug or self.slug}.html"
 
     def reader(self, address):
-        return self.do(lambda desk: (row := readers.find(desk.ledger, address)) and row._asdict())
+        return self.do(lambda desk: (row := readers.find(desk.ledger, address)) and row.model_dump())
 
     def answers(self):
         return self.do(lambda desk: answers.in_states(desk.ledger, *answers.NEXT))

@@ -99,12 +99,11 @@ def _send(desk: Desk, slug: str, deadline: float | None) -> None:
             return
         if issue.state == "live":
             issues.move(ledger, slug, "mailing")
+        outbox.queue(desk, mailing, sealed, digests.share_out(ledger, Item(slug), every) if is_new else ())
         if is_new:
-            outbox.queue(desk, mailing, sealed, digests.share_out(ledger, Item(slug), every))
             for item in mentioned:  # A reader may have turned weekly since it began to wait.
                 mentions.put_in(ledger, item, mailing)
                 digests.share_out(ledger, item, every)
-        deliveries.replace_message(ledger, mailing, sealed)
         for each in linked:
             _finish(desk, each, "done", "linked")
 

@@ -83,10 +83,7 @@ def _send(desk: Desk, name: str, deadline: float | None) -> None:
         return
     proofs = [mailing.prove_live(desk, slug) for slug in slugs]
     sealed = outbox.seal(desk, archive.digest(desk, proofs, [item for item in allowed if item.correction]))
-    with ledger.transaction():
-        outbox.queue(desk, name, sealed, digests.recipients(ledger, name))
-        deliveries.replace_message(ledger, name, sealed)
-
+    outbox.queue(desk, name, sealed, digests.recipients(ledger, name))
     desk.say("Mailing the weekly digest")
     mailing.send_to_subscribers(desk, name, deadline, lambda: _allowed(desk, items) != allowed)
 

@@ -50,7 +50,7 @@ def draft_waiting(desk: Desk, stops: Stops) -> None:
             except Refused as refusal:
                 stops.append(refuse(desk, row, refusal))
             except Later as later:
-                answers.set_reason(desk.ledger, row.id, "put off", str(later))
+                answers.note(desk.ledger, row.id, reason="put off", detail=str(later))
                 raise
 
 

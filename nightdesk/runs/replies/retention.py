@@ -15,17 +15,13 @@ def expire(desk: Desk) -> None:
     before = ledger.now() - timedelta(days=desk.settings.mail.keep_days)
     with desk.ledger.transaction():
         inbox.expire(desk.ledger, before)
-        for number in answers.older_than(desk.ledger, before):
-            # A draft that still waits is kept, so that a clock that jumps cannot erase it.
-            if answers.state(desk.ledger, number) not in (*answers.OPEN, "sending"):
-                _erase(desk, number, "expired")
+        _erase(desk, answers.ended_before(desk.ledger, before), "expired")
         desk.ledger.remember("expired on", today)
 
 
 def forget(desk: Desk, address: str) -> None:
     with desk.ledger.transaction():
-        for number in answers.of_reader(desk.ledger, address):
-            _erase(desk, number, "forgotten")
+        _erase(desk, answers.of_reader(desk.ledger, address), "forgotten")
         inbox.forget(desk.ledger, address)
         deliveries.forget_address(desk.ledger, address)
         readers.forget(desk.ledger, address)
@@ -34,7 +30,8 @@ def forget(desk: Desk, address: str) -> None:
     desk.ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # The write-ahead log still holds the old pages.
 
 
-def _erase(desk: Desk, number: int, reason: answers.Cause) -> None:
-    answers.erase(desk.ledger, number, reason)
-    notices.forget(desk, answers.mailing(number))
-    deliveries.forget_message(desk.ledger, answers.mailing(number))
+def _erase(desk: Desk, rows: list[answers.AnswerRow], reason: answers.Cause) -> None:
+    for row in rows:
+        answers.erase(desk.ledger, row, reason)
+        notices.forget(desk, answers.mailing(row.id))
+        deliveries.forget_message(desk.ledger, answers.mailing(row.id))

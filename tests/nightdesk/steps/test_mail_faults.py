@@ -150,7 +150,7 @@ def test_a_bare_bounce_names_its_delivery_and_a_bounce_of_everything_blames_nobo
     first, *others = smtp.received
     bounce(tmp_path, first)
     intake.take_in(desk)
-    assert readers.find(desk.ledger, *first.recipients)[1] == "suppressed"
+    assert readers.find(desk.ledger, *first.recipients).state == "suppressed"
     for received in others:
         bounce(tmp_path, received)
     intake.take_in(desk)
