@@ -7,17 +7,16 @@ import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from itertools import accumulate
+from typing import Any
+
+from imapclient import IMAPClient
 
 from handoff import hop, tunnel
-from handoff.errors import Misconfigured
 from handoff.reasons import failure
 from handoff.record import sha256
 from handoff.records import inbox
 from handoff.records.inbox import Fetched, Imap, Inspected, Raw
-
-if TYPE_CHECKING:
-    from imapclient import IMAPClient
 
 TIMEOUT_SECONDS = 60
 UIDS_AT_ONCE = 500  # RFC 7162 §4: keep a command under 8,192 bytes.
@@ -43,7 +42,11 @@ def session(server: Imap) -> Iterator["ImapFolder"]:
                 raise failure("imap.no_starttls")
             client.starttls(context)
         with _wrong("imap.login"):
-            _log_in(client, server, secret)
+            if server.auth == "xoauth2":
+                client.oauth2_login(server.username, secret)
+            else:  # LOGIN carries only ASCII.
+                log_in = client.login if (server.username + secret).isascii() else client.plain_login
+                log_in(server.username, secret)
         with _wrong("imap.folder"):
             status = client.select_folder(server.folder, readonly=True)  # EXAMINE, RFC 3501 §6.3.2
         yield ImapFolder(client, server, status)
@@ -57,9 +60,7 @@ def session(server: Imap) -> Iterator["ImapFolder"]:
         client.logout()
 
 
-def _connect(server: Imap, context: ssl.SSLContext) -> "IMAPClient":
-    from imapclient import IMAPClient  # A Maildir pass does without it.
-
+def _connect(server: Imap, context: ssl.SSLContext) -> IMAPClient:
     implicit = server.tls == "implicit"
 
     # Neither library takes a connected socket as an argument.
@@ -78,25 +79,17 @@ def _connect(server: Imap, context: ssl.SSLContext) -> "IMAPClient":
 
 @contextmanager
 def _wrong(code: str) -> Iterator[None]:
-    """Blame the settings for a refusal, unless the server calls it temporary (RFC 5530) or hangs up."""
+    """Blame the settings for a refusal that will last."""
     try:
         yield
     except Refusal as error:
-        # imapclient reports a disconnect during the login as a failed login.
-        if isinstance(error, Disconnect) or isinstance(error.__context__, Disconnect):
-            raise
-        if TEMPORARY.search(str(error)):
-            raise
-        raise failure(code) from None
+        raise error if _is_temporary(error) else failure(code) from None
 
 
-def _log_in(client: "IMAPClient", server: Imap, secret: str) -> None:
-    if server.auth == "xoauth2":
-        client.oauth2_login(server.username, secret)
-    elif (server.username + secret).isascii():
-        client.login(server.username, secret)
-    else:
-        client.plain_login(server.username, secret)  # LOGIN carries only ASCII.
+def _is_temporary(error: Exception) -> bool:
+    """The server says so (RFC 5530) or hangs up, which imapclient reports during a login as a failed one."""
+    hung_up = isinstance(error, Disconnect) or isinstance(error.__context__, Disconnect)
+    return hung_up or bool(TEMPORARY.search(str(error)))
 
 
 def poll(server: Imap, cursor: str | None, now: float) -> Fetched:
@@ -119,7 +112,7 @@ def poll(server: Imap, cursor: str | None, now: float) -> Fetched:
 class ImapFolder:
     """An open folder. Its cursor is the last UID fetched and, during a first scan, the oldest day wanted."""
 
-    def __init__(self, client: "IMAPClient", server: Imap, status: dict[bytes, Any]) -> None:
+    def __init__(self, client: IMAPClient, server: Imap, status: dict[bytes, Any]) -> None:
         self._client, self._server = client, server
         self._count: int = status[b"EXISTS"]
         self._next: int | None = status.get(b"UIDNEXT")
@@ -134,14 +127,21 @@ class ImapFolder:
             last, since = 0, int(now - timedelta(days=inbox.RECENT_DAYS).total_seconds())
 
         waiting = self._waiting(last, since)
-        batch = self._batch(waiting[: inbox.BATCH_MESSAGES])
-        last = max(batch, default=last)
-        more = len(batch) < len(waiting)
+        messages, total = [], 0
+        for uid, data in self._messages(waiting[: inbox.BATCH_MESSAGES]):
+            last = uid
+            if data is not None:
+                oversized = len(data) > inbox.MAX_MESSAGE_BYTES
+                messages.append(
+                    Raw(data=inbox.header_block(data) if oversized else data, oversized=oversized)
+                )
+                if (total := total + len(data)) >= inbox.BATCH_FULL_BYTES:
+                    break
+        more = last < max(waiting, default=0)
         if not more:
             last = max(last, (self._next or 0) - 1)
             since = 0 if self._next else since
-        messages = tuple(raw for raw in batch.values() if raw)
-        return Fetched(messages=messages, cursor=f"imap {self._name} {last} {since}", more=more)
+        return Fetched(messages=tuple(messages), cursor=f"imap {self._name} {last} {since}", more=more)
 
     def has_new(self, cursor: str) -> bool:
         return bool(self._count) and cursor != f"imap {self._name} {(self._next or 0) - 1} 0"
@@ -173,62 +173,33 @@ class ImapFolder:
         # `n:*` names the newest message even when that lies below n (RFC 3501 §6.4.8).
         return sorted(uid for uid in self._client.search(["UID", f"{last + 1}:*", *recent]) if uid > last)
 
-    def _batch(self, uids: list[int]) -> dict[int, Raw | None]:
-        """The first of `uids` that fill a batch. None stands for a message that was deleted meanwhile."""
-        batch: dict[int, Raw | None] = {}
-        total = 0
-        while uids and total < inbox.BATCH_FULL_BYTES:
-            group, oversized = self._group(uids[:UIDS_AT_ONCE])
-            found = self._download([uid for uid in group if uid not in oversized], inbox.MAX_MESSAGE_BYTES)
-            found |= self._download(oversized, inbox.MAX_HEADER_BYTES)
-            for uid in group:
-                if total >= inbox.BATCH_FULL_BYTES:
-                    break
-                raw = batch[uid] = _raw(found[uid], uid in oversized) if uid in found else None
-                total += len(raw.data) if raw else 0
+    def _messages(self, uids: list[int]) -> Iterator[tuple[int, bytes | None]]:
+        """Downloaded about a batch at a time, by the stated sizes. None if it was deleted meanwhile."""
+        while group := uids[:UIDS_AT_ONCE]:
+            sizes = self._fetch(group, "RFC822.SIZE", b"RFC822.SIZE")
+            totals = accumulate(sizes.get(uid) or 0 for uid in group)
+            # At least two, since only another's arrival shows that a refused message is the one at fault.
+            del group[max(2, 1 + sum(total < inbox.BATCH_FULL_BYTES for total in totals)) :]
+            found = self._download(group, inbox.MAX_MESSAGE_BYTES)
+            yield from ((uid, found.get(uid)) for uid in group)
             uids = uids[len(group) :]
-        return batch
-
-    def _group(self, uids: list[int]) -> tuple[list[int], list[int]]:
-        """Those to download at once, by the sizes that the server states; and the oversized among them."""
-        sizes = self._fetch(uids, "RFC822.SIZE", b"RFC822.SIZE")
-        group, oversized, total = [], [], 0
-        for uid in uids:
-            group.append(uid)
-            if (size := sizes.get(uid) or 0) > inbox.MAX_MESSAGE_BYTES:
-                oversized.append(uid)
-                size = inbox.MAX_HEADER_BYTES
-            if (total := total + size) >= inbox.BATCH_FULL_BYTES:
-                break
-        return group, oversized
 
     def _download(self, uids: list[int], limit: int) -> dict[int, bytes]:
         # PEEK leaves \Seen alone (RFC 3501 §6.4.5).
         found = self._fetch(uids, f"BODY.PEEK[]<0.{limit + 1}>", b"BODY[]")
         return {uid: data or b"" for uid, data in found.items()}
 
-    def _fetch(self, uids: list[int], item: str, key: bytes) -> dict[int, Any]:
+    def _fetch(self, uids: list[int], item: str, key: bytes, is_retry: bool = False) -> dict[int, Any]:
         """A message that the server refuses while it serves others comes back as None, and blocks nothing."""
         try:
             answers = self._client.fetch(uids, [item])
         except Refusal as error:
-            if isinstance(error, Disconnect) or TEMPORARY.search(str(error)) or len(uids) == 1:
+            if _is_temporary(error):
                 raise
-            found = dict.fromkeys(uids)
-            for uid in uids:
-                with suppress(Misconfigured), _wrong("imap.damaged"):
-                    found |= self._fetch([uid], item, key)
+            if is_retry:
+                return dict.fromkeys(uids)
+            found = {uid: value for one in uids for uid, value in self._fetch([one], item, key, True).items()}
             if not any(found.values()):
                 raise
             return found
-        return {
-            uid: value
-            for uid, parts in answers.items()
-            for name, value in parts.items()
-            if name.startswith(key)
-        }
-
-
-def _raw(data: bytes, oversized: bool) -> Raw:
-    oversized = oversized or len(data) > inbox.MAX_MESSAGE_BYTES  # Exchange only estimates sizes.
-    return Raw(data=inbox.header_block(data) if oversized else data, oversized=oversized)
+        return {uid: parts[name] for uid, parts in answers.items() for name in parts if name.startswith(key)}

@@ -2,7 +2,7 @@
 
 from handoff.authority import place
 from handoff.records.inbox import Fetched, Inspected, Poll
-from intake.fetch import imap, maildir
+from intake.fetch import maildir
 
 SAMPLED = 20
 
@@ -10,11 +10,15 @@ SAMPLED = 20
 def poll(request: Poll) -> Fetched:
     if request.imap is None:
         return maildir.poll(place("maildir"), request.cursor, request.now)
+    from intake.fetch import imap  # Slow to import, and a Maildir needs none of it.
+
     return imap.poll(request.imap, request.cursor, request.now)
 
 
 def inspect(request: Poll) -> Inspected:
     if request.imap is None:
         return maildir.inspect(place("maildir"), SAMPLED)
+    from intake.fetch import imap
+
     with imap.session(request.imap) as folder:
         return folder.inspect(SAMPLED)

@@ -29,8 +29,7 @@ class MaildirFile(NamedTuple):
     modified: float
     path: str
     size: int
-    unread: bool
-    junk: bool
+    folder: str
     mark: bytes
 
 
@@ -40,13 +39,13 @@ def poll(root: Path, cursor: str | None, now: float) -> Fetched:
         return Fetched(messages=(), cursor=cursor, more=False)
 
     oldest = now - inbox.RECENT_DAYS * 86400
-    files = [file for file in _listing(root) if not (file.junk and file.modified < oldest)]
+    files = [file for file in _listing(root) if file.folder in FOLDERS or file.modified >= oldest]
     if cursor and cursor.startswith(PREFIX):
         packed = base64.b64decode(cursor.rpartition(" ")[2])
         seen = {packed[at : at + MARK_BYTES] for at in range(0, len(packed), MARK_BYTES)}
         seen &= {file.mark for file in files}
     else:
-        seen = {file.mark for file in files if file.modified < oldest and not file.unread}
+        seen = {file.mark for file in files if file.modified < oldest and file.folder != "new"}
 
     messages: list[Raw] = []
     total, more = 0, False
@@ -64,7 +63,7 @@ def poll(root: Path, cursor: str | None, now: float) -> Fetched:
 
 def inspect(root: Path, count: int) -> Inspected:
     _stamp(root)
-    files = sorted(file for file in _listing(root) if not file.junk)
+    files = sorted(file for file in _listing(root) if file.folder in FOLDERS)
     newest = [inbox.header_block(_read(file).data) for file in files[-count:]]
     return Inspected(messages=len(files), newest=tuple(newest))
 
@@ -99,11 +98,8 @@ def _listing(root: Path) -> list[MaildirFile]:
             with suppress(FileNotFoundError):
                 if entry.is_file(follow_symlinks=False):
                     status = entry.stat(follow_symlinks=False)
-                    junk = name in JUNK
-                    mark = _mark("junk/" * junk + entry.name, status)
-                    files.append(
-                        MaildirFile(status.st_mtime, entry.path, status.st_size, name == "new", junk, mark)
-                    )
+                    mark = _mark("junk/" * (name in JUNK) + entry.name, status)
+                    files.append(MaildirFile(status.st_mtime, entry.path, status.st_size, name, mark))
     return files
 
 
@@ -114,12 +110,12 @@ def _mark(name: str, status: os.stat_result) -> bytes:
 
 
 def _read(file: MaildirFile) -> Raw:
-    oversized = file.size > inbox.MAX_MESSAGE_BYTES
+    oversized, junk = file.size > inbox.MAX_MESSAGE_BYTES, file.folder in JUNK
     try:
         # A link could point at this jail's credential.
         descriptor = os.open(file.path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     except PermissionError:
-        return Raw(data=b"", junk=file.junk)
+        return Raw(data=b"", junk=junk)
     with open(descriptor, "rb") as stream:  # noqa: PTH123
         data = stream.read(inbox.MAX_HEADER_BYTES + 1 if oversized else file.size)
-    return Raw(data=inbox.header_block(data) if oversized else data, oversized=oversized, junk=file.junk)
+    return Raw(data=inbox.header_block(data) if oversized else data, oversized=oversized, junk=junk)

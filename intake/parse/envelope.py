@@ -61,10 +61,9 @@ def envelope(head: Head, address: str, trusted: str | None, now: float, began: f
 
 def _recipients(headers: Headers) -> list[str]:
     """Anybody who holds a signed message can add a Cc to it and send it on, so an unsigned Cc is left out."""
-    signed = "cc" in headers and all(
-        "cc" in tags.get("h", "").split(":") for tags in proof.signatures(headers)
-    )
-    return headers.addresses("to") + (headers.addresses("cc") if signed else [])
+    signed = (tags.get("h", "").split(":") for tags in proof.signatures(headers))
+    copied = headers.addresses("cc")
+    return headers.addresses("to") + (copied if copied and all("cc" in each for each in signed) else [])
 
 
 def _tag(found: str, ours: str) -> str | None:
@@ -78,9 +77,7 @@ def _tag(found: str, ours: str) -> str | None:
 
 def _ids(headers: Headers, name: str) -> list[str]:
     value = headers.get(name)
-    return MESSAGE_ID.findall(
-        value if "<" in value else headers.decoded(name)
-    )  # Some clients encode long ones.
+    return MESSAGE_ID.findall(value if "<" in value else headers.decoded(name))  # Long ones may be encoded.
 
 
 def _tokens(candidates: Iterable[str]) -> tuple[str, ...]:

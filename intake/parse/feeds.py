@@ -25,6 +25,7 @@ from text.visible import one_line
 
 READ_AT_MOST = 20_000
 """Characters of an item's text, which may be a whole article."""
+XML_DATES = ("published", "updated")
 TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|mc_[ce]id)=")
 WEB_ADDRESS = re.compile(r"(?:\b[a-z]{2,20}://|\bwww\.)\S+", re.IGNORECASE)
 AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;)(\w+;)?", re.DOTALL)
@@ -60,11 +61,9 @@ def read(request: RawFeed) -> Items:
         return Items(failure="it is not an RSS, Atom or JSON feed")
     # Oldest first. Among equals, a feed lists the newest on top.
     dated = sorted(((min(e.at, request.now), e) for e in reversed(listed) if e.at), key=lambda pair: pair[0])
-    marks = _marks([entry for _, entry in dated])
-    recent = [
-        (at, entry, mark) for (at, entry), mark in zip(dated, marks, strict=True) if at >= request.oldest
-    ]
-    items = [_item(entry, at, mark, request) for at, entry, mark in reversed(recent[-MAX_ITEMS:])]
+    marked = zip(dated, _marks([entry for _, entry in dated]), strict=True)
+    recent = [(entry, at, mark) for (at, entry), mark in marked if at >= request.oldest]
+    items = [_item(*each, request) for each in reversed(recent[-MAX_ITEMS:])]
     return Items(items=tuple(filter(None, items)), unusable=items.count(None) + len(listed) - len(dated))
 
 
@@ -76,11 +75,12 @@ def _marks(entries: list[FeedEntry]) -> list[str]:
     guids: dict[str, set[str]] = defaultdict(set)
     for entry in entries:
         guids[entry.link].add(entry.guid)
-    names = [entry.guid if len(guids[entry.link]) > 1 else entry.title.value for entry in entries]
     first: dict[str, str] = {}
-    return [
-        "" if first.setdefault(e.link, name) == name else name for e, name in zip(entries, names, strict=True)
-    ]
+    marks = []
+    for entry in entries:
+        name = entry.guid if len(guids[entry.link]) > 1 else entry.title.value
+        marks.append("" if first.setdefault(entry.link, name) == name else name)
+    return marks
 
 
 def _xml_feed(request: RawFeed) -> list[FeedEntry] | None:
@@ -102,19 +102,14 @@ def _xml_feed(request: RawFeed) -> list[FeedEntry] | None:
     def words(detail: Any) -> FeedText:
         return FeedText(detail["value"], "html" in detail["type"]) if detail else FeedText("")
 
-    def listed(entry: dict[str, Any]) -> FeedEntry:
-        summary = entry.get("summary_detail") or next(iter(entry.get("content", ())), None)
-        dates = [
-            _date(entry[name], entry.get(f"{name}_parsed"))
-            for name in ("published", "updated")
-            if entry.get(name)
-        ]
+    listed = []
+    for entry in map(dict, feed.entries):
+        summary = words(entry.get("summary_detail") or next(iter(entry.get("content", ())), None))
+        dates = [_date(entry[name], entry.get(f"{name}_parsed")) for name in XML_DATES if entry.get(name)]
         at = next(filter(None, dates), None) if dates else request.now
-        return FeedEntry(
-            words(entry.get("title_detail")), entry.get("link", ""), words(summary), at, entry.get("id", "")
-        )
-
-    return [listed(dict(entry)) for entry in feed.entries]
+        title = words(entry.get("title_detail"))
+        listed.append(FeedEntry(title, entry.get("link", ""), summary, at, entry.get("id", "")))
+    return listed
 
 
 def _as_xml(found: re.Match[bytes]) -> bytes:
@@ -143,25 +138,21 @@ def _json_feed(request: RawFeed) -> list[FeedEntry] | None:
     if not isinstance(entries, list):
         return None
 
-    def listed(entry: dict[str, Any]) -> FeedEntry:
-        def first(*names: str) -> str:
-            return next(
-                (entry[name] for name in names if isinstance(entry.get(name), str) and entry[name]), ""
-            )
-
-        plain, date = first("summary", "content_text"), first("date_published", "date_modified")
+    listed = []
+    for entry in (entry for entry in entries if isinstance(entry, dict)):
+        given = defaultdict(str, {name: value for name, value in entry.items() if isinstance(value, str)})
+        date = given["date_published"] or given["date_modified"]
         at = _date(date, None) if date else request.now
         with suppress(ValueError, OverflowError):
             at = datetime.fromisoformat(date)
             at = at.replace(tzinfo=at.tzinfo or UTC)
-        summary = FeedText(plain) if plain else FeedText(first("content_html"), is_html=True)
+        plain = given["summary"] or given["content_text"]
+        summary = FeedText(plain or given["content_html"], is_html=not plain)
         # In JSON Feed, a title is optional, and an id is often the link.
-        link = first("url", "external_url") or first("id") * first("id").startswith("https://")
-        return FeedEntry(
-            FeedText(first("title")) if first("title") else summary, link, summary, at, first("id")
-        )
-
-    return [listed(entry) for entry in entries if isinstance(entry, dict)]
+        title = FeedText(given["title"]) if given["title"] else summary
+        link = given["url"] or given["external_url"] or given["id"] * given["id"].startswith("https://")
+        listed.append(FeedEntry(title, link, summary, at, given["id"]))
+    return listed
 
 
 def _item(listed: FeedEntry, at: datetime, mark: str, request: RawFeed) -> FeedItem | None:
@@ -184,8 +175,7 @@ def _clean_url(url: str, feed: RawFeed) -> str:
     is_https = parts.scheme == "https" and "@" not in parts.netloc
     if not (is_own or (is_https and (PUBLIC_NAME.fullmatch(host) or addresses.is_public(ip_address(host))))):
         raise ValueError("not a public link")
-    netloc = (f"[{host}]" if ":" in host else host) + (
-        f":{parts.port}" if parts.port not in (None, addresses.PORTS[parts.scheme]) else ""
-    )
+    port = "" if parts.port in (None, addresses.PORTS[parts.scheme]) else f":{parts.port}"
+    netloc = (f"[{host}]" if ":" in host else host) + port
     query = "&".join(pair for pair in parts.query.split("&") if not TRACKING.match(pair))
     return urlunsplit((parts.scheme, netloc, *map(addresses.escaped, (parts.path, query, parts.fragment))))

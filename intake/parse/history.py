@@ -31,9 +31,8 @@ WROTE = re.compile(
 ENDS_WITH_VERB = re.compile(rf"(?:{WROTE.pattern})(?:\(\w\))?\W{{0,6}}$", re.I)
 PERSONAL = re.compile(r"[?？]|\b(?:I|[Yy]ou|[Ww]e|[Ii]ch|[Jj]e|vous|du)\b(?![@.]| [A-Z])")
 """A sign of the reader's own sentence. In a title, such as "What I Built", a capital follows."""
-DATE_AND_ADDRESS = re.compile(
-    r"\d{4}/\d\d?/\d\d? [^<>?]{0,80}<[^\s<>]+@[^\s<>]+>"
-)  # Gmail, in some languages.
+# Gmail, in some languages.
+DATE_AND_ADDRESS = re.compile(r"\d{4}/\d\d?/\d\d? [^<>?]{0,80}<[^\s<>]+@[^\s<>]+>")
 BY_ADDRESS = re.compile(r"\d(?: [AP]M)? (?:by|von|de) \S+@\S+:$")  # Tuta
 NAME_OR_ADDRESS = re.compile(r'"[^"]*"|<[^<>]*>')
 GLUED = re.compile(
@@ -165,9 +164,8 @@ def _is_attribution(line: str, quoted: bool) -> bool:
     verb, address, bracketed = WROTE.search(line), ADDRESS.search(line), BRACKETED.search(line)
     time, opens = TIME.search(line), OPENING.match(line)
     dated = DATE.search(line) or (time and opens)
-    if "?" in NAME_OR_ADDRESS.sub("", line) or (
-        _is_personal(line) and not (dated and (address or (opens and time and verb)))
-    ):
+    is_plainly_dated = dated and (address or (opens and time and verb))
+    if "?" in NAME_OR_ADDRESS.sub("", line) or (_is_personal(line) and not is_plainly_dated):
         return False
     if not closed:
         return bool(dated and bracketed and (verb or line.endswith(">")))

@@ -4,8 +4,8 @@ Text can be hidden in more ways than these. No later gate relies on this filter.
 """
 
 import re
-from dataclasses import dataclass
 from html.parser import HTMLParser
+from typing import NamedTuple
 
 import css_inline
 
@@ -29,16 +29,7 @@ WHITE = re.compile(r"white|#?f{3}|#?f{6}|rgb\(255,255,255\)")
 INDENT_ONLY = re.compile(r";border:(none|medium|0)")
 
 
-@dataclass(frozen=True)
-class HtmlMail:
-    text: str
-    with_white: str
-    """The text together with what is white on white, which a sender with a dark theme saw as usual."""
-    hides_text: bool
-
-
-@dataclass(frozen=True)
-class _Element:
+class _Element(NamedTuple):
     tag: str = ""
     hidden: bool = False
     tiny: bool = False
@@ -48,7 +39,8 @@ class _Element:
     preformatted: bool = False
 
 
-def render(html: str) -> HtmlMail:
+def render(html: str, keeps_white: bool) -> tuple[str, bool]:
+    """The text, and whether any is hidden. A sender with a dark theme saw white on white as usual."""
     if html.count("<") > MAX_TAGS:
         raise Unreadable
     # The inliner parses as a browser does, so what it writes back is well nested and carries its styles.
@@ -58,9 +50,8 @@ def render(html: str) -> HtmlMail:
         raise Unreadable from None
     if tidy.count("<") > 3 * MAX_TAGS:  # Unclosed formatting tags are repeated in each paragraph.
         raise Unreadable
-    writer = _Writer(tidy, keeps_white=False)
-    with_white = _Writer(tidy, keeps_white=True) if writer.hides_text else writer
-    return HtmlMail("\n".join(writer.lines), "\n".join(with_white.lines), writer.hides_text)
+    writer = _Writer(tidy, keeps_white)
+    return "\n".join(writer.lines), writer.hides_text
 
 
 class _Writer(HTMLParser):

@@ -1,6 +1,7 @@
 """Turns a feed's or a page's HTML into the words that a reader would see."""
 
 import re
+from contextlib import suppress
 from email.message import Message
 
 import lxml.etree
@@ -16,7 +17,7 @@ UNSEEN = lxml.etree.XPath(
 )
 HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(font-size|opacity)\s*:\s*0(?![.\d])", re.I)
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
-BLOCKS = "p div br li tr td th dt dd h1 h2 h3 h4 h5 h6 pre blockquote section header figcaption"
+BLOCK_TAG = re.compile(r"(?i)</?(p|div|br|li|t[rdh]|d[td]|h[1-6]|pre|blockquote|section|header|figcaption)\b")
 
 
 def read_page(request: RawPage) -> PageText:
@@ -24,26 +25,19 @@ def read_page(request: RawPage) -> PageText:
     header = Message()
     header["Content-Type"] = request.download.content_type or "text/html"
     data, charset = request.download.data, header.get_content_charset()
-    try:
+    text = ""
+    with suppress(LookupError, lxml.etree.LxmlError):
         if header.get_content_type() == "text/plain":
             text = data.decode(charset or "utf-8", "replace")
         elif header.get_content_type() in ("text/html", "application/xhtml+xml"):
             text = _article(data, charset)
-        else:
-            text = ""
-    except (LookupError, lxml.etree.LxmlError):
-        text = ""
     lines = filter(None, map(one_line, text[: 50 * LONGEST_TEXT].splitlines()))
     return PageText(text=shorten("\n".join(lines), LONGEST_TEXT))
 
 
 def from_html(html: str) -> str:
-    page = _visible(f"<body>{html}".encode(errors="replace"), "utf-8")
-    for element in list(page.iter(*BLOCKS.split())):
-        # As elements of their own, since lxml refuses to set text that holds a control character.
-        element.addprevious(_line_break())
-        element.append(_line_break())
-    return str(page.text_content())
+    in_lines = BLOCK_TAG.sub(r"\n\g<0>", html)
+    return str(_visible(f"<body>{in_lines}".encode(errors="replace"), "utf-8").text_content())
 
 
 def _article(data: bytes, charset: str | None) -> str:
@@ -62,9 +56,3 @@ def _visible(data: bytes, charset: str | None) -> lxml.html.HtmlElement:
         if element.tag not in ("html", "body"):
             element.clear(keep_tail=True)
     return page
-
-
-def _line_break() -> lxml.html.HtmlElement:
-    element = lxml.html.Element("span")
-    element.text = "\n"
-    return element

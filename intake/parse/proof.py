@@ -74,9 +74,8 @@ def _trusted_run(headers: Headers, trusted: str) -> list[str]:
     if name == MICROSOFT:
         return [headers.get(FIELD)]
     below = dropwhile(lambda field: field[0] != FIELD, headers.fields)
-    return [
-        value for _, value in takewhile(lambda field: field[0] == FIELD and _name(field[1]) == name, below)
-    ]
+    run = takewhile(lambda field: field[0] == FIELD and _name(field[1]) == name, below)
+    return [value for _, value in run]
 
 
 def _verdicts(text: str) -> list[AuthResult]:
@@ -122,9 +121,7 @@ def _weigh(fields: list[list[AuthResult]], sender: str, forwarded: bool) -> Doub
         return "conflict"
     if any(verdict.result == "fail" for verdict in dmarc):
         return "dmarc_failed"
-    passed = {
-        verdict.method for verdict in top if verdict.result == "pass" and _aligned(verdict.domain, domain)
-    }
+    passed = {each.method for each in top if each.result == "pass" and _aligned(each.domain, domain)}
     if "dkim" in passed:
         return None
     # OpenDMARC states its verdict in a field of its own. That pass may rest on SPF too.
@@ -147,6 +144,4 @@ def _aligned(proven: str, claimed: str) -> bool:
 def _ascii(domain: str) -> str:
     # Not Python's "idna" codec, which would make faß.de and fass.de one domain.
     labels = domain.removesuffix(".").split(".")
-    return ".".join(
-        label if label.isascii() else "xn--" + label.encode("punycode").decode() for label in labels
-    )
+    return ".".join(each if each.isascii() else "xn--" + each.encode("punycode").decode() for each in labels)

@@ -10,7 +10,7 @@ from handoff.records.inbox import STOPPING, Messages, Order, Reading, Readings
 from intake.parse import automatic, body, intents, orders
 from intake.parse.body import Unreadable
 from intake.parse.headers import Headers
-from intake.parse.signatures import ASKS, GREETING
+from intake.parse.signatures import ASKS, is_silent
 from intake.parse.words import Words, own_words
 
 MESSAGES_A_CORE = 200
@@ -25,9 +25,8 @@ GMAIL_REACTION = "text/vnd.google.email-reaction+json"
 
 def readings(request: Messages) -> Readings:
     worth = len(request.messages) // MESSAGES_A_CORE
-    return Readings(
-        readings=cores.map_in_order(lambda data: read(data, request.headlines), request.messages, worth)
-    )
+    found = cores.map_in_order(lambda data: read(data, request.headlines), request.messages, worth)
+    return Readings(readings=found)
 
 
 def read(data: bytes, headlines: Sequence[str] = ()) -> Reading:
@@ -36,11 +35,11 @@ def read(data: bytes, headlines: Sequence[str] = ()) -> Reading:
     if len(block) > inbox.MAX_HEADER_BYTES or not any(name in headers for name in SIGNS_OF_MAIL):
         return Reading(kind="unreadable")
     subject = headers.subject
-    is_reply = "in-reply-to" in headers or bool(automatic.REPLY_PREFIX.match(subject.lower()))
+    is_our_subject = bool(automatic.REPLY_PREFIX.match(subject.lower()))
     by_headers = automatic.by_headers(headers)
     try:
         message = body.parse(data)
-        words, with_white = _words(message, is_reply)
+        words, with_white = _words(message, is_reply=is_our_subject or "in-reply-to" in headers)
         parts = list(body.own_parts(message))
     except Unreadable:
         return Reading(kind="unreadable" if by_headers == "human" else by_headers)
@@ -55,14 +54,14 @@ def read(data: bytes, headlines: Sequence[str] = ()) -> Reading:
     if kind != "human":
         # "Kill it, I am away until Monday" only sounds like an out-of-office. None of these sends anything.
         is_typed = by_headers == "human" and order and order.verb in (*STOPPING, "answer")
-        return Reading(
-            kind=kind, intent=intent if intent == "unsubscribe" else "none", order=order if is_typed else None
-        )
+        intent = intent if intent == "unsubscribe" else "none"
+        return Reading(kind=kind, intent=intent, order=order if is_typed else None)
     if _is_reaction(parts, words):
         return Reading(kind=kind)
     if not body.shown(message, "text/html"):
         return Reading(kind="unreadable", intent=intent)
-    question = words.question or _asked_in(subject)
+    # Some people put the whole question in the subject.
+    question = words.question or (subject if subject.endswith(("?", "？")) and not is_our_subject else "")
     return Reading(
         kind=kind,
         question=_bounded(question),
@@ -94,21 +93,21 @@ def _words(message: Message, is_reply: bool) -> tuple[Words, Words]:
 
 
 def _words_in(parts: list[Message], is_reply: bool) -> tuple[Words, Words, bool]:
-    texts, all_texts, hides_text = [], [], False
-    for part in parts:
-        text = all_text = body.text(part)
-        if part.get_content_type() == "text/html":
-            from intake.parse import markup  # Plain mail starts sooner without it.
-
-            page = markup.render(text)
-            text, all_text, hides_text = page.text, page.with_white, hides_text or page.hides_text
-        texts.append(text)
-        all_texts.append(all_text)
-    words = own_words("\n".join(texts), is_reply)
-    with_white = words if all_texts == texts else own_words("\n".join(all_texts), is_reply)
+    texts = [_text(part, keeps_white=False) for part in parts]
+    words = own_words("\n".join(text for text, _ in texts), is_reply)
+    if not any(hides_text for _, hides_text in texts):
+        return words, words, False
+    with_white = own_words("\n".join(_text(part, keeps_white=True)[0] for part in parts), is_reply)
     # If only the white text says anything, it was typed in a dark theme and not hidden.
-    is_silent = not words.own or GREETING.fullmatch(words.own)
-    return with_white if is_silent else words, with_white, hides_text
+    return with_white if is_silent(words.own) else words, with_white, True
+
+
+def _text(part: Message, keeps_white: bool) -> tuple[str, bool]:
+    if part.get_content_type() != "text/html":
+        return body.text(part), False
+    from intake.parse import markup  # Plain mail starts sooner without it.
+
+    return markup.render(body.text(part), keeps_white)
 
 
 def _is_reaction(parts: list[Message], words: Words) -> bool:
@@ -118,13 +117,6 @@ def _is_reaction(parts: list[Message], words: Words) -> bool:
     )
     only_emoji = words.own and not any(map(str.isalnum, words.question)) and not ASKS.search(words.own)
     return bool(is_marked or only_emoji or OUTLOOK_REACTION.fullmatch(words.own))
-
-
-def _asked_in(subject: str) -> str:
-    """Some people put the whole question in the subject. A reply's subject is ours."""
-    return (
-        subject if subject.endswith(("?", "？")) and not automatic.REPLY_PREFIX.match(subject.lower()) else ""
-    )
 
 
 def _bounded(question: str) -> str:

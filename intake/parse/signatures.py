@@ -87,10 +87,13 @@ def _without_disclaimer(lines: list[str]) -> list[str]:
     return _cut(lines, start)
 
 
+def is_silent(words: str) -> bool:
+    """Whether they are no more than a greeting."""
+    return not words or bool(GREETING.fullmatch(words))
+
+
 def _cut(lines: list[str], start: int) -> list[str]:
-    """Unless that would leave no more than a greeting."""
-    said = "\n".join(lines[:start]).strip()
-    return lines[:start] if said and not GREETING.fullmatch(said) else lines
+    return lines if is_silent("\n".join(lines[:start]).strip()) else lines[:start]
 
 
 def _is_prose(line: str) -> bool:

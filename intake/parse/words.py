@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from intake.parse import history, signatures
 from intake.parse.body import Unreadable
-from intake.parse.signatures import ASKS, GREETING
+from intake.parse.signatures import ASKS, is_silent
 
 MAX_LINES = 20_000
 HISTORY_COMPARED = 100_000
@@ -34,7 +34,9 @@ class Words:
 def own_words(text: str, is_reply: bool = True) -> Words:
     if text.count("\n") > MAX_LINES:
         raise Unreadable
-    lines = [piece for line in text.split("\n") for piece in _split(line.rstrip())]
+    lines = []
+    for line in map(str.rstrip, text.split("\n")):
+        lines += [line] if QUOTE.match(line) else [piece.rstrip() for piece in history.unglue(line)]
     quoted = _quoted(lines)
     quoted_after = _quoted_after(lines, quoted)
 
@@ -88,13 +90,10 @@ def _buried(own: str, below: list[str], quoted: list[bool]) -> str:
         for line, is_quoted in zip(below, quoted, strict=True)
     )
     after_ours = text.partition(OUR_LAST_LINE)[2].partition("\n\n")[2].strip()
-    if not (has_margin or _goes_on_below(own)):
+    points_down = len(own) < 200 and not ASKS.search(own) and POINTS_DOWN.search(own)
+    if not (has_margin or is_silent(own) or points_down):
         return after_ours if ASKS.search(after_ours) else ""
     return after_ours or "\n\n".join(part.strip() for part in text.split("\n\n") if ASKS.search(part))
-
-
-def _split(line: str) -> list[str]:
-    return [line] if QUOTE.match(line) else [piece.rstrip() for piece in history.unglue(line)]
 
 
 def _quoted(lines: list[str]) -> list[bool]:
@@ -154,9 +153,3 @@ def _joined(lines: list[str]) -> str:
     lines = lines[:]
     _trim(lines)
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
-
-
-def _goes_on_below(own: str) -> bool:
-    if not own or GREETING.fullmatch(own):
-        return True
-    return len(own) < 200 and not ASKS.search(own) and bool(POINTS_DOWN.search(own))

@@ -43,3 +43,14 @@ def test_a_damaged_message_blocks_no_other():
 def test_a_server_that_refuses_everything_moves_no_cursor():
     with pytest.raises(imap.Refusal):
         poll(Client(1, 2, 3, 4, 5))
+
+
+@pytest.mark.parametrize("damaged", [1, 3])
+def test_a_damaged_message_that_is_also_oversized_blocks_no_other(damaged):
+    class Sized(Client):
+        def fetch(self, uids, items):
+            if items == ["RFC822.SIZE"]:
+                return {uid: {b"RFC822.SIZE": 10**9 if uid == damaged else 1} for uid in uids}
+            return super().fetch(uids, items)
+
+    assert sum(bool(raw.data) for raw in poll(Sized(damaged)).messages) == 4
