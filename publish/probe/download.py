@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from handoff import addresses
@@ -28,8 +28,7 @@ TOO_SLOW = "it took too long"
 TOO_LARGE = f"it is over {MAX_DOWNLOAD_BYTES // MIB} MB"
 
 
-@dataclass(frozen=True)
-class HttpReply:
+class HttpReply(NamedTuple):
     status: int
     headers: dict[str, str]
     """By lower-case name."""
@@ -37,19 +36,18 @@ class HttpReply:
 
 
 Transport = Callable[[Destination, float], HttpReply]
+_tls = functools.cache(ssl.create_default_context)
 
 
 def download(request: Addresses) -> Downloads:
     _tls()
     pool = ThreadPoolExecutor(DOWNLOADS_AT_ONCE)
-    started = [
-        pool.submit(get, url, addresses.resolve, exchange, url in request.private) for url in request.urls
-    ]
+    resolve, private = addresses.resolve, request.private
+    started = [pool.submit(get, url, resolve, exchange, url in private) for url in request.urls]
     wait(started, SECONDS + 1)  # Nothing can interrupt a name server that stalls.
     pool.shutdown(wait=False)
-    return Downloads(
-        downloads=tuple(each.result() if each.done() else Download(failure=TOO_SLOW) for each in started)
-    )
+    downloads = (each.result() if each.done() else Download(failure=TOO_SLOW) for each in started)
+    return Downloads(downloads=tuple(downloads))
 
 
 def get(url: str, resolver: Resolver, transport: Transport, is_private: bool = False) -> Download:
@@ -87,22 +85,16 @@ def exchange(target: Destination, deadline: float) -> HttpReply:
             body = response.read(MAX_DOWNLOAD_BYTES + 1) if response.status == 200 else b""
             if response.status == 200 and response.length and len(body) <= MAX_DOWNLOAD_BYTES:
                 raise http.client.IncompleteRead(b"")
-            return HttpReply(
-                response.status, {name.lower(): value for name, value in response.getheaders()}, body
-            )
+            headers = {name.lower(): value for name, value in response.getheaders()}
+            return HttpReply(response.status, headers, body)
 
 
 def _connect(target: Destination, deadline: float) -> socket.socket:
-    def attempt(address: str) -> socket.socket:
-        seconds = min(CONNECT_SECONDS, deadline - time.monotonic())
-        if seconds <= 0:
-            raise Unfetched(TOO_SLOW)
-        return socket.create_connection((address, target.port), seconds)
-
-    for address in target.addresses[:-1]:
-        with suppress(OSError):
-            return attempt(address)
-    return attempt(target.addresses[-1])
+    for address in target.addresses:
+        if (seconds := min(CONNECT_SECONDS, deadline - time.monotonic())) > 0:
+            with suppress(OSError):
+                return socket.create_connection((address, target.port), seconds)
+    raise ConnectionError
 
 
 @contextmanager
@@ -139,8 +131,3 @@ def _content(answer: HttpReply) -> Download:
         raise Unfetched("it is compressed in a way that was not asked for")
     content_type = "".join(filter(str.isprintable, answer.headers.get("content-type", "")))
     return Download(data=data, content_type=content_type[:200])
-
-
-@functools.cache
-def _tls() -> ssl.SSLContext:
-    return ssl.create_default_context()

@@ -61,7 +61,11 @@ def _fetch(mirror: MirrorReader, request: Fetch) -> FetchedRepository:
         if (match := PULL_REQUEST.fullmatch(name)) and match[1] in request.pull_requests
     }
 
-    _prepare(git, advertised["HEAD"])
+    # The conductor runs one fetch at a time, so any lock or half a pack is from a run that was killed.
+    for leftover in (*git.folder.rglob("*.lock"), *git.folder.glob("objects/pack/tmp_*")):
+        leftover.unlink()
+    hashing = "sha1" if len(advertised["HEAD"]) == 40 else "sha256"
+    git.run("init", "--bare", "--template=", f"--object-format={hashing}")
     # A pull request's commits stay public after its branch is deleted.
     refs = ["+HEAD:refs/default", "+refs/heads/*:refs/heads/*", *(f"+{name}:{name}" for name in pulls)]
     _online(git, FETCH_SECONDS, "fetch", "--quiet", "--prune", "--no-tags", "--", request.url, *refs)
@@ -76,13 +80,6 @@ def _fetch(mirror: MirrorReader, request: Fetch) -> FetchedRepository:
         pull_requests=tuple(pulls.values()),
     )
     return FetchedRepository(state="fetched", repository=repository, refs=sha256(git.run("for-each-ref")))
-
-
-def _prepare(git: Git, head: str) -> None:
-    """The conductor runs one fetch at a time, so any lock or half a pack is from a run that was killed."""
-    for leftover in (*git.folder.rglob("*.lock"), *git.folder.glob("objects/pack/tmp_*")):
-        leftover.unlink()
-    git.run("init", "--bare", "--template=", f"--object-format={'sha1' if len(head) == 40 else 'sha256'}")
 
 
 def _online(git: Git, seconds: float, *arguments: str) -> str:

@@ -9,7 +9,7 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,10 @@ from handoff.records.wire import Closed, Opened, Proposal
 API_VERSION = "2022-11-28"
 API_SECONDS = 30
 GIT_SECONDS = 120
+GIT_SETTINGS = {"http.followRedirects": "false", "user.name": "Nightdesk", "user.email": "nightdesk@invalid"}
 DENIED = re.compile(r"could not read Username|Authentication failed|error: 40[134]|not found|denied")
+
+GitCommand = Callable[..., str]
 
 
 def propose(proposal: Proposal) -> Opened:
@@ -51,8 +54,8 @@ def close(proposal: Proposal) -> Closed:
     if pull and pull["state"] == "open":
         _call(forge.token, "PATCH", f"{forge.pulls}/{pull['number']:d}", json={"state": "closed"})
     with forge.clone() as git:
-        if git.run("ls-remote", "origin", f"refs/heads/{forge.branch}"):
-            git.run("push", "origin", f":refs/heads/{forge.branch}")
+        if git("ls-remote", "origin", f"refs/heads/{forge.branch}"):
+            git("push", "origin", f":refs/heads/{forge.branch}")
     return Closed(number=pull["number"] if pull else None)
 
 
@@ -76,10 +79,16 @@ class _Forge:
         return next((pull for pull in found if pull["head"]["ref"] == self.branch), None)
 
     @contextmanager
-    def clone(self) -> Iterator[Git]:
+    def clone(self) -> Iterator[GitCommand]:
+        """Git, in an empty repository that logs in to the site's."""
+        login = base64.b64encode(f"x-access-token:{self.token}".encode()).decode()
+        settings = GIT_SETTINGS | {"http.extraHeader": f"Authorization: Basic {login}"}
         with tempfile.TemporaryDirectory() as folder:
+            git = Git(Path(folder), settings, os.environ | BARE_ENVIRONMENT, GIT_SECONDS)
             try:
-                yield _clone(Path(folder), self._remote, self.token)
+                git.run("init", "--bare")
+                git.run("remote", "add", "origin", self._remote)
+                yield lambda *arguments, stdin="": git.text(*arguments, stdin=stdin).strip()
             except subprocess.TimeoutExpired:
                 raise failure("forge.git_slow", GIT_SECONDS) from None
             except subprocess.CalledProcessError as error:
@@ -88,25 +97,7 @@ class _Forge:
                 raise failure("forge.git_failed", abs(error.returncode)) from None
 
 
-def _clone(folder: Path, remote: str, token: str) -> Git:
-    """An empty repository that logs in to `remote`."""
-    login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-    settings = {
-        "http.extraHeader": f"Authorization: Basic {login}",
-        "http.followRedirects": "false",
-        "user.name": "Nightdesk",
-        "user.email": "nightdesk@invalid",
-    }
-    git = Git(folder, settings, os.environ | BARE_ENVIRONMENT, GIT_SECONDS)
-    git.run("init", "--bare")
-    git.run("remote", "add", "origin", remote)
-    return git
-
-
-def _push(clone: Git, proposal: Proposal, branch: str, message: str) -> None:
-    def git(*arguments: str, stdin: str = "") -> str:
-        return clone.text(*arguments, stdin=stdin).strip()
-
+def _push(git: GitCommand, proposal: Proposal, branch: str, message: str) -> None:
     ours, base = f"refs/heads/{branch}", f"refs/heads/{proposal.site.base}"
     path = f"{proposal.site.folder}/{proposal.slug}.md"
     present = git("ls-remote", "origin", ours, base).split()

@@ -12,7 +12,7 @@ from publish.render.story import CORRECTED, OVERRULED, REMOVED, Node, citations,
 from publish.render.templating import long_date
 from text import labels, markup, quoting
 from text.markdown import parser
-from text.sentences import RECOGNISABLE
+from text.sentences import flat, telling
 
 LISTS = ("bullet_list", "ordered_list")
 FIXED_HEADINGS = (*labels.LISTS, "Asked and answered", "Also", "Still open")
@@ -57,29 +57,31 @@ def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
         return Amended(markdown=entry.markdown)
     threads = {fact.thread for fact in entry.receipts if fact.id in gone}
     of_threads = {fact.id for fact in entry.receipts if fact.thread in threads}
-    lines, blocks = markdown.split("\n"), _blocks(markdown)
-    deleted = {number for block in _citing(blocks, gone) for number in _span(block)}
+    blocks = _blocks(markdown)
+    lines = dict(enumerate(markdown.split("\n")))  # By their first numbers, whatever is deleted.
+    for block in _citing(blocks, gone):
+        _replace(lines, block)
 
-    projects = markup.inline(quoting.pieces(" and ".join(project.name for project in entry.projects)))
-    fixed = {*FIXED_HEADINGS, *(f"{a}: {b.name}" for a in FIXED_HEADINGS for b in entry.projects)}
+    names = [project.name for project in entry.projects]
+    subject = markup.inline(quoting.pieces(" and ".join(names))) or "the day"
+    fixed = {*FIXED_HEADINGS, *(f"{heading}: {name}" for heading in FIXED_HEADINGS for name in names)}
     # A heading cites nothing, and may sum up any fact of the threads below it.
     for position, heading in enumerate(blocks):
-        if heading.type == "heading" and of_threads & set(citations(_below(blocks, position))):
-            deleted.update(span := _span(heading))
-            rest = [block for block in _below(blocks, position) if _remains(block, lines, deleted)]
-            if rest or position == 0:
-                deleted.remove(span[0])
-                if position == 0:
-                    lines[span[0]] = f"# Notes on {projects or 'the day'}"
-                elif words(heading) not in fixed:
-                    lines[span[0]] = f"{'#' * int(heading.tag[1])} More on {projects or 'the day'}"
-    left = [block for block in blocks if _remains(block, lines, deleted)]
-    _mend_lead_ins(left, lines, deleted)
-    kept = [
-        line
-        for number, line in enumerate(lines)
-        if number not in deleted and (line.strip() or not _follows_a_gap(lines, deleted, number))
-    ]
+        if heading.type != "heading" or not of_threads & set(citations(below := _below(blocks, position))):
+            continue
+        if position == 0:
+            _replace(lines, heading, f"# Notes on {subject}")
+        elif not _remaining(below, lines):
+            _replace(lines, heading)
+        elif words(heading) not in fixed:
+            _replace(lines, heading, f"{'#' * int(heading.tag[1])} More on {subject}")
+    left = _remaining(blocks, lines)
+    # An exchange that now opens its section is no longer "Later".
+    for before, label in pairwise(left):
+        if before.type == "heading" and words(label) in labels.LEAD_INS:
+            rest = words(label).removeprefix(labels.LATER).lstrip(", ")
+            _replace(lines, label, rest and f"**{rest.capitalize()}**")
+    kept = [line for above, line in pairwise(["", *lines.values()]) if line.strip() or above.strip()]
     text, note = "\n".join(kept).rstrip("\n") + "\n", f"**{REMOVED} {long_date(strike.on)}:**"
     if note not in text:
         text = _with_note(text, f"{note} Part of this issue was taken out after it was published.")
@@ -89,31 +91,19 @@ def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
     return Amended(markdown=text, removed=tuple(sorted(gone)), is_empty=is_empty)
 
 
-def _mend_lead_ins(left: Sequence[Node], lines: list[str], deleted: set[int]) -> None:
-    """An exchange that now opens its section is no longer "Later"."""
-    for before, label in pairwise(left):
-        if before.type == "heading" and words(label) in labels.LEAD_INS:
-            if rest := words(label).removeprefix(labels.LATER).lstrip(", "):
-                lines[_span(label)[0]] = f"**{rest.capitalize()}**"
-            else:
-                deleted.update(_span(label))
-
-
 def _repeats(fact: Fact, struck: Fact) -> bool:
     """One remark can be quoted by several facts, such as a goal and the exchange that it opens."""
-    ours, theirs = _sentences(struck), _sentences(fact)
     is_said_again = any(
-        len(one) >= RECOGNISABLE and one in other
-        for some, others in ((ours, theirs), (theirs, ours))
-        for one in some
-        for other in others
+        sentence in flat(_said(other))
+        for one, other in ((fact, struck), (struck, fact))
+        for line in _said(one).split("\n")
+        for sentence in telling(line)
     )
     return fact.id == struck.id or bool(set(fact.quotes) & set(struck.quotes)) or is_said_again
 
 
-def _sentences(fact: Fact) -> list[str]:
-    texts = [quote.text for quote in fact.quotes] + ([fact.change.title] if fact.change else [])
-    return [" ".join(each.split()) for text in texts for each in re.split(r"(?<=[.!?])\s|\n", text)]
+def _said(fact: Fact) -> str:
+    return "\n".join([*(quote.text for quote in fact.quotes), fact.change.title if fact.change else ""])
 
 
 def _citing(blocks: Sequence[Node], gone: Set[str]) -> Iterator[Node]:
@@ -138,13 +128,16 @@ def _below(blocks: Sequence[Node], position: int) -> Sequence[Node]:
     return rest[: next(iter(ends[position == 0 :]), None)]
 
 
-def _remains(block: Node, lines: Sequence[str], deleted: Set[int]) -> bool:
-    return any(lines[number].strip() for number in _span(block) if number not in deleted)
+def _replace(lines: dict[int, str], block: Node, new: str = "") -> None:
+    """With one new line, or with none."""
+    for number in _span(block)[bool(new) :]:
+        lines.pop(number, None)
+    if new:
+        lines[_span(block)[0]] = new
 
 
-def _follows_a_gap(lines: Sequence[str], deleted: Set[int], number: int) -> bool:
-    before = next((at for at in reversed(range(number)) if at not in deleted), None)
-    return before is None or not lines[before].strip()
+def _remaining(blocks: Sequence[Node], lines: dict[int, str]) -> list[Node]:
+    return [block for block in blocks if any(lines.get(number, "").strip() for number in _span(block))]
 
 
 def _with_note(markdown: str, note: str) -> str:

@@ -25,13 +25,11 @@ def render_site(request: Archive) -> Retired:
     batch: list[SiteFile] = []
     size = 0
     for path, page in plan.items():
-        if request.present.get(path) == page.key:
-            continue
-        batch.append(SiteFile(path=path, key=page.key, text=page.render()))
-        size += len(batch[-1].text)
-        if size > BATCH_CHARACTERS:
-            hop.call(SiteFiles(files=tuple(batch)), Done)
-            batch, size = [], 0
+        if request.present.get(path) != page.key:
+            batch.append(SiteFile(path=path, key=page.key, text=page.render()))
+            if (size := size + len(batch[-1].text)) > BATCH_CHARACTERS:
+                hop.call(SiteFiles(files=tuple(batch)), Done)
+                batch, size = [], 0
     if batch:
         hop.call(SiteFiles(files=tuple(batch)), Done)
     return Retired(paths=tuple(request.present.keys() - plan.keys()))

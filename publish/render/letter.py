@@ -4,8 +4,8 @@ import binascii
 import bisect
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import css_inline
 from markupsafe import Markup
@@ -24,8 +24,7 @@ MAX_ENCODED_BYTES = 90_000
 WORD = re.compile(r"[^\s<>\"`()“”]+")
 
 
-@dataclass(frozen=True)
-class Printed:
+class Printed(NamedTuple):
     """As much of one entry as the email holds."""
 
     story: ParsedEntry
@@ -41,15 +40,13 @@ def write(mailing: LetterRequest) -> Letter:
     """Each story whole if they fit. Otherwise as many blocks of each as do, and a link to the rest."""
     stories = [ParsedEntry(entry) for entry in (*mailing.earlier, mailing.entry)]
     most = max(len(story.blocks) for story in stories)
-    letter = _with_blocks(mailing, stories, most)
-    if _fits(letter):
+    with_blocks = partial(_with_blocks, mailing, stories)
+    if _fits(letter := with_blocks(most)):
         return letter
-    too_many = bisect.bisect_left(
-        range(most), True, key=lambda count: not _fits(_with_blocks(mailing, stories, count))
-    )
+    too_many = bisect.bisect_left(range(most), True, key=lambda count: not _fits(with_blocks(count)))
     if too_many == 0:
         raise failure("render.long_settings")
-    return _with_blocks(mailing, stories, too_many - 1)
+    return with_blocks(too_many - 1)
 
 
 def defang(text: str, names: Collection[str] = ()) -> str:
@@ -77,12 +74,9 @@ def _with_blocks(mailing: LetterRequest, stories: Sequence[ParsedEntry], count: 
         "counts": mailing.tally,
         "also": [(day, publication.link(str(day))) for day in mailing.also],
     }
-    return Letter(
-        kind="issue",
-        subject=subject,
-        text=templating.render("review.txt" if mailing.for_owner else "letter.txt", **context),
-        html=css_inline.inline(templating.render("letter.html", **context)),
-    )
+    text = templating.render("review.txt" if mailing.for_owner else "letter.txt", **context)
+    html = css_inline.inline(templating.render("letter.html", **context))
+    return Letter(kind="issue", subject=subject, text=text, html=html)
 
 
 def _printed(story: ParsedEntry, publication: Publication, count: int) -> Printed:

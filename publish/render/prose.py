@@ -132,9 +132,8 @@ class Prose:
         name = escape(self.publication.speaker_name(voice.speaker))
         runs = groupby(voice.opening, lambda node: node.type == "hardbreak")
         said = typed_lines(self.html(list(line)) for is_break, line in runs if not is_break)
-        return (
-            f'<blockquote class="{voice.speaker}"><p class="speaker">{name}</p>\n{said}{rest}</blockquote>\n'
-        )
+        label = f'<p class="speaker">{name}</p>\n'
+        return f'<blockquote class="{voice.speaker}">{label}{said}{rest}</blockquote>\n'
 
     def _href(self, link: Node) -> str | None:
         href = str(link.attrs["href"])
@@ -144,10 +143,20 @@ class Prose:
 
     def text(self, blocks: Sequence[Node]) -> str:
         """Lines are left long: mail programs wrap them better than a fixed width does on a phone."""
-        return "\n\n".join(map(self._block, blocks))
+        return "\n\n".join(map(self._text, blocks))
 
-    def _block(self, node: Node) -> str:
+    def _text(self, node: Node) -> str:
         match node.type:
+            case "text":
+                return self._shown(node)
+            case "code_inline":
+                return f"`{self._shown(node)}`"
+            case "softbreak" | "hardbreak":
+                return "\n"
+            case "cite":
+                return f"[{self.story.numbers[node.content]}]" if node.content in self.story.numbers else ""
+            case "link" if (href := self._href(node)) and href != words(node):
+                return f"{self._line(node.children)} <{href}>"
             case "heading":
                 title = self._line(node.children)
                 return f"\n{title}\n{'-' * min(len(title), 40)}"
@@ -161,9 +170,8 @@ class Prose:
                 items = []
                 for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
                     bullet = f"{number}. " if node.type == "ordered_list" else "- "
-                    items.append(
-                        bullet + textwrap.indent(self.text(item.children), " " * len(bullet)).lstrip()
-                    )
+                    indented = textwrap.indent(self.text(item.children), " " * len(bullet))
+                    items.append(bullet + indented.lstrip())
                 return "\n".join(items)
         return self._line(node.children)
 
@@ -175,18 +183,4 @@ class Prose:
         return textwrap.indent(text.strip(), "> ", lambda _: True)
 
     def _line(self, nodes: Sequence[Node]) -> str:
-        return "".join(map(self._inline, nodes))
-
-    def _inline(self, node: Node) -> str:
-        match node.type:
-            case "text":
-                return self._shown(node)
-            case "code_inline":
-                return f"`{self._shown(node)}`"
-            case "softbreak" | "hardbreak":
-                return "\n"
-            case "cite":
-                return f"[{self.story.numbers[node.content]}]" if node.content in self.story.numbers else ""
-            case "link" if (href := self._href(node)) and href != words(node):
-                return f"{self._line(node.children)} <{href}>"
-        return self._line(node.children)
+        return "".join(map(self._text, nodes))

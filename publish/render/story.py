@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
@@ -47,18 +46,15 @@ class ParsedEntry:
         self.minutes = max(1, round(len(entry.markdown.split()) / WORDS_A_MINUTE))
 
         known = [*(fact.id for fact in entry.receipts), *(source.id for source in entry.sources)]
-        self.cited = {name: None for name in citations(self.blocks) if name in known}
-        self.numbers = {name: number for number, name in enumerate(self.cited | dict.fromkeys(known), 1)}
+        self._cited_by_block = [list(citations([block])) for block in self.blocks]
+        cited = [name for names in self._cited_by_block for name in names if name in known]
+        self.numbers = {name: number for number, name in enumerate(dict.fromkeys(cited + known), 1)}
         """Each receipt's and source's number: the cited ones first, in the order of the text."""
 
     def citing(self, name: str) -> list[int]:
         """The positions, from 1, of the blocks that cite this. Of blocks in a row, only the first."""
         found = [position for position, names in enumerate(self._cited_by_block, 1) if name in names]
         return [position for position in found if position - 1 not in found]
-
-    @cached_property
-    def _cited_by_block(self) -> list[set[str]]:
-        return [set(citations([block])) for block in self.blocks]
 
     def listing(self, sha256: str) -> Listing:
         entry = self.entry
@@ -74,8 +70,7 @@ class ParsedEntry:
         )
 
 
-@dataclass(frozen=True)
-class Voice:
+class Voice(NamedTuple):
     """A run of a quote block with one speaker, or with none."""
 
     speaker: Speaker | None

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from handoff.records.entry import Listing
 from handoff.records.facts import Verdict
@@ -14,8 +14,7 @@ STEPS = 60
 """However long the archive, a line has no more steps than this."""
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     first: date
     last: date
     top: int

@@ -1,6 +1,5 @@
 """The templates, and the few things that they may call. Everything is escaped, except in plain text."""
 
-import hashlib
 import re
 import unicodedata
 import uuid
@@ -19,6 +18,7 @@ from publish.render.story import OVERRULED
 from text import labels, visible
 
 PACKAGE = Path(__file__).parent
+SOURCES = ("*.py", "templates/*", "static/*", "../../handoff/**/*.py", "../../text/*.py")
 PLAIN_NAME = re.compile(r"(?=.{1,60}\Z)[a-z0-9]+(-[a-z0-9]+)*")
 WIRE_DISCLOSURE = "Written by bots from the sources listed, and approved by a person before it was published."
 
@@ -53,18 +53,6 @@ def _clock(moment: datetime, timezone: str, day: date) -> str:
     return f"{local:%H:%M}" if local.date() == day else f"{local.day} {local:%b}, {local:%H:%M}"
 
 
-def _counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
-def _fingerprint() -> str:
-    digest = hashlib.sha256()
-    for pattern in ("*.py", "templates/*", "static/*", "../../handoff/**/*.py", "../../text/*.py"):
-        for path in sorted(PACKAGE.glob(pattern)):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
 _environment = Environment(
     loader=FileSystemLoader(PACKAGE / "templates"),
     autoescape=select_autoescape(disabled_extensions=("txt",), default=True),
@@ -77,7 +65,7 @@ _environment = Environment(
 )
 _environment.filters.update(
     clock=_clock,
-    counted=_counted,
+    counted=lambda number, noun: f"{number:,} {noun}" + "s" * (number != 1),
     long_date=long_date,
     mailto=mailto,
     ruling=lambda verdict, publication: labels.VERDICTS[verdict].format(labels.owner_name(publication)),
@@ -101,5 +89,5 @@ _environment.globals.update(
 
 TEMPLATES = {name: _environment.get_template(name) for name in _environment.list_templates()}
 """Compiled on import, which a jail that was started early does while it waits."""
-FINGERPRINT = _fingerprint()
+FINGERPRINT = sha256(b"".join(path.read_bytes() for each in SOURCES for path in sorted(PACKAGE.glob(each))))
 """Changes with any code or template that could change a page."""
