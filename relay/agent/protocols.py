@@ -3,7 +3,6 @@
 import base64
 import json
 import uuid
-from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -14,54 +13,33 @@ from relay.agent.program import Event
 FAR_FUTURE = 4_000_000_000
 
 
-class Protocol(ABC):
-    path: str
-    """How the address of a model call ends."""
-    hidden_tools: str
-    """Tools that the program has had, and may not show even with its tools on."""
-
-    @abstractmethod
-    def login(self, token: str) -> Event:
-        """A made-up login to a plan."""
-
-    @abstractmethod
-    def tool_calls(self, name: str, arguments: Mapping[str, Any]) -> list[Event]:
-        """Every way to call one tool."""
-
-    @abstractmethod
-    def results(self, request: Event) -> dict[str, str]:
-        """What the program answered to tool calls, by each call's `id`."""
-
-    @abstractmethod
-    def events(self, text: str, calls: list[Event]) -> list[Event]: ...
-
-    def stream(self, text: str, calls: list[Event]) -> bytes:
-        events = self.events(text, calls)
-        return "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in events).encode()
-
-
-class AnthropicProtocol(Protocol):
+class AnthropicProtocol:
     """The Messages API."""
 
     path = "/v1/messages"
+    """How the address of a model call ends."""
     hidden_tools = """Bash PowerShell REPL Read Write Edit NotebookEdit Glob Grep LSP WebFetch WebSearch Task
         Agent Skill SlashCommand ToolSearch Monitor ReadMcpResourceTool StructuredOutput
         mcp__ide__executeCode"""
+    """Tools that the program has had, and may not show even with its tools on."""
 
     def login(self, token: str) -> Event:
+        """A made-up login to a plan."""
         tokens = {"accessToken": token, "refreshToken": token, "expiresAt": FAR_FUTURE * 1000}
         plan = {"scopes": ["user:inference", "user:profile"], "subscriptionType": "max"}
         return {"claudeAiOauth": tokens | plan}
 
     def tool_calls(self, name: str, arguments: Mapping[str, Any]) -> list[Event]:
+        """Every way to call one tool."""
         return [{"type": "tool_use", "id": _new_id(), "name": name, "input": arguments}]
 
     def results(self, request: Event) -> dict[str, str]:
+        """What the program answered to tool calls, by each call's `id`."""
         parts = [part for message in request["messages"] for part in message["content"]]
         results = [part for part in parts if isinstance(part, dict) and part["type"] == "tool_result"]
         return {part["tool_use_id"]: str(part["content"]) for part in results}
 
-    def events(self, text: str, calls: list[Event]) -> list[Event]:
+    def stream(self, text: str, calls: list[Event]) -> bytes:
         usage = {"input_tokens": 100, "output_tokens": 10}
         message = {"id": _new_id(), "role": "assistant", "model": "mock", "content": [], "usage": usage}
         blocks: list[tuple[Event, Event]] = [
@@ -78,11 +56,12 @@ class AnthropicProtocol(Protocol):
                 {"type": "content_block_stop", "index": index},
             ]
         ending = {"stop_reason": "tool_use" if calls else "end_turn"}
-        return [*events, {"type": "message_delta", "delta": ending, "usage": usage}, {"type": "message_stop"}]
+        events.append({"type": "message_delta", "delta": ending, "usage": usage})
+        return _stream(*events, {"type": "message_stop"})
 
 
-class OpenAIProtocol(Protocol):
-    """The Responses API."""
+class OpenAIProtocol:
+    """The Responses API, with the same members."""
 
     path = "/responses"
     hidden_tools = """shell shell_command local_shell container.exec exec exec_command write_stdin apply_patch
@@ -108,17 +87,22 @@ class OpenAIProtocol(Protocol):
     def results(self, request: Event) -> dict[str, str]:
         return {item["call_id"]: str(item["output"]) for item in request["input"] if "output" in item}
 
-    def events(self, text: str, calls: list[Event]) -> list[Event]:
+    def stream(self, text: str, calls: list[Event]) -> bytes:
         message = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
         usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
-        return [
+        return _stream(
             {"type": "response.created", "response": {"id": "mock"}},
             *({"type": "response.output_item.done", "item": item} for item in (message, *calls)),
             {"type": "response.completed", "response": {"id": "mock", "usage": usage}},
-        ]
+        )
 
 
+Protocol = AnthropicProtocol | OpenAIProtocol
 PROTOCOLS: dict[Agent, Protocol] = {"claude": AnthropicProtocol(), "codex": OpenAIProtocol()}
+
+
+def _stream(*events: Event) -> bytes:
+    return "".join(f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in events).encode()
 
 
 def _new_id() -> str:
