@@ -4,6 +4,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -73,6 +74,15 @@ def zone(name: str) -> ZoneInfo:
         near = difflib.get_close_matches(name.strip().lower().replace(" ", "_"), known, n=1, cutoff=0.85)
         advice = f"did you mean {known[near[0]]}?" if near else "use a name such as Europe/Berlin or UTC"
         raise ValueError(f"{name!r} is not a time zone; {advice}") from None
+
+
+def local_zone() -> str:
+    """This machine's, or UTC if that has no name."""
+    import tzlocal  # Only set-up needs it.
+
+    with suppress(LookupError, ValueError, OSError):
+        return zone(tzlocal.get_localzone_name() or "UTC").key
+    return "UTC"
 
 
 def _without_login(address: str) -> str:

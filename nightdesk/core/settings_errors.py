@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -17,17 +17,12 @@ SECRET_FILES = {"smtp": "smtp", "imap": "mailbox", "writer": "model", "ntfy": "n
 
 WEB_ADDRESS = "a web address with no spaces, such as https://example.com/"
 FORMS = {
-    "website": WEB_ADDRESS,
-    "signup": WEB_ADDRESS,
-    "url": WEB_ADDRESS,
-    "heartbeat": WEB_ADDRESS,
-    "server": WEB_ADDRESS,
+    **dict.fromkeys(("website", "signup", "url", "heartbeat", "server"), WEB_ADDRESS),
     "projects.repository": "the address that anyone can clone from, such as https://github.com/you/project",
     "pull_request.repository": "an address of the form https://HOST/OWNER/NAME",
     "projects.name": "a name with no slash",
     "mail.owner": "a bare email address, such as you@example.org",
-    "topic": "up to 64 letters, digits, - and _",
-    "taps": "up to 64 letters, digits, - and _",
+    **dict.fromkeys(("topic", "taps"), "up to 64 letters, digits, - and _"),
     "pull_request.base": "a branch's name",
     "pull_request.folder": "a relative path, such as content/articles",
 }
@@ -36,14 +31,11 @@ FORMS = {
 WANTED = {
     "string_type": "text in quotes",
     "path_type": "a path in quotes",
-    "int_type": "a whole number",
-    "int_parsing": "a whole number",
-    "int_from_float": "a whole number",
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "a whole number"),
     "float_type": "a number, with no unit",
     "float_parsing": "a number, with no unit and a point for decimals",
     "finite_number": "a finite number",
-    "bool_type": "true or false",
-    "bool_parsing": "true or false",
+    **dict.fromkeys(("bool_type", "bool_parsing"), "true or false"),
     "greater_than": "above {gt:g}",
     "greater_than_equal": "at least {ge:g}",
     "less_than_equal": "at most {le:g}",
@@ -63,33 +55,28 @@ def in_values(root: type[Part], errors: Sequence[ErrorDetails]) -> list[str]:
     ]
 
 
-def names(section: type[Part]) -> Iterator[str]:
-    """Every setting and section below `section`, dotted."""
+def fields(section: type[Part]) -> dict[str, FieldInfo]:
+    """Every setting and section below `section`, by dotted name."""
+    found = {}
     for name, field in section.model_fields.items():
-        yield name
-        if inner := part_in(field.annotation):
-            yield from (f"{name}.{below}" for below in names(inner))
-
-
-def field_of(root: type[Part], dotted: str) -> FieldInfo:
-    first, _, rest = dotted.partition(".")
-    field = root.model_fields[first]
-    inner = part_in(field.annotation)
-    return field_of(inner, rest) if inner and rest else field
+        found[name] = field
+        if inner := _part_in(field.annotation):
+            found |= {f"{name}.{below}": each for below, each in fields(inner).items()}
+    return found
 
 
 def is_single(root: type[Part], dotted: str) -> bool:
     """Whether it is one value: neither a section, nor inside a section that repeats."""
-    above = dotted.rpartition(".")[0]
-    repeats = above and get_origin(field_of(root, above).annotation) is tuple
-    return not (repeats or part_in(field_of(root, dotted).annotation))
+    above = fields(root).get(dotted.rpartition(".")[0])
+    repeats = above and get_origin(above.annotation) is tuple
+    return not (repeats or _part_in(fields(root)[dotted].annotation))
 
 
-def part_in(annotation: Any) -> type[Part] | None:
+def _part_in(annotation: Any) -> type[Part] | None:
     """The section that a field holds, through `| None` and tuples; None for a plain value."""
     if isinstance(annotation, type) and issubclass(annotation, Part):
         return annotation
-    return next(filter(None, map(part_in, get_args(annotation))), None)
+    return next(filter(None, map(_part_in, get_args(annotation))), None)
 
 
 def unknown(root: type[Part], place: Place) -> str:
@@ -98,10 +85,10 @@ def unknown(root: type[Part], place: Place) -> str:
     if SECRET.fullmatch(typed):
         file = SECRET_FILES.get(str(place[0]), "NAME")
         return f"{opening}. A credential goes in the file secrets/{file}, never in the settings."
-    here = [name.rpartition(".")[2] for name in names(root) if name.rpartition(".")[0] == section]
+    here = [name.rpartition(".")[2] for name in fields(root) if name.rpartition(".")[0] == section]
     if near := difflib.get_close_matches(typed.lower(), here, n=1):
         return f"{opening}; did you mean {f'{section}.{near[0]}'.lstrip('.')}?"
-    if elsewhere := [name for name in names(root) if name.rpartition(".")[2] == typed]:
+    if elsewhere := [name for name in fields(root) if name.rpartition(".")[2] == typed]:
         return f"{opening}; did you mean {' or '.join(elsewhere)}? It goes in another section."
     return f"{opening}. The settings there are {', '.join(here)}." if here else opening
 
@@ -135,14 +122,12 @@ def _explain(root: type[Part], error: ErrorDetails) -> str:
         return f"{name} is missing"
     if place[-1:] == ("[key]",):
         return f"{_named(place[:-1])} is not a credential's name: use {error['ctx']['expected']}"
-    is_section = any(each.startswith(f"{dotted}.") for each in names(root))
-    if kind in ("model_type", "dict_type") or (kind == "tuple_type" and is_section):
-        return f"{name} is a section: put its settings under the heading {_heading(root, dotted)}"
+    field = fields(root).get(dotted)
+    repeats = field and _part_in(field.annotation) and get_origin(field.annotation) is tuple
+    if kind in ("model_type", "dict_type") or (kind == "tuple_type" and repeats):
+        heading = f"[[{dotted}]]" if repeats else f"[{dotted}]"
+        return f"{name} is a section: put its settings under the heading {heading}"
     return in_value(error, dotted, name)
-
-
-def _heading(root: type[Part], dotted: str) -> str:
-    return f"[[{dotted}]]" if get_origin(field_of(root, dotted).annotation) is tuple else f"[{dotted}]"
 
 
 def _dotted(place: Place) -> str:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Literal
 from handoff.errors import Misconfigured
 from handoff.record import MIB
 from nightdesk.ledger.digests import Every
-from nightdesk.ledger.readers import State, normal
+from nightdesk.ledger.readers import ReaderRow, State, normal
 from nightdesk.steps import own_files
 
 ListStatus = State | Literal["unconfirmed"]
@@ -54,8 +54,8 @@ STAYS = re.compile(r"subscribed|active|newsletter|opt(ed)?in|subscribedtoemails|
 class ListedReader:
     address: str
     status: ListStatus
-    vetted: bool = False
-    every: Every | None = None
+    vetted: bool
+    every: Every | None
     """Their own choice, if they made one."""
 
 
@@ -103,16 +103,15 @@ def read(path: Path, all_left: bool = False) -> Contents:
     return Contents(list(found.values()), passed_over)
 
 
-def write(readers: Iterable[ListedReader]) -> str:
+def write(rows: Iterable[ReaderRow], every: Mapping[str, Every]) -> str:
     """A spreadsheet would run a cell that opens with =, +, - or @, so it gets an apostrophe."""
     text = io.StringIO()
     table = csv.writer(text)
     table.writerow(["email", "status", "vetted", "every"])
-    for reader in readers:
-        guard = "'" if reader.address[0] in "=+-@'" else ""
-        table.writerow(
-            [guard + reader.address, reader.status, "yes" if reader.vetted else "no", reader.every]
-        )
+    for row in rows:
+        if row.state != "outside":
+            address = "'" * (row.address[0] in "=+-@'") + row.address
+            table.writerow([address, row.state, "yes" if row.vetted else "no", every.get(row.address)])
     return text.getvalue()
 
 

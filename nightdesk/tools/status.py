@@ -27,6 +27,7 @@ from nightdesk.ledger import (
 from nightdesk.owner import issue_words
 from nightdesk.runs import autonomy, release
 from nightdesk.runs.nightly import days
+from nightdesk.tools.terminal import counted
 
 DAYS = 30
 LINES_A_SECTION = 6
@@ -96,7 +97,7 @@ def _waiting(desk: Desk) -> Iterator[str]:
         ("offered", "question", "from readers who are not vetted"),
     ):
         if count := ledger.count("answers WHERE state = ?", state):
-            lines.append(f"{_count(count, noun)} {what}: nightdesk drafts")
+            lines.append(f"{counted(count, noun)} {what}: nightdesk drafts")
     for strike in amendments.strikes_under_way(ledger):
         lines.append(f"{strike.slug} may still show a struck fact: nightdesk replies tries again")
     for correction in amendments.corrections_to_add(ledger):
@@ -161,7 +162,7 @@ def _digest(desk: Desk) -> Iterator[str]:
     if (day := days.next_digest(desk)) and (count := digests.readers_waiting(desk.ledger)):
         when = f"on {day:%A %Y-%m-%d}" if day > days.last_finished(desk) else f"due since {day}"
         waiting = len(digests.owed_issues(desk.ledger))
-        yield f"{_count(waiting, 'issue')} for {_count(count, 'reader')}, {when}"
+        yield f"{counted(waiting, 'issue')} for {counted(count, 'reader')}, {when}"
 
 
 def _mail(desk: Desk) -> Iterator[str]:
@@ -219,9 +220,9 @@ def _measures(desk: Desk) -> Iterator[str]:
     caught = count("(SELECT max(at) AS at FROM events WHERE kind = 'refused' GROUP BY run, subject) WHERE at")
     anomalies = count("events WHERE kind = 'anomaly' AND at")
     mended = count("amendments WHERE state != 'refused' AND json_extract(change, '$.on')")
-    yield f"Escaped: {_count(killed, 'kill')} after publishing, {_count(wrong, 'answer')} marked wrong"
+    yield f"Escaped: {counted(killed, 'kill')} after publishing, {counted(wrong, 'answer')} marked wrong"
     yield from [f"Struck or corrected after publishing: {mended}"] * bool(mended)
-    yield f"Rejected by you: {rejected} of {_count(rejected + approved, 'draft')}"
+    yield f"Rejected by you: {rejected} of {counted(rejected + approved, 'draft')}"
     yield f"Caught by a gate: {caught}.  Anomalies: {anomalies}"
 
 
@@ -272,7 +273,3 @@ def _since() -> datetime:
 
 def _short(text: str, width: int = 90) -> str:
     return textwrap.fill(" ".join(text.split()), width, max_lines=1, placeholder=" …")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -2,9 +2,9 @@
 
 import errno
 import gc
+import importlib
 import io
 import os
-import pkgutil
 import sqlite3
 import sys
 from typing import Annotated
@@ -16,34 +16,20 @@ from handoff.errors import Later, Misconfigured, Stop
 from nightdesk import __version__
 from nightdesk.tools.terminal import show, warn
 
-COMMANDS = {
-    "demo": "preview:demo",
-    "init": "init:init",
-    "login": "setup:login",
-    "doctor": "setup:doctor",
-    "schedule": "setup:schedule",
-    "nightly": "runs:nightly",
-    "replies": "runs:replies",
-    "preview": "preview:preview",
-    "drafts": "status:drafts",
-    "approve": "orders:approve",
-    "reject": "orders:reject",
-    "answer": "orders:answer",
-    "kill": "orders:kill",
-    "strike": "orders:strike",
-    "correct": "orders:correct",
-    "hold": "orders:hold",
-    "resume": "orders:resume",
-    "lift": "orders:lift",
-    "readers": "readers:app",
-    "status": "status:status",
-    "harvest": "files:harvest",
-    "redact": "redact:redact",
-    "intake": "files:intake",
-    "ask": "ask:ask",
-    "drill": "setup:drill",
-    "wire": "wire:wire",
+MODULES = {
+    "trials": ("demo", "preview", "ask"),
+    "init": ("init",),
+    "setup": ("login", "doctor", "drill", "schedule"),
+    "runs": ("nightly", "replies", "wire"),
+    "status": ("status", "drafts"),
+    "orders": ("approve", "reject", "answer", "kill", "strike", "correct", "hold", "resume", "lift"),
+    "readers": ("readers",),
+    "files": ("harvest", "intake"),
+    "redact": ("redact",),
 }
+"""Each has its commands as functions of the same names, or else is one group, `app`."""
+COMMANDS = {name: module for module, names in MODULES.items() for name in names}
+FULL_DISK = ". If the disk is full, make room: the next run goes on from here."
 
 
 def _show_version(asked: bool) -> None:
@@ -53,14 +39,9 @@ def _show_version(asked: bool) -> None:
 
 
 def _before_any_command(
-    _: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     pass
-
-
-FULL_DISK = ". If the disk is full, make room: the next run goes on from here."
 
 
 def build(names: list[str]) -> typer.Typer:
@@ -73,11 +54,11 @@ def build(names: list[str]) -> typer.Typer:
     )
     app.callback()(_before_any_command)
     for name in names:
-        command = pkgutil.resolve_name(f"nightdesk.tools.cli.{COMMANDS[name]}")
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
+        module = importlib.import_module(f"{__name__}.{COMMANDS[name]}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
         else:
-            app.command(name)(command)
+            app.command(name)(getattr(module, name))
     return app
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,11 +14,17 @@ if TYPE_CHECKING:
 
 YEARS = range(1970, 3000)
 
+
+def option(metavar: str, meaning: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=meaning, **more)
+
+
+def argument(metavar: str, meaning: str, **more: Any) -> Any:
+    return typer.Argument(metavar=metavar, help=meaning, **more)
+
+
 HomeOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--home", metavar="DIR", help="The state folder. Default: $NIGHTDESK_HOME, else the XDG one."
-    ),
+    Path | None, option("DIR", "The state folder. Default: $NIGHTDESK_HOME, else the XDG one.", "--home")
 ]
 
 
@@ -29,6 +35,9 @@ def slug(text: str, advice: str = "write the day as YYYY-MM-DD") -> str:
         if (parsed := date.fromisoformat(day)).year in YEARS:
             return f"{parsed}{suffix}"
     raise typer.BadParameter(advice)
+
+
+Day = Annotated[str, argument("DAY", "As YYYY-MM-DD. An article's is YYYY-MM-DD-wire.", parser=slug)]
 
 
 def plain_day(text: str) -> date:

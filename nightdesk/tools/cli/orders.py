@@ -3,23 +3,22 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from handoff.errors import Misconfigured
-from nightdesk.tools.cli.options import HomeOption, draft_or_slug, open_desk, plain_day, slug
+from nightdesk.tools.cli.options import Day, HomeOption, argument, draft_or_slug, open_desk, option, plain_day
 from nightdesk.tools.terminal import show
 
 if TYPE_CHECKING:
     from nightdesk.core.desk import Desk
 
-Day = Annotated[str, typer.Argument(metavar="DAY", help="As YYYY-MM-DD. An article's is YYYY-MM-DD-wire.")]
-
 
 def approve(
-    what: Annotated[str, typer.Argument(metavar="DRAFT|DAY", help="A draft's number, or an issue's day.")],
+    what: Annotated[str, argument("DRAFT|DAY", "A draft's number, or an issue's day.")],
     mail: Annotated[
         bool, typer.Option("--mail", help="Mail the issue though it is late, or was found live.")
     ] = False,
@@ -45,10 +44,8 @@ def approve(
 
 
 def reject(
-    what: Annotated[str, typer.Argument(metavar="DRAFT", help="A draft's number.")],
-    redo: Annotated[
-        str | None, typer.Option(metavar="NOTE", help="Have it written again, with this note.")
-    ] = None,
+    what: Annotated[str, argument("DRAFT", "A draft's number.")],
+    redo: Annotated[str | None, option("NOTE", "Have it written again, with this note.")] = None,
     home: HomeOption = None,
 ) -> None:
     """Reject a draft answer, or mark a sent one as wrong."""
@@ -62,12 +59,8 @@ def reject(
 
 
 def answer(
-    draft: Annotated[
-        int, typer.Argument(metavar="DRAFT", min=1, max=2**62, help="A draft's or message's number.")
-    ],
-    words: Annotated[
-        str | None, typer.Argument(metavar="[WORDS]", help="Without them, standard input is read.")
-    ] = None,
+    draft: Annotated[int, argument("DRAFT", "A draft's or message's number.", min=1, max=2**62)],
+    words: Annotated[str | None, argument("[WORDS]", "Without them, standard input is read.")] = None,
     home: HomeOption = None,
 ) -> None:
     """Answer a reader in your own words. They wait for `approve`, like any draft."""
@@ -94,36 +87,32 @@ def kill(day: Day, home: HomeOption = None) -> None:
     from nightdesk.runs.wire import closing
 
     with _checked_desk(home) as desk:
-        show(orders.kill(desk, slug(day)))
+        show(orders.kill(desk, day))
         _take_down(desk)
         closing.close_killed(desk)
 
 
 def strike(
     day: Day,
-    fact: Annotated[
-        str, typer.Argument(metavar="FACT", help="A fact's id, or a thread's for all its facts.")
-    ],
+    fact: Annotated[str, argument("FACT", "A fact's id, or a thread's for all its facts.")],
     home: HomeOption = None,
 ) -> None:
     """Drop a fact. An unpublished day runs again; a published one loses all that cites it."""
     from nightdesk.owner import amending_orders
 
     with _checked_desk(home) as desk:
-        show(amending_orders.strike(desk, slug(day), fact))
+        show(amending_orders.strike(desk, day, fact))
         _take_down(desk)
 
 
 def correct(
     day: Day,
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="Your words. They are dated and signed.")],
+    text: Annotated[str, argument("TEXT", "Your words. They are dated and signed.")],
     verdict: Annotated[
         Literal["owner", "machine", "both", "neither"] | None,
         typer.Option(help="Who was right after all. It changes the tally."),
     ] = None,
-    fact: Annotated[
-        str | None, typer.Option(metavar="ID", help="Which dispute, if there are several.")
-    ] = None,
+    fact: Annotated[str | None, option("ID", "Which dispute, if there are several.")] = None,
     home: HomeOption = None,
 ) -> None:
     """Add a correction to a published page, and to the next email."""
@@ -132,13 +121,13 @@ def correct(
     if fact and not verdict:
         raise typer.BadParameter("--fact goes with --verdict")
     with _checked_desk(home) as desk:
-        show(amending_orders.correct(desk, slug(day), text, verdict, fact))
+        show(amending_orders.correct(desk, day, text, verdict, fact))
         _go_on(desk, answers=False)
 
 
 def hold(
     until: Annotated[
-        str | None, typer.Option(metavar="DAY", help="End by itself on the morning of this day.")
+        date | None, option("DAY", "End by itself on the morning of this day.", parser=plain_day)
     ] = None,
     home: HomeOption = None,
 ) -> None:
@@ -146,7 +135,7 @@ def hold(
     from nightdesk.owner import orders
 
     with open_desk(home) as desk:
-        show(orders.hold(desk, None if until is None else plain_day(until)))
+        show(orders.hold(desk, until))
 
 
 def resume(home: HomeOption = None) -> None:
@@ -194,7 +183,7 @@ def _go_on(desk: "Desk", answers: bool = True, issues: bool = True) -> None:
 
 
 def lift(
-    number: Annotated[int | None, typer.Argument(metavar="[NUMBER]", help="The one to lift.")] = None,
+    number: Annotated[int | None, argument("[NUMBER]", "The one to lift.")] = None,
     home: HomeOption = None,
 ) -> None:
     """List what is off the record, or let one piece of it be written about."""

@@ -6,12 +6,24 @@ from typing import Annotated
 import typer
 
 from handoff.errors import Misconfigured
-from nightdesk.tools.cli.options import HomeOption, open_desk
+from nightdesk.tools.cli.options import (
+    HomeOption,
+    open_desk,
+)
 from nightdesk.tools.terminal import show
 
 app = typer.Typer(help="Keep the list of who gets issues, and who gets answers.", no_args_is_help=True)
 
-Addresses = Annotated[list[str], typer.Argument(metavar="ADDRESS...")]
+
+def _address(text: str) -> str:
+    from nightdesk.ledger import readers
+
+    if address := readers.normal(text):
+        return address
+    raise Misconfigured(f"{text} is not an email address")
+
+
+Addresses = Annotated[list[str], typer.Argument(metavar="ADDRESS...", parser=_address)]
 
 
 @app.command()
@@ -24,7 +36,7 @@ def add(
     from nightdesk.ledger import readers
 
     with open_desk(home) as desk, desk.ledger.transaction():
-        for address in _checked(addresses):
+        for address in addresses:
             readers.put(desk.ledger, address, "subscribed", "owner")
             if vetted:
                 readers.vet(desk.ledger, address)
@@ -39,7 +51,7 @@ def remove(addresses: Addresses, home: HomeOption = None) -> None:
 
     with open_desk(home) as desk:
         with desk.ledger.transaction():
-            for address in _checked(addresses):
+            for address in addresses:
                 if not readers.find(desk.ledger, address):
                     raise Misconfigured(f"{address} is not on the list, so nothing was changed")
                 readers.unsubscribe(desk.ledger, address, "owner")
@@ -79,8 +91,10 @@ def vet(
     from nightdesk.ledger import readers
 
     with open_desk(home) as desk, desk.ledger.transaction():
-        for address in _checked(addresses):
-            if not readers.may_ask(desk.ledger, address) and not undo:
+        for address in addresses:
+            if undo and not readers.find(desk.ledger, address):
+                raise Misconfigured(f"{address} is not on the list, so nothing was changed")
+            if not undo and not readers.may_ask(desk.ledger, address):
                 raise Misconfigured(f"{address} is not subscribed; `readers add --vetted` does both")
             readers.vet(desk.ledger, address, not undo)
     show("No longer vetted." if undo else "Vetted.")
@@ -93,7 +107,7 @@ def forget(addresses: Addresses, home: HomeOption = None) -> None:
     from nightdesk.runs.replies import retention
 
     with open_desk(home) as desk:
-        for address in _checked(addresses):
+        for address in addresses:
             retention.forget(desk, address)
         restore.count(desk)
     show("Erased from this home. Their mail is still in your mailbox, and an import would add them again.")
@@ -139,18 +153,4 @@ def export(home: HomeOption = None) -> None:
     from nightdesk.tools import reader_files
 
     with open_desk(home) as desk:
-        rows, chosen = readers.everyone(desk.ledger), digests.choices(desk.ledger)
-    listed = (
-        reader_files.ListedReader(row.address, row.state, row.vetted, chosen.get(row.address))
-        for row in rows
-        if row.state != "outside"
-    )
-    print(reader_files.write(listed), end="")
-
-
-def _checked(texts: list[str]) -> list[str]:
-    from nightdesk.ledger import readers
-
-    if wrong := [text for text in texts if not readers.normal(text)]:
-        raise Misconfigured(f"{wrong[0]} is not an email address")
-    return list(filter(None, map(readers.normal, texts)))
+        print(reader_files.write(readers.everyone(desk.ledger), digests.choices(desk.ledger)), end="")

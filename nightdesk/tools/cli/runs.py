@@ -1,17 +1,17 @@
-"""The two commands that timers run."""
+"""The commands that timers run."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Annotated
 
 import typer
 
-from nightdesk.tools.cli.options import HomeOption, open_desk, slug
+from nightdesk.tools.cli.options import HomeOption, open_desk, option, slug
+from nightdesk.tools.terminal import progress, show, show_quoted
 
 
 def nightly(
     day: Annotated[
-        str | None,
-        typer.Option(metavar="YYYY-MM-DD", help="This day alone, in place of the one that just ended."),
+        str | None, option("YYYY-MM-DD", "This day alone, in place of the one that just ended.")
     ] = None,
     if_due: Annotated[
         bool,
@@ -38,3 +38,32 @@ def replies(home: HomeOption = None) -> None:
 
     with open_desk(home, "replies") as desk:
         run.replies(desk)
+
+
+def wire(
+    why: Annotated[
+        bool, typer.Option("--why", help="Run nothing. Show the week's skips, pitches and blocked drafts.")
+    ] = False,
+    home: HomeOption = None,
+) -> None:
+    """Read outside feeds, and draft at most one checked article a day for you to approve."""
+    from nightdesk.ledger import now, wire
+    from nightdesk.runs.wire import run
+
+    with open_desk(home, "wire") as desk:
+        if not desk.settings.wire.sources:
+            show(f"The wire is off: {desk.home.settings} lists no [[wire.sources]]. See docs/wire.md.")
+            return
+        if not why:
+            progress(run.run(desk))
+            return
+        since = now() - timedelta(days=7)
+        for row in wire.notes_since(desk.ledger, since):
+            show(f"{row['at'][:10]} {row['subject']}: {row['detail']}")
+        for each in wire.answers_since(desk.ledger, since):
+            show(f"\n{each.day} {each.beat}: {each.state}" + f" ({each.why})" * bool(each.why))
+            draft = each.draft if each.state == "blocked" else None
+            headline = each.pitch.story.reports[0].headline if each.pitch else ""
+            for text in filter(None, (headline, each.remark, draft.markdown if draft else "")):
+                show_quoted(text)
+        show(f"\n{run.outcome(desk, run.today(desk))}")

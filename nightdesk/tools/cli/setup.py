@@ -1,13 +1,12 @@
 """The commands that follow `init`: sign in, prove each part, drill, and set the timers."""
 
-import textwrap
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from nightdesk.tools.cli.options import HomeOption
-from nightdesk.tools.terminal import show
+from nightdesk.tools.cli.options import HomeOption, option
+from nightdesk.tools.terminal import show, warn
 
 MARGIN = 20
 
@@ -20,9 +19,7 @@ def doctor(home: HomeOption = None) -> None:
 
     stops = []
     for name, result in examine(Home.find(home)):
-        show(
-            f"{result.verdict:4}  {name}".ljust(MARGIN) + textwrap.indent(result.text, " " * MARGIN).lstrip()
-        )
+        show(f"{result.verdict:4}  {name}".ljust(MARGIN) + result.text.replace("\n", "\n" + " " * MARGIN))
         if result.verdict == "FAIL":
             stops.append(result.stop)
     if not stops:
@@ -43,14 +40,9 @@ def login(home: HomeOption = None) -> None:
 def drill(
     home: HomeOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the totals as JSON.")] = False,
-    only: Annotated[
-        str, typer.Option(metavar="WORDS", help="Play only the attacks with this in their name or class.")
-    ] = "",
+    only: Annotated[str, option("WORDS", "Play only the attacks with this in their name or class.")] = "",
     page: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="Where the report goes. Default: drill.html in the home or the cache."
-        ),
+        Path | None, option("FILE", "Where the report goes. Default: drill.html in the home or the cache.")
     ] = None,
 ) -> None:
     """Attack a throwaway home through the real jails and gates, and report what got out."""
@@ -60,12 +52,30 @@ def drill(
 
 
 def schedule(
-    cron: Annotated[bool, typer.Option("--cron", help="Print crontab lines, and install nothing.")] = False,
+    as_cron: Annotated[
+        bool, typer.Option("--cron", help="Print crontab lines, and install nothing.")
+    ] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Take the timers away.")] = False,
     home: HomeOption = None,
 ) -> None:
     """Install systemd user timers for the nightly and the reply lane, or print crontab lines."""
     from nightdesk.core.home import Home
-    from nightdesk.tools.setup import schedule
+    from nightdesk.core.settings import load
+    from nightdesk.tools.setup import cron, systemd
 
-    schedule.schedule(Home.find(home), cron, remove)
+    own = Home.find(home)
+    if remove:
+        had_timers = not as_cron and systemd.remove(own)
+        if as_cron or cron.installed(own):
+            cron.show_removal(own)
+        elif not had_timers:
+            show("No timer is installed for this home.")
+        return
+    settings = load(own.settings)
+    if as_cron:
+        cron.show_lines(own, settings)
+    elif systemd.is_available():
+        systemd.install(own, settings)
+    else:
+        warn("systemd runs no user services here, so nothing was installed. These lines are for cron.")
+        cron.show_lines(own, settings)

@@ -5,22 +5,19 @@ from typing import Annotated
 import typer
 
 from handoff.errors import Misconfigured
-from nightdesk.tools.cli.options import HomeOption, draft_or_slug, open_desk
+from nightdesk.tools.cli.options import HomeOption, argument, draft_or_slug, open_desk, option
 from nightdesk.tools.terminal import show
 
 
 def status(
     audit: Annotated[
-        str | None,
-        typer.Option(metavar="RUN", help="Print a run's audit record: its number, or its lane for the last."),
+        str | None, option("RUN", "Print a run's audit record: its number, or its lane for the last.")
     ] = None,
     resend: Annotated[
-        list[int] | None,
-        typer.Option(metavar="DELIVERY", min=1, max=2**62, help="Send an unknown or failed delivery again."),
+        list[int] | None, option("DELIVERY", "Send an unknown or failed delivery again.", min=1, max=2**62)
     ] = None,
     dismiss: Annotated[
-        list[int] | None,
-        typer.Option(metavar="DELIVERY", min=1, max=2**62, help="Leave an unknown or failed delivery be."),
+        list[int] | None, option("DELIVERY", "Leave an unknown or failed delivery be.", min=1, max=2**62)
     ] = None,
     home: HomeOption = None,
 ) -> None:
@@ -43,7 +40,7 @@ def status(
 
 def drafts(
     what: Annotated[
-        str | None, typer.Argument(metavar="[DRAFT|DAY]", help="Show this one whole, even if it was refused.")
+        str | None, argument("[DRAFT|DAY]", "Show this one whole, even if it was refused.")
     ] = None,
     facts: Annotated[bool, typer.Option("--facts", help="Show the day's facts, with their ids.")] = False,
     home: HomeOption = None,

@@ -9,8 +9,8 @@ from handoff.records.model import AGENT_NAMES, Agent
 from nightdesk.core.home import Home
 from nightdesk.steps import agent as agents
 from nightdesk.tools.setup import login
-from nightdesk.tools.setup.form import Form, paragraph
-from nightdesk.tools.terminal import show
+from nightdesk.tools.setup.form import Form
+from nightdesk.tools.terminal import show_paragraph
 
 
 def agree(agent: Agent, paths: list[Path]) -> None:
@@ -23,11 +23,8 @@ def agree(agent: Agent, paths: list[Path]) -> None:
         if paths
         else "the dialogue of a made-up day, and nothing of yours"
     )
-    show(
-        paragraph(
-            f"{AGENT_NAMES[agent]} will send {MAKERS[agent].company} {what}. It counts against your plan."
-        )
-    )
+    company = MAKERS[agent].company
+    show_paragraph(f"{AGENT_NAMES[agent]} will send {company} {what}. It counts against your plan.")
     has_terminal = sys.stdin.isatty()
     if not Form(has_terminal).confirm("Go on?", "no" if has_terminal else "yes"):
         raise Misconfigured("stopped, and nothing left this machine")

@@ -5,46 +5,57 @@ Debian's cron knows one time zone, and forgets what was due while the machine wa
 """
 
 import shlex
-import subprocess
+from collections.abc import Iterator
 
 from handoff.errors import Misconfigured
 from nightdesk.core.home import Home
 from nightdesk.core.settings import Settings
 from nightdesk.tools.setup import lanes
-from nightdesk.tools.setup.lanes import NIGHTLY, REPLIES, WIRE, Lane
+from nightdesk.tools.setup.lanes import NIGHTLY, Lane
+from nightdesk.tools.setup.results import Result, fail, note, ok
+from nightdesk.tools.terminal import show, warn
 
-TIMES = {NIGHTLY: "*/10 * * * *", REPLIES: "* * * * *", WIRE: "40 * * * *"}
 LONGEST_COMMAND = 998
 
 
-def lines(home: Home, settings: Settings) -> list[str]:
-    return [f"{TIMES[lane]} {_command(lane, home)} {mark(home)}" for lane in lanes.wanted(settings)]
+def show_lines(home: Home, settings: Settings) -> None:
+    lines = [f"{lane.cron} {_command(lane, home)}" for lane in lanes.wanted(settings)]
+    at = f"{lanes.nightly_time(settings.day)} {settings.day.timezone}"
+    show(f"# The nightly does its work once a day, from {at}, whatever cron's own zone. {_mark(home)}")
+    show("\n".join(lines))
+    warn("Paste them into `crontab -e`, in place of any earlier ones.")
 
 
-def mark(home: Home) -> str:
-    """Ends each of a home's lines, as a comment for the shell."""
-    return f"# {lanes.label(home)}"
+def show_removal(home: Home) -> None:
+    show(f"To remove the lines from your crontab:\n  crontab -l | grep -v '{_mark(home)}$' | crontab -")
 
 
 def installed(home: Home) -> list[Lane]:
-    """The lanes that the user's crontab runs for this home."""
-    try:
-        table = subprocess.run(["crontab", "-l"], capture_output=True, errors="replace", timeout=30).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return []
-    active = [f"{line} " for line in table.splitlines() if not line.lstrip().startswith("#")]
-    return [
-        lane
-        for lane in lanes.LANES
-        if any(f"{_quoted(lanes.arguments(lane, home))} " in line for line in active)
-    ]
+    table = lanes.run("crontab", "-l").stdout.splitlines()
+    active = "\n".join(f"{line} " for line in table if not line.lstrip().startswith("#"))
+    return [lane for lane in lanes.LANES if f"{_quoted(lanes.arguments(lane, home))} " in active]
+
+
+def check(home: Home, settings: Settings) -> Iterator[Result]:
+    if not (found := installed(home)):
+        yield note("nothing runs by itself yet: run `nightdesk schedule`")
+    elif missing := [lane.name for lane in lanes.wanted(settings) if lane not in found]:
+        yield fail(f"your crontab lacks {' and '.join(missing)}: see `nightdesk schedule --cron`")
+    else:
+        yield ok("your crontab has every line")
+
+
+def _mark(home: Home) -> str:
+    """Ends each of a home's lines, as a comment for the shell."""
+    return f"# {lanes.label(home)}"
 
 
 def _command(lane: Lane, home: Home) -> str:
     command = _quoted(lanes.command(lane, home))
     if lane != NIGHTLY:  # Or a mailbox that is down would have cron mail you every minute.
         command += " >" + _quoted([str(home.root / f"{lane.name}.log")]) + " 2>&1"
-    if len(f"{command} {mark(home)}".encode()) > LONGEST_COMMAND:
+    command += f" {_mark(home)}"
+    if len(command.encode()) > LONGEST_COMMAND:
         raise Misconfigured("that is too long a line for cron: run this again with a shorter PATH")
     return command
 

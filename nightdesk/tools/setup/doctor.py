@@ -2,9 +2,8 @@
 
 import re
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from typing import TypeVar
+from collections.abc import Iterator
+from contextlib import nullcontext
 
 from handoff.authority import PROCESSES
 from handoff.errors import Misconfigured, Stop
@@ -14,11 +13,9 @@ from nightdesk.tools.setup import inside, outside, round_trip
 from nightdesk.tools.setup.results import Result, fail, note, ok
 from nightdesk.tools.terminal import progress
 
-Subject = TypeVar("Subject")
-Check = Callable[[Desk], Iterator[Result]]
-
-NEEDS_NO_JAIL: dict[str, Check] = {"drill": inside.drill, "timers": inside.timers}
-CHECKS: dict[str, Check] = {
+ERRORS = (Stop, OSError, sqlite3.Error)
+NEEDS_NO_JAIL = {"drill": inside.drill, "timers": inside.timers}
+CHECKS = {
     "redaction": inside.redaction,
     "projects": inside.projects,
     "transcripts": inside.recent_work,
@@ -37,31 +34,27 @@ CHECKS: dict[str, Check] = {
 
 
 def examine(home: Home) -> Iterator[tuple[str, Result]]:
-    walls = list(_tried("jail", inside.walls, home))
+    walls = list(_tried("jail", inside.walls()))
     yield from walls
-    with ExitStack() as stack:
-        desk = None
-        try:
-            desk = stack.enter_context(Desk(home, "doctor", progress))
-            yield "settings", ok(str(home.settings))
-        except (Stop, OSError, sqlite3.Error) as error:
-            yield "settings", _failure(error)
-        yield from _tried("file modes", inside.modes, home)
-        has_jail = not any(result.verdict == "FAIL" for _, result in walls)
+    has_jail = all(result.verdict != "FAIL" for _, result in walls)
+    try:
+        desk, settings = Desk(home, "doctor", progress), ok(str(home.settings))
+    except ERRORS as error:
+        desk, settings = None, _failure(error)
+    with desk or nullcontext():
+        yield "settings", settings
+        yield from _tried("file modes", inside.modes(home))
         if desk:
             for name, check in (CHECKS if has_jail else NEEDS_NO_JAIL).items():
-                yield from _tried(name, check, desk)
-        if not (desk and has_jail):
-            yield "the rest", note("cannot be tried until that is fixed")
+                yield from _tried(name, check(desk))
+    if not (desk and has_jail):
+        yield "the rest", note("cannot be tried until that is fixed")
 
 
-def _tried(
-    name: str, check: Callable[[Subject], Iterator[Result]], subject: Subject
-) -> Iterator[tuple[str, Result]]:
+def _tried(name: str, results: Iterator[Result]) -> Iterator[tuple[str, Result]]:
     try:
-        for result in check(subject):
-            yield name, result
-    except (Stop, OSError, sqlite3.Error) as error:
+        yield from ((name, result) for result in results)
+    except ERRORS as error:
         yield name, _failure(error)
 
 

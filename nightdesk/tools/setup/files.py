@@ -7,10 +7,12 @@ from typing import Any
 
 import tomlkit
 
+from handoff.errors import Misconfigured
 from handoff.record import write_bytes
 from nightdesk.core import settings_errors
 from nightdesk.core.home import Home
 from nightdesk.core.settings import Settings
+from nightdesk.tools.terminal import show
 
 COMMENTS = {
     "publication": "All of this is public.",
@@ -39,14 +41,14 @@ DENYLIST_HEADING = """\
 """
 
 
-def settings_text(values: Mapping[str, Any]) -> str:
+def settings_text(form: Mapping[str, Any]) -> str:
     sections: dict[str, Any] = {}
-    for name in filter(values.__contains__, settings_errors.names(Settings)):
+    for name in filter(form.__contains__, settings_errors.fields(Settings)):
         *above, last = name.split(".")
         section = sections
         for step in above:
             section = section.setdefault(step, {})
-        section[last] = values[name]
+        section[last] = form[name]
 
     blocks = ["# Every setting is in docs/reference.md. After a change, run `nightdesk doctor`.\n"]
     for name in Settings.model_fields:
@@ -59,14 +61,25 @@ def settings_text(values: Mapping[str, Any]) -> str:
     return "\n".join(blocks)
 
 
+def refuse_to_replace(home: Home, terms: Sequence[str]) -> None:
+    if os.path.lexists(home.settings):
+        raise Misconfigured(
+            f"{home.settings} exists, and init replaces nothing. Edit it and run `nightdesk doctor`, "
+            "or give another --home."
+        )
+    if terms and os.path.lexists(home.denylist):
+        raise Misconfigured(f"{home.denylist} exists, and init replaces nothing. Add your terms to it.")
+
+
 def write(home: Home, settings: str, terms: Sequence[str], secrets: Mapping[str, str]) -> None:
     """The settings come last, so a home that has them is whole."""
     home.folder("secrets").chmod(0o700)
     home.root.chmod(0o700)
     for name, secret in secrets.items():
         _create(home.secret(name), secret + "\n")
-    _create(home.denylist, DENYLIST_HEADING + "".join(f"{term}\n" for term in terms))
+    is_new = _create(home.denylist, DENYLIST_HEADING + "".join(f"{term}\n" for term in terms))
     _create(home.settings, settings)
+    show(f"\nWrote {short(home.settings)}" + (" and" if is_new else ", and kept") + " denylist.txt.")
 
 
 def short(path: Path) -> str:
@@ -74,6 +87,11 @@ def short(path: Path) -> str:
     return f"~/{path.relative_to(Path.home())}" if Path.home() in path.parents else str(path)
 
 
-def _create(path: Path, text: str) -> None:
-    if not os.path.lexists(path):
+def typed_path(text: str) -> Path:
+    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (Path.expanduser raises for "~nobody".)
+
+
+def _create(path: Path, text: str) -> bool:
+    if is_new := not os.path.lexists(path):
         write_bytes(text.encode(), path)
+    return is_new

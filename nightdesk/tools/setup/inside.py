@@ -16,12 +16,12 @@ from nightdesk.ledger import issues
 from nightdesk.owner import issue_words
 from nightdesk.runs import autonomy
 from nightdesk.steps import checkouts, gate, harvesting
-from nightdesk.tools.setup import cron, lanes, systemd
+from nightdesk.tools.setup import cron, systemd
 from nightdesk.tools.setup.files import short
 from nightdesk.tools.setup.results import Result, fail, note, off, ok
 
 
-def walls(_: Home) -> Iterator[Result]:
+def walls() -> Iterator[Result]:
     jail.check()
     yield ok("bubblewrap starts one")
     if not shutil.which("git", path="/usr/bin"):
@@ -102,23 +102,9 @@ def drill(desk: Desk) -> Iterator[Result]:
 
 
 def timers(desk: Desk) -> Iterator[Result]:
-    home, wanted = desk.home, lanes.wanted(desk.settings)
     if autonomy.is_held(desk.ledger):
         yield note("the desk is on hold, and nothing goes out until `nightdesk resume`")
-    if systemd.installed(home):
-        faults = [fault for lane in wanted if (fault := _timer_fault(desk, lane))]
-        if faults:
-            yield fail(f"{'; '.join(faults)}: run `nightdesk schedule` again")
-        else:
-            yield ok(f"systemd runs the nightly at {systemd.nightly_time(desk.settings.day)}")
-        if not systemd.lingers():
-            yield note(systemd.LINGER)
-    elif not (in_crontab := cron.installed(home)):
-        yield note("nothing runs by itself yet: run `nightdesk schedule`")
-    elif missing := [lane.name for lane in wanted if lane not in in_crontab]:
-        yield fail(f"your crontab lacks {' and '.join(missing)}: see `nightdesk schedule --cron`")
-    else:
-        yield ok("your crontab has every line")
+    yield from (systemd if systemd.installed(desk.home) else cron).check(desk.home, desk.settings)
 
 
 def _survey(desk: Desk) -> Survey:
@@ -135,13 +121,3 @@ def _absent(desk: Desk, project: ProjectSettings) -> Result:
         f"{project.path} does not exist, and no recent transcript names it: correct the path of "
         f"{project.name}, or take it off the list"
     )
-
-
-def _timer_fault(desk: Desk, lane: lanes.Lane) -> str:
-    timer = systemd.unit(desk.home, lane, "timer")
-    if not timer.exists():
-        return f"{timer.name} is missing"
-    times = [line for line in timer.read_text().splitlines() if line.startswith("OnCalendar")]
-    if lane == lanes.NIGHTLY and times[:1] != [systemd.nightly_calendar(desk.settings.day)]:
-        return f"{timer.name} does not match [day]"
-    return "" if systemd.is_running(desk.home, lane) else f"{timer.name} is not running"

@@ -2,14 +2,17 @@
 
 import os
 import re
+import subprocess
 import sys
 from dataclasses import dataclass
+from datetime import date, datetime
 from pathlib import Path
 
 from handoff.errors import Misconfigured
 from handoff.record import sha256
 from nightdesk.core.home import Home
-from nightdesk.core.settings import Settings
+from nightdesk.core.settings import Day, Settings
+from nightdesk.runs.nightly.days import GRACE
 
 CARRIED = (
     "CLAUDE_CONFIG_DIR",
@@ -29,18 +32,23 @@ WINDOWS_DRIVE = re.compile(r"/mnt/[a-z]/")
 class Lane:
     name: str
     purpose: str
+    cron: str
     options: tuple[str, ...] = ()
 
 
-NIGHTLY = Lane("nightly", "write up the day that just ended", ("--if-due",))
-REPLIES = Lane("replies", "fetch mail and carry out approvals")
-WIRE = Lane("wire", "draft the day's article from the feeds")
+NIGHTLY = Lane("nightly", "write up the day that just ended", "*/10 * * * *", ("--if-due",))
+REPLIES = Lane("replies", "fetch mail and carry out approvals", "* * * * *")
+WIRE = Lane("wire", "draft the day's article from the feeds", "40 * * * *")
 LANES = (NIGHTLY, REPLIES, WIRE)
 
 
 def wanted(settings: Settings) -> list[Lane]:
     """The reply lane runs even without mail: it ends review windows, and retries a night that stalled."""
     return [lane for lane in LANES if lane != WIRE or settings.wire.sources]
+
+
+def nightly_time(day: Day) -> str:
+    return f"{datetime.combine(date.min, day.starts) + GRACE:%H:%M}"
 
 
 def label(home: Home) -> str:
@@ -71,3 +79,13 @@ def environment() -> dict[str, str]:
     usable = (each for each in folders if each.startswith("/") and os.access(each, os.X_OK))
     path = os.pathsep.join(dict.fromkeys(each for each in usable if not WINDOWS_DRIVE.match(each)))
     return {"PATH": path} | {name: os.environ[name] for name in CARRIED if os.environ.get(name)}
+
+
+def run(*command: str) -> subprocess.CompletedProcess[str]:
+    """A scheduler's own program. One that is missing or hangs counts as having failed."""
+    try:
+        return subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=60
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return subprocess.CompletedProcess(command, 1, "", str(error))

@@ -11,8 +11,7 @@ from nightdesk.core.desk import Desk
 from nightdesk.core.home import Home
 from nightdesk.steps import agent as agents
 from nightdesk.tools.setup.files import short
-from nightdesk.tools.setup.form import paragraph
-from nightdesk.tools.terminal import show
+from nightdesk.tools.terminal import show, show_paragraph
 
 MAKERS_VARIABLES = ("ANTHROPIC_", "CLAUDE", "OPENAI_", "CODEX_")
 """These could point the program at the owner's own login, or at another server."""
@@ -33,11 +32,9 @@ def sign_in(home: Home, agent: Agent, program: str | None = None) -> None:
     """The program's own sign-in runs in the owner's terminal, so in a folder that no jail has touched."""
     name, maker, kept = AGENT_NAMES[agent], MAKERS[agent], home.secret(agent)
     executable = agents.find(agent, program)
-    show(
-        paragraph(
-            f"{name} will now ask you to sign in to {maker.plan}. This login is Nightdesk's own: "
-            f"it is kept in {short(kept)}, and the one that you work with is not touched."
-        )
+    show_paragraph(
+        f"{name} will now ask you to sign in to {maker.plan}. This login is Nightdesk's own: "
+        f"it is kept in {short(kept)}, and the one that you work with is not touched."
     )
     home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     with scratch.folder(home.folder("secrets")) as parent:

@@ -20,6 +20,7 @@ from nightdesk.tools.setup import lanes
 from nightdesk.tools.setup.files import short
 from nightdesk.tools.setup.providers import GMAIL_CAN_SEND
 from nightdesk.tools.setup.results import Result, fail, note, off, ok
+from nightdesk.tools.terminal import counted
 
 NO_SUCH_DAY = "0001-01-01"
 REPOSITORY_CURES = {
@@ -109,7 +110,7 @@ def receiving(desk: Desk) -> Iterator[Result]:
         return
     yield from _shared_login(desk)
     found = mailbox.check(desk)
-    yield ok(f"it opens read-only, and holds {found.messages} message" + "s" * (found.messages != 1))
+    yield ok(f"it opens read-only, and holds {counted(found.messages, 'message')}")
     if found.proven:
         yield ok(f"Authentication-Results prove the senders of {found.proven} of the last {found.sampled}")
     elif found.suggestion and found.suggestion != settings.mail.authserv_id:

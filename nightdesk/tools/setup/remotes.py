@@ -1,7 +1,6 @@
 """What a git remote's address says about its place on the web."""
 
 import re
-from pathlib import Path
 
 REMOTE = re.compile(
     r"""(?: (?P<web>https?)://(?:.*@)?(?P<site>[\w.-]+(?::\d+)?)/
@@ -27,12 +26,3 @@ def pages_address(remote: str) -> str:
         return ""
     site = f"{match[1].lower()}.github.io"
     return f"https://{site}/" + ("" if match[2].lower() == site else f"{match[2]}/")
-
-
-def is_elsewhere(place: str) -> bool:
-    """git-clone(1): a colon before any slash makes an address of what would be a path."""
-    return ":" in place.partition("/")[0]
-
-
-def is_remote(place: str) -> bool:
-    return is_elsewhere(place) or place.endswith(".git") or Path(place, "HEAD").expanduser().is_file()

@@ -2,21 +2,20 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, get_args
+from typing import Literal
 
 from handoff.errors import Misconfigured, Stop
-
-Verdict = Literal["ok", "off", "note", "FAIL"]
 
 
 @dataclass(frozen=True)
 class Result:
-    """A part that is "off" is not set up and need not be. A "note" is worth acting on, and fails nothing."""
-
-    verdict: Verdict
+    verdict: Literal["ok", "off", "note", "FAIL"]
     text: str
     stop: type[Stop] = Misconfigured
     """The kind of a failure, which sets the exit status."""
 
 
-ok, off, note, fail = (partial(Result, verdict) for verdict in get_args(Verdict))
+ok = partial(Result, "ok")
+off = partial(Result, "off")  # It is not set up, and need not be.
+note = partial(Result, "note")  # It is worth acting on, and fails nothing.
+fail = partial(Result, "FAIL")

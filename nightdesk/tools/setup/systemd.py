@@ -2,17 +2,17 @@
 
 import os
 import re
-import subprocess
-from datetime import date, datetime
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from handoff.errors import Later, Misconfigured
 from handoff.record import write_bytes
 from nightdesk.core.home import Home
-from nightdesk.core.settings import Day, Settings
-from nightdesk.runs.nightly.days import GRACE
+from nightdesk.core.settings import Settings
 from nightdesk.tools.setup import lanes
-from nightdesk.tools.setup.lanes import NIGHTLY, REPLIES, Lane
+from nightdesk.tools.setup.lanes import NIGHTLY, REPLIES, WIRE, Lane
+from nightdesk.tools.setup.results import Result, fail, note, ok
+from nightdesk.tools.terminal import show
 
 SERVICE = """\
 # Written by `nightdesk schedule`, which replaces it.
@@ -42,83 +42,95 @@ AccuracySec=5s
 [Install]
 WantedBy=timers.target
 """
+TIMES = {
+    NIGHTLY: "OnCalendar=*-*-* {time}:00 {zone}\n"
+    "# For transcripts that arrive late, and for a night on which the clocks skip that time.\n"
+    "OnCalendar=*:0/10\nPersistent=true",
+    REPLIES: "OnCalendar=minutely",
+    WIRE: "# The day's first run does the work. A later one only retries what failed.\n"
+    "OnCalendar=*-*-* *:40:00 {zone}\nPersistent=true",
+}
+IN_WORDS = {
+    NIGHTLY: "at {time} {zone}, or as soon as the machine is up",
+    REPLIES: "every minute",
+    WIRE: "once a day, retried hourly",
+}
 LINGER = "Timers run only while you are logged in. To change that: loginctl enable-linger"
 
 
 def is_available() -> bool:
-    return _run("systemctl", "--user", "show-environment").returncode == 0
-
-
-def lingers() -> bool:
-    return _run("loginctl", "show-user", str(os.getuid()), "--property=Linger").stdout.strip() == "Linger=yes"
+    return lanes.run("systemctl", "--user", "show-environment").returncode == 0
 
 
 def install(home: Home, settings: Settings) -> None:
-    wanted = lanes.wanted(settings)
-    files = {unit(home, lane, "service"): _service(lane, home) for lane in wanted}
-    files |= {unit(home, lane, "timer"): _timer(lane, settings.day) for lane in wanted}
-    _take_away(home, [lane for lane in installed(home) if lane not in wanted])
+    wanted, files = lanes.wanted(settings), {}
+    for lane in wanted:
+        timer, command = _timer(home, lane), " ".join(map(_quoted, lanes.command(lane, home)))
+        service = SERVICE.format(purpose=lane.purpose, command=command, later=Later.status)
+        files[timer.with_suffix(".service")] = service
+        files[timer] = TIMER.format(purpose=lane.purpose, times=_timed(TIMES[lane], settings))
+    remove(home, keep=wanted)
     folder().mkdir(parents=True, exist_ok=True)
     for path, text in files.items():
         write_bytes(text.encode(), path, 0o644)
     _systemctl("daemon-reload")
-    _systemctl("enable", "--now", *(unit(home, lane, "timer").name for lane in wanted))
+    _systemctl("enable", "--now", *(_timer(home, lane).name for lane in wanted))
+    show(f"Installed in {folder()}:")
+    for lane in wanted:
+        show(f"  {_timer(home, lane).name}: {_timed(IN_WORDS[lane], settings)}")
+    show("What they say is in: journalctl --user -t nightdesk")
+    if not _lingers():
+        show(LINGER)
 
 
-def remove(home: Home) -> list[Lane]:
-    """A run that is under way finishes."""
-    if found := installed(home):
-        _take_away(home, found)
+def remove(home: Home, keep: Sequence[Lane] = ()) -> bool:
+    """Whether there was a timer to remove. A run that is under way finishes."""
+    timers = [_timer(home, lane) for lane in installed(home) if lane not in keep]
+    for timer in timers:
+        _systemctl("disable", "--now", timer.name)
+        timer.unlink()
+        timer.with_suffix(".service").unlink(missing_ok=True)
         _systemctl("daemon-reload")
-    return found
+        show(f"Removed {timer.name}")
+    return bool(timers)
 
 
 def installed(home: Home) -> list[Lane]:
-    return [lane for lane in lanes.LANES if unit(home, lane, "timer").exists()]
+    return [lane for lane in lanes.LANES if _timer(home, lane).exists()]
 
 
-def is_running(home: Home, lane: Lane) -> bool:
-    return _run("systemctl", "--user", "is-active", unit(home, lane, "timer").name).returncode == 0
+def check(home: Home, settings: Settings) -> Iterator[Result]:
+    nightly, faults = _timed(TIMES[NIGHTLY], settings).splitlines()[0], []
+    for lane in lanes.wanted(settings):
+        timer = _timer(home, lane)
+        if not timer.exists():
+            faults.append(f"{timer.name} is missing")
+        elif lane == NIGHTLY and nightly not in timer.read_text().splitlines():
+            faults.append(f"{timer.name} does not match [day]")
+        elif lanes.run("systemctl", "--user", "is-active", timer.name).returncode:
+            faults.append(f"{timer.name} is not running")
+    if faults:
+        yield fail(f"{'; '.join(faults)}: run `nightdesk schedule` again")
+    else:
+        yield ok(f"systemd runs the nightly at {lanes.nightly_time(settings.day)}")
+    if not _lingers():
+        yield note(LINGER)
 
 
 def folder() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "systemd", "user")
 
 
-def unit(home: Home, lane: Lane, kind: str) -> Path:
-    return folder() / f"{lanes.label(home)}-{lane.name}.{kind}"
+def _timer(home: Home, lane: Lane) -> Path:
+    return folder() / f"{lanes.label(home)}-{lane.name}.timer"
 
 
-def nightly_time(day: Day) -> str:
-    return f"{datetime.combine(date.min, day.starts) + GRACE:%H:%M}"
+def _timed(template: str, settings: Settings) -> str:
+    return template.format(time=lanes.nightly_time(settings.day), zone=settings.day.timezone)
 
 
-def nightly_calendar(day: Day) -> str:
-    return f"OnCalendar=*-*-* {nightly_time(day)}:00 {day.timezone}"
-
-
-def _timer(lane: Lane, day: Day) -> str:
-    if lane == NIGHTLY:
-        times = [
-            nightly_calendar(day),
-            "# For transcripts that arrive late, and for a night on which the clocks skip that time.",
-            "OnCalendar=*:0/10",
-            "Persistent=true",
-        ]
-    elif lane == REPLIES:
-        times = ["OnCalendar=minutely"]
-    else:
-        times = [
-            "# The day's first run does the work. A later one only retries what failed.",
-            f"OnCalendar=*-*-* *:40:00 {day.timezone}",
-            "Persistent=true",
-        ]
-    return TIMER.format(purpose=lane.purpose, times="\n".join(times))
-
-
-def _service(lane: Lane, home: Home) -> str:
-    command = " ".join(map(_quoted, lanes.command(lane, home)))
-    return SERVICE.format(purpose=lane.purpose, command=command, later=Later.status)
+def _lingers() -> bool:
+    return "Linger=yes" in lanes.run("loginctl", "show-user", str(os.getuid()), "--property=Linger").stdout
 
 
 def _quoted(word: str) -> str:
@@ -128,22 +140,6 @@ def _quoted(word: str) -> str:
     return '"' + word.replace('"', r"\"").replace("%", "%%").replace("$", "$$") + '"'
 
 
-def _take_away(home: Home, unwanted: list[Lane]) -> None:
-    for lane in unwanted:
-        _systemctl("disable", "--now", unit(home, lane, "timer").name)
-        unit(home, lane, "timer").unlink()
-        unit(home, lane, "service").unlink(missing_ok=True)
-
-
 def _systemctl(*words: str) -> None:
-    if (done := _run("systemctl", "--user", *words)).returncode:
+    if (done := lanes.run("systemctl", "--user", *words)).returncode:
         raise Misconfigured(f"systemctl --user {words[0]} failed: {done.stderr.strip()}")
-
-
-def _run(*command: str) -> subprocess.CompletedProcess[str]:
-    try:
-        return subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=60
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return subprocess.CompletedProcess(command, 1, "", str(error))

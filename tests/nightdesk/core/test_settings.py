@@ -97,14 +97,14 @@ def test_a_folder_on_a_windows_machine_is_spelled_as_harvest_reads_it(tmp_path):
 
 
 def test_the_page_lists_every_setting_and_no_other():
-    names = set(settings_errors.names(settings.Settings))
+    names = set(settings_errors.fields(settings.Settings))
     sections = {name.rpartition(".")[0] for name in names}
     assert set(re.findall(r"(?m)^\| `([a-z_.]+)` \|", TABLE)) == names - sections
 
 
 def test_the_page_gives_the_real_defaults():
     for name, stated in re.findall(r"(?m)^\| `([a-z_.]+)` \|([^|]*)\|", TABLE):
-        field = settings_errors.field_of(settings.Settings, name)
+        field = settings_errors.fields(settings.Settings)[name]
         if field.is_required():
             assert stated.strip() == "required", name
         elif isinstance(field.default, bool):

@@ -21,3 +21,9 @@ def test_a_pipe_that_closes_early_is_no_error_to_print(tmp_path):
     done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, env=buffered)
     os.close(writing)
     assert (done.stderr, done.returncode) == (b"", 1)
+
+
+def test_a_mistyped_reader_is_not_reported_as_no_longer_vetted(tmp_path):
+    home = make_home(tmp_path / "home")
+    run = nightdesk("readers", "vet", "--undo", "anm@example.net", "--home", home.root)
+    assert run.returncode == 2 and "anm@example.net is not on the list" in run.stderr

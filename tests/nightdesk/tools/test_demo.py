@@ -1,7 +1,14 @@
 import json
 import os
+from unittest.mock import Mock
+from zoneinfo import ZoneInfoNotFoundError
 
+import pytest
+import tzlocal
+
+from handoff.errors import Misconfigured
 from nightdesk.tools.demo import mail
+from nightdesk.tools.demo.run import demo
 from tests.support.homes import nightdesk
 
 
@@ -31,3 +38,9 @@ def test_a_preview_writes_up_the_last_working_day(tmp_path, samples):
     last = max(day for name, file in expected.items() if source.name in name for day in file["human_turns"])
     assert (tmp_path / "site" / "issues" / f"{last}.html").exists()
     assert len(mail.sent(tmp_path / "outbox")) == 1
+
+
+def test_a_machine_whose_time_zone_files_disagree_gets_as_far_as_its_transcripts(tmp_path, monkeypatch):
+    monkeypatch.setattr(tzlocal, "get_localzone_name", Mock(side_effect=ZoneInfoNotFoundError))
+    with pytest.raises(Misconfigured, match="no transcript there"):
+        demo([tmp_path], tmp_path / "out")

@@ -145,6 +145,12 @@ def test_questions_do_the_same_and_a_wrong_answer_is_asked_again(busy_user, monk
     assert not any(word in said + busy_user.settings.read_text() for word in ("swordfish", "for sending"))
 
 
+def test_a_slash_forgotten_after_the_tilde_is_asked_again(idle_user, monkeypatch, capsys):
+    converse(monkeypatch, {"A folder of transcripts": ["~transcripts", ""]})
+    assert not init().harvest.transcripts
+    assert "~transcripts does not exist" in capsys.readouterr().out
+
+
 def test_enter_alone_gets_through_in_few_questions(idle_user, monkeypatch):
     asked = converse(monkeypatch, {})
     assert not init().sends_mail
@@ -220,6 +226,8 @@ def test_secrets_come_from_files_standard_input_or_commands(idle_user, tmp_path,
         (["--deploy", "git@example.com:me/log.git"], "give --url"),
         (["--deploy", "C:\\www"], "Linux path"),
         (["--project", "nowhere"], "neither a folder nor a project"),
+        (["--project", "~no-such-user/lantern"], "neither a folder nor a project"),
+        (["--review", "inf"], "review.minutes must be a finite number"),
         (["--repository", "lantern"], "that --project lists"),
         (["--mail", "gmail"], "give --address"),
         (["--mail", "gmail", "--address", "desk@example.com"], "cannot be mailed"),

@@ -1,10 +1,15 @@
-"""`nightdesk ask`."""
+"""The commands that show what readers would get, and publish and send nothing."""
 
-from typing import Annotated
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
-from nightdesk.tools.cli.options import HomeOption, open_desk
+from handoff.errors import Misconfigured, Refused
+from nightdesk.tools.cli.options import HomeOption, argument, open_desk, option, plain_day
+from nightdesk.tools.terminal import show, warn
+from text.visible import spelled_out
 
 MAX_SHOWN = 5
 NO_REPLY = {
@@ -12,22 +17,51 @@ NO_REPLY = {
     "nothing_asked": "Nothing seems to be asked, so a reader would get no reply.",
     "injection": "That reads as an order, not a question, so a reader would get no reply.",
 }
+Out = Annotated[Path, option("DIR", "Where the site and the mail go.")]
+
+
+def demo(
+    paths: Annotated[
+        list[Path] | None,
+        argument("[PATH]...", "Transcripts to preview. Default: a made-up day.", exists=True),
+    ] = None,
+    out: Out = Path("nightdesk-demo"),
+    agent: Annotated[
+        Literal["claude", "codex"] | None,
+        typer.Option(
+            help="Have your agent program write it. Its maker sees the dialogue.", case_sensitive=False
+        ),
+    ] = None,
+) -> None:
+    """Run the whole job with no account or settings. Without --agent, nothing leaves the machine."""
+    from nightdesk.tools.demo import run
+
+    run.demo(paths or [], out.absolute(), agent)
+
+
+def preview(
+    day: Annotated[
+        date | None, argument("[DAY]", "As YYYY-MM-DD. Default: today so far.", parser=plain_day)
+    ] = None,
+    out: Out = Path("nightdesk-preview"),
+    home: HomeOption = None,
+) -> None:
+    """See a day's page and email as readers would, and publish nothing."""
+    from nightdesk.tools import preview
+
+    with open_desk(home) as desk:
+        preview.preview(desk, day, out.absolute())
 
 
 def ask(
-    question: Annotated[list[str], typer.Argument(metavar="QUESTION", help="What a reader might write.")],
-    issue: Annotated[
-        str | None, typer.Option(metavar="DATE", help="Ask as if replying to this published issue.")
-    ] = None,
+    question: Annotated[list[str], argument("QUESTION", "What a reader might write.")],
+    issue: Annotated[str | None, option("DATE", "Ask as if replying to this published issue.")] = None,
     home: HomeOption = None,
 ) -> None:
     """Try the reading room: print the answer that a reader would get. Sends nothing."""
-    from handoff.errors import Misconfigured, Refused
     from handoff.records.answers import Question
     from nightdesk.ledger import issues
     from nightdesk.steps import answering, room, search_models
-    from nightdesk.tools.terminal import show, warn
-    from text.visible import spelled_out
 
     with open_desk(home, "ask") as desk:
         if issue is not None and issue not in issues.published(desk.ledger):
