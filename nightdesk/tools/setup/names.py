@@ -32,7 +32,9 @@ def denylist(
         "Last, the denylist: an exchange with one of its terms is left out, and that issue waits for you."
     )
     question = "Clients, people or code names to keep out, with commas between"
-    own = given or list(filter(None, map(str.strip, form.ask(question, "", str).split(","))))
+    typed = given or form.ask(question, "", str).split(",")
+    # With its #, a channel's name would be a comment in the file. The gate finds it without.
+    own = [term for each in typed if (term := each.strip().lstrip("# "))]
     listed = {project.path.resolve() for project in settings.projects}
     others = [each for each in survey.projects if Path(each.folders[0]).resolve() not in listed]
     public = [*settings.publication.model_dump().values(), *own, *allowed]

@@ -70,11 +70,18 @@ def choose(form: Form, survey: Survey, given: Sequence[str], public: Sequence[st
 def _entry(survey: Survey, word: str, description: str = "") -> dict[str, Any]:
     """A project by its name, its number in the list, or its folder."""
     folder, described = typed_path(word).resolve(), {"description": description} if description else {}
-    for number, found in enumerate(survey.projects, 1):
-        top, *worktrees = map(Path, found.folders)
-        if word.casefold() in (found.name.casefold(), str(number)) or folder == top.resolve():
-            also = {"also": list(map(short, worktrees))} if worktrees else {}
-            return {"name": found.name, "path": short(top), **also, **described}
+    meant = [
+        found
+        for number, found in enumerate(survey.projects, 1)
+        if word.casefold() in (found.name.casefold(), str(number))
+        or folder == Path(found.folders[0]).resolve()
+    ]
+    if len(meant) > 1:
+        folders = " or ".join(each.folders[0] for each in meant)
+        raise Misconfigured(f"{word} could mean {folders}: give the whole path")
+    if meant:
+        top, *worktrees = (short(Path(each)) for each in meant[0].folders)
+        return {"name": meant[0].name, "path": top, **({"also": worktrees} if worktrees else {}), **described}
     if not (word and folder.is_dir()):
         known = ", ".join(each.name for each in survey.projects) or "none"
         raise Misconfigured(f"{word} is neither a folder nor a project that was found ({known})")

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from handoff.errors import Later, Misconfigured
-from handoff.records.harvest import Survey
+from handoff.records.harvest import FoundProject, Survey
 from nightdesk.core import settings
 from nightdesk.core.home import Home
 from nightdesk.steps import harvesting, search_models
@@ -149,6 +149,18 @@ def test_a_slash_forgotten_after_the_tilde_is_asked_again(idle_user, monkeypatch
     converse(monkeypatch, {"A folder of transcripts": ["~transcripts", ""]})
     assert not init().harvest.transcripts
     assert "~transcripts does not exist" in capsys.readouterr().out
+
+
+def test_a_term_that_starts_with_a_hash_is_not_written_as_a_comment(idle_user):
+    init("--deny", "#project-falcon")
+    assert terms(idle_user) == ["project-falcon"]
+
+
+def test_a_number_that_is_also_a_projects_name_lists_neither(user, monkeypatch):
+    found = [FoundProject(name=name, folders=[f"/work/{name}"], activity=()) for name in ("2", "lantern")]
+    monkeypatch.setattr(harvesting, "survey", lambda *_: Survey(projects=found))
+    with pytest.raises(Misconfigured, match="/work/2 or /work/lantern"):
+        init("--project", "2")
 
 
 def test_enter_alone_gets_through_in_few_questions(idle_user, monkeypatch):
