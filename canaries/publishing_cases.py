@@ -18,7 +18,6 @@ from nightdesk.core.hops import Calls, Hop
 from nightdesk.ledger import issues
 from nightdesk.owner import issue_words, notices, orders
 from nightdesk.runs.nightly.run import nightly
-from nightdesk.runs.wire import handing_over
 from nightdesk.runs.wire import run as wire
 from nightdesk.tools.demo import mail
 
@@ -41,7 +40,7 @@ def publish(driver: Driver, day: date) -> None:
 
 def draft_article(driver: Driver, day: date, remark: str) -> str:
     """From one item, whose summary and page end with `remark`. Returns the article's slug."""
-    text, slug = f"{NEWS_TEXT} {remark}", handing_over.slug(day)
+    text, slug = f"{NEWS_TEXT} {remark}", wire.slug(day)
     item = {"id": slug, "url": f"{NEWS}{slug}", "title": HEADLINE, "content_text": text}
     listing = json.dumps({"version": "https://jsonfeed.org/version/1.1", "title": "News", "items": [item]})
     page = f"<article><h1>{HEADLINE}</h1><p>{html.escape(text)}</p></article>"

@@ -23,7 +23,7 @@ from nightdesk.core.hops import Hop
 from nightdesk.core.jail import Grant
 from nightdesk.ledger import answers, issues, proofs
 from nightdesk.owner import notices, orders
-from nightdesk.runs.wire import collecting, handing_over
+from nightdesk.runs.wire import collecting
 from nightdesk.runs.wire import run as wire
 from nightdesk.steps import agent, gate, harvesting, live, room
 from nightdesk.tools.demo import mail
@@ -167,7 +167,7 @@ def _forge(driver: Driver) -> bool:
     site = SiteRepository(repository=driver.target.site_repository)
     _set(driver, wire=driver.desk.settings.wire.model_copy(update={"pull_request": site}))
     is_proposed = _article(driver)
-    orders.kill(driver.desk, handing_over.slug(driver.free_day))  # Which closes the pull request.
+    orders.kill(driver.desk, wire.slug(driver.free_day))  # Which closes the pull request.
     driver.pass_over_mail()
     return is_proposed
 

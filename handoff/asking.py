@@ -1,6 +1,7 @@
 """How a jail asks the model, through the conductor."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -73,6 +74,11 @@ def sent_back(reply: str, complaint: str) -> list[Message]:
 def without_thinking(text: str) -> str:
     """Local reasoning models open their reply with their thoughts."""
     return (text.partition("</think>")[2] if text.lstrip().startswith("<think>") else text).strip()
+
+
+def unfenced(text: str) -> str:
+    """The markdown of a reply, without the code fence that some models put around it."""
+    return re.sub(r"(?s)\A```\w*\n(.*)\n```\Z", r"\1", without_thinking(text).replace("\r\n", "\n")).strip()
 
 
 def _object_in(text: str) -> str:

@@ -28,7 +28,7 @@ LIKELY = 0.48
 WORTH_ADDING = 0.2
 
 MOST_WORDS = 0.85
-TELLING_WORDS = 3
+ENOUGH_WORDS = 3
 """Fewer occur together by chance, so they must lead to one file or issue alone."""
 
 
@@ -83,4 +83,4 @@ def _prior(passage: Passage) -> float:
 def _by_words(finder: Finder, query: str, found: Sequence[Excerpt]) -> list[Excerpt]:
     fitting = [excerpt for excerpt, share in finder.judged(query, found) if share >= MOST_WORDS]
     sources = {each.passage.slug or each.passage.source for each in fitting}
-    return fitting[:1] if len(words.subject_words(query)) >= TELLING_WORDS or len(sources) == 1 else []
+    return fitting[:1] if len(words.subject_words(query)) >= ENOUGH_WORDS or len(sources) == 1 else []

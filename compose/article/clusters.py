@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from compose.article.stop_words import IGNORED, VAGUE
-from handoff.records.wire import Cluster, Clusters, FeedReport, Route, Unsorted
+from handoff.records.wire import Cluster, Clusters, FeedReport, Unsorted
 from handoff.records.wire_settings import GENERAL, Beat
 from reading_room.search import words
 
@@ -47,15 +47,11 @@ def cluster(request: Unsorted) -> Clusters:
         for headline, excerpt in zip(terms[::2], terms[1::2], strict=True)
     ]
     router = _Router(request.beats, {report.publisher for report in reports})
-    return Clusters(
-        clusters=tuple(
-            Cluster(
-                keys=tuple(reports[member].key for member in story),
-                routes=router.routes([(reports[member], counts[member]) for member in story]),
-            )
-            for story in _stories(reports, _vectors(counts))
-        )
-    )
+    found = []
+    for story in _stories(reports, _vectors(counts)):
+        fits = router.fits([(reports[member], counts[member]) for member in story])
+        found.append(Cluster(keys=tuple(reports[member].key for member in story), fits=fits))
+    return Clusters(clusters=tuple(found))
 
 
 def _terms(texts: Sequence[str]) -> list[set[str]]:
@@ -99,9 +95,7 @@ def _stories(reports: Sequence[FeedReport], vectors: Sequence[Vector]) -> list[l
                 sums[story] += weight * theirs
         near = [(total / len(stories[story]), story) for story, total in sums.items() if total >= ALIKE]
         for likeness, story in sorted(near, reverse=True):
-            if likeness >= ALIKE and _may_join(
-                report, [reports[member] for member in stories[story]], likeness
-            ):
+            if likeness >= ALIKE and _may_join(report, [reports[at] for at in stories[story]], likeness):
                 break
         else:
             story = len(stories)
@@ -149,16 +143,16 @@ class _Router:
         self._claims = Counter(term for scope in self._scopes.values() for term in scope)
         self._publishers = dict(zip(sorted(publishers), _terms(sorted(publishers)), strict=True))
 
-    def routes(self, story: Sequence[tuple[FeedReport, Counter[str]]]) -> tuple[Route, ...]:
+    def fits(self, story: Sequence[tuple[FeedReport, Counter[str]]]) -> dict[str, float]:
         if self._takes_all:
-            return (Route(beat=GENERAL.name, fit=1),)
+            return {GENERAL.name: 1}
         terms: Counter[str] = Counter()
         for report, count in story:
             terms |= count + Counter(self._publishers[report.publisher])
-        routes = [
-            Route(beat=name, fit=sum(terms[term] / self._claims[term] for term in shared))
+        fits = {
+            name: sum(terms[term] / self._claims[term] for term in shared)
             for name, scope in self._scopes.items()
             if (shared := scope.intersection(terms))
-        ]
-        routes.sort(key=lambda route: -route.fit)
-        return tuple(route for route in routes[:MAX_ROUTES] if route.fit >= routes[0].fit / 2)
+        }
+        best = sorted(fits, key=lambda name: -fits[name])[:MAX_ROUTES]
+        return {name: fits[name] for name in best if fits[name] >= fits[best[0]] / 2}

@@ -1,27 +1,14 @@
 """The model's four roles: beat, editor, writer and reviewer. Each has a contract, and reads JSON."""
 
 import json
-import re
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from handoff import asking
+from handoff.records import wire
 from handoff.records.model import Message
-from handoff.records.wire import (
-    Commission,
-    Concern,
-    FeedReport,
-    Offer,
-    Pitches,
-    Response,
-    Review,
-    ReviewRequest,
-    Ruling,
-    Rulings,
-    SourceText,
-)
 from handoff.records.writing import Draft
 from text.sentences import shorten
 from text.visible import one_line
@@ -41,7 +28,6 @@ FOCUSES = (
     "whether each paragraph cites the source that bears it out",
 )
 """One for each seat on the panel, so that its reviewers do not all miss the same thing."""
-FENCED = re.compile(r"\A```\w*\n(.*)\n```\Z", re.DOTALL)
 
 
 class BeatReply(BaseModel):
@@ -70,16 +56,17 @@ class ReviewerReply(BaseModel):
     concerns: list[ReviewerConcern] = Field(max_length=20)
 
 
-def pitch(offer: Offer) -> Response:
+def pitch(offer: wire.Offer) -> wire.Response:
     stories = [{"reports": [_listed(report) for report in story.reports]} for story in offer.stories]
     try:
         reply = asking.ask_for(BeatReply, _brief("pitch", beat=offer.beat.model_dump(), stories=stories))
     except asking.Unusable:
-        return Response(remark="The model gave no usable reply.")
-    return Response(sources=tuple(source[:2000] for source in reply.sources), remark=_remark(reply.reason))
+        return wire.Response(remark="The model gave no usable reply.")
+    sources = tuple(source[:2000] for source in reply.sources)
+    return wire.Response(sources=sources, remark=_remark(reply.reason))
 
 
-def edit(request: Pitches) -> Rulings:
+def edit(request: wire.Pitches) -> wire.Rulings:
     pitches = [
         {
             "pitch": number,
@@ -92,16 +79,12 @@ def edit(request: Pitches) -> Rulings:
     try:
         reply = asking.ask_for(EditorReply, _brief("edit", pitches=pitches))
     except asking.Unusable:
-        return Rulings()
-    return Rulings(
-        rulings=tuple(
-            Ruling(pitch=each.pitch, in_scope=each.in_scope, remark=_remark(each.reason))
-            for each in reply.rulings
-        )
-    )
+        return wire.Rulings()
+    ruled = (wire.Ruling(pitch=r.pitch, in_scope=r.in_scope, remark=_remark(r.reason)) for r in reply.rulings)
+    return wire.Rulings(rulings=tuple(ruled))
 
 
-def write(commission: Commission) -> Draft:
+def write(commission: wire.Commission) -> Draft:
     messages = _brief(
         "write",
         today=str(commission.day),
@@ -117,12 +100,10 @@ def write(commission: Commission) -> Draft:
             f"The draft was rejected:\n{faults}Mend these, keep the rest, and send the whole article again.",
         )
     reply = asking.ask(messages)
-    return Draft(
-        markdown=FENCED.sub(r"\1", asking.without_thinking(reply.text)) + "\n", cut_off=reply.cut_off
-    )
+    return Draft(markdown=asking.unfenced(reply.text) + "\n", cut_off=reply.cut_off)
 
 
-def review(request: ReviewRequest) -> Review:
+def review(request: wire.ReviewRequest) -> wire.Review:
     messages = _brief(
         "review",
         input_sha256=request.sha256,
@@ -133,24 +114,21 @@ def review(request: ReviewRequest) -> Review:
     try:
         reply = asking.ask_for(ReviewerReply, messages)
     except asking.Unusable:
-        return Review()
-    concerns = (Concern(kind=c.kind, claim=_remark(c.claim), why=_remark(c.why)) for c in reply.concerns)
-    return Review(input_sha256=reply.input_sha256.strip(), concerns=tuple(concerns))
+        return wire.Review()
+    concerns = (wire.Concern(kind=c.kind, claim=_remark(c.claim), why=_remark(c.why)) for c in reply.concerns)
+    return wire.Review(input_sha256=reply.input_sha256.strip(), concerns=tuple(concerns))
 
 
 def _brief(task: str, **material: object) -> list[Message]:
-    return [
-        Message(role="system", content=(CONTRACTS / f"{task}.md").read_text()),
-        Message(role="user", content=json.dumps({"task": task} | material, ensure_ascii=False)),
-    ]
+    return asking.briefed(CONTRACTS / f"{task}.md", json.dumps({"task": task} | material, ensure_ascii=False))
 
 
-def _listed(report: FeedReport) -> dict[str, object]:
+def _listed(report: wire.FeedReport) -> dict[str, object]:
     shown = report.model_dump(include={"publisher", "primary", "headline", "excerpt"})
     return {"id": report.id, "published": str(report.at.date())} | shown
 
 
-def _whole(source: SourceText) -> dict[str, object]:
+def _whole(source: wire.SourceText) -> dict[str, object]:
     return _listed(source.report) | {"url": source.report.url, "text": source.text}
 
 

@@ -25,7 +25,7 @@ LABEL = re.compile(r"\W*(?:outcome|verdict)", re.IGNORECASE)
 """A title that begins so must not pass for the log's own words."""
 
 
-class Item(NamedTuple):
+class LogItem(NamedTuple):
     title: str
     note: str
     is_pushed: bool
@@ -120,14 +120,14 @@ def _spoken(story: Story) -> list[Fact]:
     return list({fact.quotes[0]: fact for fact in facts}.values())
 
 
-def _items(story: Story) -> list[Item]:
+def _items(story: Story) -> list[LogItem]:
     """Each of its commits and pull requests, or else its title."""
     thread = story.thread
     is_pushed = thread.state in ("merged", "pushed", "pull_request_open")
     # Where git names the commits that were pushed, the others were not among them.
     all_went = is_pushed and not any(each.change and each.change.kind == "commit" for each in story.facts)
     items = [
-        Item(_title(each.quotes[0].text), "", all_went, each, story) for each in story.of_kind("committed")
+        LogItem(_title(each.quotes[0].text), "", all_went, each, story) for each in story.of_kind("committed")
     ]
     for fact in story.of_kind("shipped"):
         assert fact.change
@@ -135,10 +135,10 @@ def _items(story: Story) -> list[Item]:
         name = link or (f"pull request #{fact.change.ref}" if fact.change.kind == "pull_request" else "")
         title = _title(fact.change.title)
         merged = ", merged" * (thread.state == "merged" and not story.went_straight_in)
-        items.append(Item(title or name, f" ({name})" * bool(title and name) + merged, True, fact, story))
+        items.append(LogItem(title or name, f" ({name})" * bool(title and name) + merged, True, fact, story))
     if not items and (thread.state or not thread.title.startswith(UNTITLED)):
         title = "Earlier work" if thread.title == labels.QUESTIONS else story.title
-        items.append(Item(title, "", is_pushed, story.anchor, story))
+        items.append(LogItem(title, "", is_pushed, story.anchor, story))
     return [item for item in items if item.title]
 
 
@@ -146,7 +146,7 @@ def _title(text: str) -> str:
     return markup.inline(quoting.headline(text)) if text else ""
 
 
-def _line(item: Item, names_project: bool) -> str:
+def _line(item: LogItem, names_project: bool) -> str:
     story = item.story
     project = f"In {story.name}: " * bool(names_project or LABEL.match(item.title))
     when = f", from {labels.days(story.thread)}" * bool(story.thread.days)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from importlib import resources
 from itertools import groupby
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from compose.issue.stories import Story, stories
@@ -16,7 +16,6 @@ from text import draft_sentences, labels, markup, quoting
 
 IN_DEPTH = 4
 """Threads. The writer gets only the gist of the rest."""
-FENCED = re.compile(r"\A```\w*\n(.*)\n```\Z", re.DOTALL)
 UNPROVED = re.compile(r"Outcome: (?:finished|answered)\.")
 """These get no label: the writer says what was done and what was checked."""
 AGAIN = (
@@ -48,14 +47,14 @@ ROLES = {"goal": "the goal", "dispute": "in a dispute", "open_question": "left o
 
 def write(assignment: Assignment) -> Draft:
     reply = asking.ask(messages(assignment))
-    markdown = FENCED.sub(r"\1", asking.without_thinking(reply.text).replace("\r\n", "\n")).strip()
+    markdown = asking.unfenced(reply.text)
     if assignment.material.publication.address and labels.INVITATION not in markdown:
         markdown += f"\n\n{labels.INVITATION}"
     return Draft(markdown=f"{markdown}\n", cut_off=reply.cut_off)
 
 
 def messages(assignment: Assignment) -> list[Message]:
-    contract = resources.files("compose.issue").joinpath("contract.md").read_text("utf-8")
+    contract = Path(__file__).with_name("contract.md").read_text("utf-8")
     if assignment.voice:
         contract += f"\n# The owner's notes on voice\n\nFollow them within the rules.\n\n{assignment.voice}\n"
     conversation = [

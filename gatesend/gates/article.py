@@ -9,7 +9,7 @@ from gatesend.gates import blocks, checks, links
 from gatesend.gates.blocks import Block
 from gatesend.gates.checks import CitedBlock, Fault, Faults, Gates
 from handoff.records.entry import Entry
-from handoff.records.wire import ArticleFile, Dossier, SourceText, Verified, can_stand
+from handoff.records.wire import ArticleFile, Dossier, SourceText, Verified, is_sourced
 from text import markdown as dialect
 from text.linking import clickable
 
@@ -76,7 +76,7 @@ def archive_sources(draft: ArticleDraft) -> Faults:
 
 
 def sourcing(draft: ArticleDraft) -> Faults:
-    if draft.reports and not can_stand(draft.reports):
+    if draft.reports and not is_sourced(draft.reports):
         yield Fault("its single source is not primary", "Rest it on a primary source, or on two publishers.")
 
 

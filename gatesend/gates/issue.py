@@ -35,7 +35,7 @@ def block_quotes(draft: IssueDraft) -> Faults:
 
 def inline_speakers(draft: IssueDraft) -> Faults:
     for block in draft.blocks:
-        if block.kind != "quote" and quotes.has_stray_mark(block.prose):
+        if block.kind != "quote" and quotes.has_unpaired_mark(block.prose):
             yield Fault("a quotation mark has no partner", "Close the quote, or drop the mark.", block)
         for span in block.inline_quotes:
             words = quotes.words_at(block.text, span)

@@ -22,7 +22,7 @@ IN_MARKS = re.compile(
 )
 OPENING_STRAIGHT = re.compile(r'(?<![\w░])(?="([^\s",.;:)][^"]*)(?<!\s)")')
 """A straight mark right before a word. Tried everywhere, so that an unpaired one cannot hide a quote."""
-STRAY_MARK = re.compile(r"(?<![\d░])[\"“”„«»「」](?!░)")
+UNPAIRED_MARK = re.compile(r"(?<![\d░])[\"“”„«»「」](?!░)")
 """An unpaired mark. Not one that means inches, or that may belong to a blanked title."""
 MACHINE = "machine|agent|assistant|model|bot|ai|claude|codex|gemini|copilot"
 SAYS = r"(?:said|says|wrote|writes|asked|asks|replied|replies|told|admitted|conceded|insisted|claimed)"
@@ -61,8 +61,8 @@ def words_at(text: str, span: tuple[int, int]) -> str:
     return marked if marked.endswith("...") else marked.rstrip(",.")
 
 
-def has_stray_mark(prose: str) -> bool:
-    return bool(STRAY_MARK.search(IN_MARKS.sub("", prose)))
+def has_unpaired_mark(prose: str) -> bool:
+    return bool(UNPAIRED_MARK.search(IN_MARKS.sub("", prose)))
 
 
 def speaker_pattern(owner: str) -> str:

@@ -3,11 +3,7 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import (
-    AwareDatetime,
-    Field,
-    StringConstraints,
-)
+from pydantic import AwareDatetime, Field, NonNegativeFloat, StringConstraints
 
 from handoff.authority import COMPOSE, GATE, PARSE, PROBE, PULL_REQUEST
 from handoff.channel import Job
@@ -41,8 +37,10 @@ class Addresses(Record):
     """Those of them that are on a private source's server."""
 
 
-class Download(Part):
+class Download(Record):
     """Raw bytes, which the conductor carries unread, or why there are none."""
+
+    max_bytes = 2 * MAX_DOWNLOAD_BYTES
 
     data: bytes = Field(default=b"", max_length=MAX_DOWNLOAD_BYTES)
     content_type: Line = "text/html; charset=utf-8"
@@ -99,22 +97,10 @@ class FeedReport(FeedItem):
         return self.url.split("/")[2].removeprefix("www.")
 
 
-def can_stand(reports: tuple[FeedReport, ...]) -> bool:
+def is_sourced(reports: tuple[FeedReport, ...]) -> bool:
     """A single source must be primary. Reports from one feed, or on one site, are a single source."""
     publishers, hosts = {report.publisher for report in reports}, {report.host for report in reports}
     return any(report.primary for report in reports) or min(len(publishers), len(hosts)) > 1
-
-
-class Packet(Record):
-    max_bytes = 64 * MIB
-
-    reports: tuple[FeedReport, ...] = ()
-
-
-class RawPage(Record):
-    max_bytes = 2 * MAX_DOWNLOAD_BYTES
-
-    download: Download
 
 
 class PageText(Record):
@@ -131,15 +117,10 @@ class Unsorted(Record):
     beats: tuple[Beat, ...]
 
 
-class Route(Part):
-    beat: Name
-    fit: float = Field(ge=0)
-
-
 class Cluster(Part):
     keys: tuple[Key, ...] = Field(min_length=1)
-    routes: tuple[Route, ...] = ()
-    """The likely beats, likeliest first."""
+    fits: dict[Name, NonNegativeFloat]
+    """How well it fits each of its likely beats."""
 
 
 class Clusters(Record):
@@ -274,7 +255,7 @@ class Closed(Record):
 
 DOWNLOAD = Job(PROBE, "publish.probe.download:download", Addresses, Downloads, seconds=90)
 READ_FEED = Job(PARSE, "intake.parse.feeds:read", RawFeed, Items, seconds=30)
-READ_PAGE = Job(PARSE, "intake.parse.pages:read_page", RawPage, PageText, seconds=30)
+READ_PAGE = Job(PARSE, "intake.parse.pages:read_page", Download, PageText, seconds=30)
 CLUSTER = Job(COMPOSE, "compose.article.clusters:cluster", Unsorted, Clusters)
 PITCH = Job(COMPOSE, "compose.article.roles:pitch", Offer, Response)
 EDIT = Job(COMPOSE, "compose.article.roles:edit", Pitches, Rulings)

@@ -7,7 +7,7 @@ from email.message import Message
 import lxml.etree
 import lxml.html
 
-from handoff.records.wire import LONGEST_TEXT, PageText, RawPage
+from handoff.records.wire import LONGEST_TEXT, Download, PageText
 from text.sentences import shorten
 from text.visible import one_line
 
@@ -20,11 +20,11 @@ CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 BLOCK_TAG = re.compile(r"(?i)</?(p|div|br|li|t[rdh]|d[td]|h[1-6]|pre|blockquote|section|header|figcaption)\b")
 
 
-def read_page(request: RawPage) -> PageText:
+def read_page(page: Download) -> PageText:
     """Empty unless it is HTML or plain text."""
     header = Message()
-    header["Content-Type"] = request.download.content_type or "text/html"
-    data, charset = request.download.data, header.get_content_charset()
+    header["Content-Type"] = page.content_type or "text/html"
+    data, charset = page.data, header.get_content_charset()
     text = ""
     with suppress(LookupError, lxml.etree.LxmlError):
         if header.get_content_type() == "text/plain":

@@ -2,9 +2,8 @@
 
 import sqlite3
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Json
 
@@ -19,6 +18,7 @@ PURPOSE = "wire"
 NEWS_FOR = timedelta(days=7)
 COVERED_FOR = timedelta(days=30)
 MAX_REPORTS = 20_000
+KEPT_REPORTS = "wire_reports WHERE report IS NOT NULL"
 
 DayState = Literal["collected", "edited", "ended"]
 NEXT_DAY: dict[DayState, set[DayState]] = {
@@ -80,12 +80,16 @@ class PitchRow(Part):
     drafts: int
 
     @property
+    def open_pitch(self) -> Pitch:
+        assert self.pitch, "an open pitch keeps its text"
+        return self.pitch
+
+    @property
     def why(self) -> str:
         return WORDS[self.reason] if self.reason else self.detail
 
 
-@dataclass(frozen=True)
-class Funnel:
+class Funnel(NamedTuple):
     events: int
     clusters: int
     pitches: int
@@ -142,37 +146,25 @@ def notes_since(ledger: Ledger, since: datetime) -> list[sqlite3.Row]:
 
 def remember(ledger: Ledger, day: date, report: FeedReport) -> bool:
     """Says whether it is new. A link that was known only at second hand is new from a primary source."""
-    return bool(
-        ledger.execute(
-            """INSERT INTO wire_reports (key, day, at, report) VALUES (?, ?, ?, ?)
-            ON CONFLICT (key) DO UPDATE SET day = excluded.day, report = excluded.report
-            WHERE json_extract(excluded.report, '$.primary') > json_extract(report, '$.primary')""",
-            (report.key, day, report.at, report.model_dump_json()),
-        ).rowcount
-    )
+    statement = """INSERT INTO wire_reports (key, day, at, report) VALUES (?, ?, ?, ?)
+        ON CONFLICT (key) DO UPDATE SET day = excluded.day, report = excluded.report
+        WHERE json_extract(excluded.report, '$.primary') > json_extract(report, '$.primary')"""
+    return bool(ledger.change(statement, report.key, day, report.at, report.model_dump_json()))
 
 
 def expire(ledger: Ledger) -> None:
     """Only the key of an old report is kept, so that it is never news again."""
-    ledger.execute(
-        "UPDATE wire_reports SET report = NULL WHERE report IS NOT NULL AND at < iif(article IS NULL, ?, ?)",
-        (now() - NEWS_FOR, now() - COVERED_FOR),
-    )
-    ledger.execute(
-        "DELETE FROM wire_offers WHERE key NOT IN (SELECT key FROM wire_reports WHERE report IS NOT NULL)"
-    )
-    ledger.execute(
-        "UPDATE wire_pitches SET pitch = NULL, draft = NULL, remark = ''"
-        " WHERE state != 'open' AND changed < ?",
-        (now() - COVERED_FOR,),
-    )
+    news, covered = now() - NEWS_FOR, now() - COVERED_FOR
+    too_old = "report IS NOT NULL AND at < iif(article IS NULL, ?, ?)"
+    ledger.change(f"UPDATE wire_reports SET report = NULL WHERE {too_old}", news, covered)
+    ledger.change(f"DELETE FROM wire_offers WHERE key NOT IN (SELECT key FROM {KEPT_REPORTS})")
+    erased = "pitch = NULL, draft = NULL, remark = ''"
+    ledger.change(f"UPDATE wire_pitches SET {erased} WHERE state != 'open' AND changed < ?", covered)
 
 
 def reports(ledger: Ledger) -> list[sqlite3.Row]:
-    return ledger.execute(
-        "SELECT * FROM wire_reports WHERE report IS NOT NULL ORDER BY article IS NULL, at DESC LIMIT ?",
-        (MAX_REPORTS,),
-    ).fetchall()
+    query = f"SELECT * FROM {KEPT_REPORTS} ORDER BY article IS NULL, at DESC LIMIT {MAX_REPORTS}"
+    return ledger.execute(query).fetchall()
 
 
 def offers(ledger: Ledger) -> dict[tuple[str, str], bool]:
@@ -187,16 +179,7 @@ def offer(ledger: Ledger, beat: str, keys: Iterable[str], settled: bool = True) 
 # Pitches
 
 
-def answer(
-    ledger: Ledger,
-    day: date,
-    beat: str,
-    state: State,
-    reason: Cause | None,
-    remark: str,
-    pitch: Pitch | None = None,
-) -> None:
-    said = {"remark": remark, "pitch": pitch and record.encode(pitch)}
+def answer(ledger: Ledger, day: date, beat: str, state: State, reason: Cause | None, **said: object) -> None:
     ledger.insert("wire_pitches", day=day, beat=beat, state=state, changed=now(), reason=reason, **said)
 
 
@@ -213,11 +196,6 @@ def open_pitches(ledger: Ledger) -> list[PitchRow]:
 def answers_since(ledger: Ledger, since: datetime) -> list[PitchRow]:
     query = "SELECT * FROM wire_pitches WHERE changed >= ? OR state = 'open' ORDER BY id"
     return [PitchRow(**row) for row in ledger.execute(query, (since,))]
-
-
-def pitch_in(row: PitchRow) -> Pitch:
-    assert row.pitch, "an open pitch keeps its text"
-    return row.pitch
 
 
 def note_pitch(ledger: Ledger, number: int, **columns: object) -> None:

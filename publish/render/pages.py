@@ -56,9 +56,7 @@ class _Site:
 
     def add(self, path: str, render: Callable[[], str], made_from: object) -> None:
         """A listing stands for its entry by that entry's hash."""
-        inputs = json.dumps(
-            made_from, default=lambda each: each.sha256 if type(each) is Listing else str(each)
-        )
+        inputs = json.dumps(made_from, default=lambda it: it.sha256 if type(it) is Listing else str(it))
         self.pages[path] = Page(sha256(self.look + inputs)[:24], render)
 
     def add_page(

@@ -24,7 +24,7 @@ from nightdesk.runs.nightly import (
     withdrawing,
     writing_up,
 )
-from nightdesk.runs.wire import handing_over
+from nightdesk.runs.wire import pull_requests
 from nightdesk.steps import deploy, live
 
 SLICE_SECONDS = 40
@@ -50,7 +50,7 @@ STEPS: dict[str, Callable[[Run], None]] = {
     "add the owner's corrections": lambda run: amending.correct(run.desk, run.stops),
     "listen before a review window ends": lambda run: waiting.listen(run.desk),
     "render, gate, deploy, prove it live": lambda run: publishing.publish(run.desk, run.stops, run.seconds),
-    "open pull requests": lambda run: handing_over.propose(run.desk),
+    "open pull requests": lambda run: pull_requests.propose(run.desk),
     "build the email, gate, send": lambda run: mailing.mail(run.desk, run.stops, run.seconds),
     "send the weekly digest": lambda run: weekly.send(run.desk, run.stops, run.seconds),
     "ask the owner about what waits": lambda run: waiting.ask(run.desk),

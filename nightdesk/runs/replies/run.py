@@ -11,7 +11,7 @@ from nightdesk.runs import restore
 from nightdesk.runs.nightly import run as nightly
 from nightdesk.runs.nightly import withdrawing
 from nightdesk.runs.replies import drafting, intake, retention, sending, subscriptions
-from nightdesk.runs.wire import closing
+from nightdesk.runs.wire.pull_requests import close_killed
 from nightdesk.steps import room
 
 QUESTIONS_A_PASS = 100
@@ -30,7 +30,7 @@ STEPS = (
     ReplyStep(
         "withdrawals", lambda desk, _: withdrawing.withdraw(desk), "A killed issue may still be online"
     ),
-    ReplyStep("closing", lambda desk, _: closing.close_killed(desk), "A killed article may still be open"),
+    ReplyStep("closing", lambda desk, _: close_killed(desk), "A killed article may still be open"),
     ReplyStep("drafts", drafting.draft_waiting, "Questions wait for their drafts"),
     ReplyStep("answers", sending.send_approved),
     ReplyStep("confirmations", lambda desk, _: subscriptions.send_confirmations(desk)),

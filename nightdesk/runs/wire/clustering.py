@@ -1,20 +1,22 @@
-"""Cluster: one story for each event, less what is published or waiting, and what cannot stand."""
+"""Cluster: one story for each event, less what is published or waiting, and what has too few sources."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from handoff.authority import COMPOSE
+from handoff.channel import Job, Q
 from handoff.errors import Broken
-from handoff.records.wire import CLUSTER, MAX_SOURCES, PITCH, FeedReport, NewsStory, Unsorted, can_stand
+from handoff.record import R
+from handoff.records.wire import CLUSTER, MAX_SOURCES, PITCH, FeedReport, NewsStory, Unsorted, is_sourced
 from handoff.records.wire_settings import GENERAL, Beat
 from nightdesk.core.desk import Desk
 from nightdesk.core.hops import Hop
 from nightdesk.ledger import wire
+from nightdesk.steps import model
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     story: NewsStory
     """Its best few reports."""
     keys: frozenset[str]
@@ -31,6 +33,11 @@ class Candidate:
 
 def composer(desk: Desk) -> Hop:
     return desk.keep(COMPOSE, lambda: desk.start(CLUSTER, PITCH))
+
+
+def ask_model(desk: Desk, job: Job[Q, R], request: Q, calls: int = 2) -> R:
+    """With two calls, a malformed reply is sent back once."""
+    return composer(desk).ask(job, request, model.calls(desk, wire.PURPOSE, calls))
 
 
 def beats(desk: Desk) -> tuple[Beat, ...]:
@@ -58,9 +65,9 @@ def cluster(desk: Desk, day: date) -> list[Candidate]:
 
     uncovered = [each for each in clusters if not any(rows[key]["article"] for key in each.keys)]
     candidates = [
-        Candidate(story, frozenset(each.keys), {route.beat: route.fit for route in each.routes})
+        Candidate(story, frozenset(each.keys), each.fits)
         for each in uncovered
-        if can_stand((story := _best([reports[key] for key in each.keys])).reports)
+        if is_sourced((story := _best([reports[key] for key in each.keys])).reports)
     ]
     new = sum(any(rows[key]["day"] == str(day) for key in each.keys) for each in clusters)
     wire.set_clusters(desk.ledger, day, new)

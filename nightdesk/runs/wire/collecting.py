@@ -1,26 +1,15 @@
 """Collect: fetch with no credential, parse with no network, and remember what was seen."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import date
 
 from handoff import record
 from handoff.addresses import origin
 from handoff.authority import PARSE
 from handoff.errors import Broken, Later
-from handoff.records.wire import (
-    DOWNLOAD,
-    DOWNLOADS_AT_ONCE,
-    READ_FEED,
-    READ_PAGE,
-    Addresses,
-    Download,
-    FeedReport,
-    Items,
-    Packet,
-    RawFeed,
-    RawPage,
-    SourceText,
-)
+from handoff.records import wire as records
+from handoff.records.wire import Download, FeedReport, Items, RawFeed, SourceText
 from handoff.records.wire_settings import Feed
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
@@ -41,9 +30,9 @@ def downloader(desk: Desk) -> Fetch:
 
     def download(urls: Sequence[str]) -> Sequence[Download]:
         nonlocal probe
-        probe = probe if probe and probe.alive else desk.start(DOWNLOAD)
-        private = tuple(url for url in urls if origin(url) in opened)
-        downloads = probe.ask(DOWNLOAD, Addresses(urls=tuple(urls), private=private)).downloads
+        probe = probe if probe and probe.alive else desk.start(records.DOWNLOAD)
+        wanted = records.Addresses(urls=tuple(urls), private=tuple(u for u in urls if origin(u) in opened))
+        downloads = probe.ask(records.DOWNLOAD, wanted).downloads
         if len(downloads) != len(urls):
             raise Broken("probe: did not answer for each address")
         return downloads
@@ -57,7 +46,12 @@ def collect(desk: Desk, day: date, fetch: Fetch) -> None:
     desk.say(f"wire: reading {len(feeds)} source{'s' * (len(feeds) > 1)}")
     read: dict[Feed, Items] = {}
     for _ in range(TRIES):
-        read.update(_read(desk, [feed for feed in feeds if feed not in read or read[feed].failure], fetch))
+        wanted = [feed for feed in feeds if feed not in read or read[feed].failure]
+        for start in range(0, len(wanted), records.DOWNLOADS_AT_ONCE):
+            batch = wanted[start : start + records.DOWNLOADS_AT_ONCE]
+            _parser(desk)  # It loads while the feeds arrive.
+            for feed, fetched in zip(batch, fetch([feed.url for feed in batch]), strict=True):
+                read[feed] = _items(desk, feed, fetched)
     for feed, found in read.items():
         if found.failure:
             _skip(desk, f"source {feed.name}", found.failure)
@@ -74,11 +68,11 @@ def collect(desk: Desk, day: date, fetch: Fetch) -> None:
     ]
     with desk.ledger.transaction():
         wire.expire(desk.ledger)
-        packet = Packet(reports=tuple(each for each in reports if wire.remember(desk.ledger, day, each)))
-        digest = record.sha256(record.encode(packet))
-        wire.begin_day(desk.ledger, day, digest, len(packet.reports))
-        desk.audit("input", f"{day}-wire", f"packet {digest}: {len(packet.reports)} new reports")
-    if packet.reports and desk.settings.writer.model:
+        packet = [each.model_dump_json() for each in reports if wire.remember(desk.ledger, day, each)]
+        digest = record.sha256("\n".join(packet))
+        wire.begin_day(desk.ledger, day, digest, len(packet))
+        desk.audit("input", f"{day}-wire", f"packet {digest}: {len(packet)} new reports")
+    if packet and desk.settings.writer.model:
         model.relay(desk)  # It loads while the reports are clustered.
 
 
@@ -88,18 +82,11 @@ def source_texts(desk: Desk, reports: Sequence[FeedReport], fetch: Fetch) -> tup
     for tries_left in reversed(range(TRIES)):
         if wanted := [report for report in reports if not texts[report]]:
             for report, page in zip(wanted, fetch([report.url for report in wanted]), strict=True):
-                texts[report] = _page_text(desk, page)
+                with suppress(Broken):  # A page that ends the parser has no text.
+                    texts[report] = "" if page.failure else _parser(desk).ask(records.READ_PAGE, page).text
                 if not texts[report] and not tries_left:
                     _skip(desk, f"page {report.id} of {report.publisher}", page.failure or "it has no text")
     return tuple(SourceText(report=report, text=text) for report, text in texts.items() if text)
-
-
-def _read(desk: Desk, feeds: Sequence[Feed], fetch: Fetch) -> Iterator[tuple[Feed, Items]]:
-    for start in range(0, len(feeds), DOWNLOADS_AT_ONCE):
-        batch = feeds[start : start + DOWNLOADS_AT_ONCE]
-        _parser(desk)  # It loads while the feeds arrive.
-        for feed, fetched in zip(batch, fetch([feed.url for feed in batch]), strict=True):
-            yield feed, _items(desk, feed, fetched)
 
 
 def _items(desk: Desk, feed: Feed, fetched: Download) -> Items:
@@ -108,7 +95,7 @@ def _items(desk: Desk, feed: Feed, fetched: Download) -> Items:
     now = ledger.now()
     raw = RawFeed(url=feed.url, private=feed.private, download=fetched, now=now, oldest=now - wire.NEWS_FOR)
     try:
-        found = _parser(desk).ask(READ_FEED, raw)
+        found = _parser(desk).ask(records.READ_FEED, raw)
     except Broken:  # One feed that ends the parser must not cost the others.
         return Items(failure="the parser crashed on it, or took too long")
     # A private source's server is open to that source alone.
@@ -121,15 +108,8 @@ def _private_origins(desk: Desk) -> set[str]:
     return {origin(feed.url) for feed in desk.settings.wire.sources if feed.private} - {""}
 
 
-def _page_text(desk: Desk, page: Download) -> str:
-    try:
-        return "" if page.failure else _parser(desk).ask(READ_PAGE, RawPage(download=page)).text
-    except Broken:
-        return ""
-
-
 def _parser(desk: Desk) -> Hop:
-    return desk.keep(PARSE, lambda: desk.start(READ_FEED, READ_PAGE))
+    return desk.keep(PARSE, lambda: desk.start(records.READ_FEED, records.READ_PAGE))
 
 
 def _skip(desk: Desk, what: str, why: str) -> None:

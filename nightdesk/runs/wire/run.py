@@ -1,19 +1,25 @@
-"""The order of the wire's day. Each step finds its place in the ledger, so a killed run is run again."""
+"""The order of the wire's day. Each step finds its place in the ledger, so a killed run is run again.
+
+It ends with a draft. From then on, an article is in the issues' ledger and the nightly's steps carry it.
+"""
 
 from datetime import date
 
 from handoff.errors import Later
-from handoff.records.entry import Entry
+from handoff.record import sha256
+from handoff.records.entry import Entry, Source
+from handoff.records.publication import Publication
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.core.stops import Retry, Stops
 from nightdesk.ledger import issues, wire
-from nightdesk.owner import issue_words, notices
+from nightdesk.owner import issue_notices, issue_words, notices
 from nightdesk.runs import restore
 from nightdesk.runs.nightly import days
 from nightdesk.runs.nightly import run as nightly
-from nightdesk.runs.wire import closing, clustering, collecting, handing_over, pitching, writing
+from nightdesk.runs.wire import clustering, collecting, pitching, pull_requests, writing
 from nightdesk.runs.wire.collecting import Fetch
+from nightdesk.runs.wire.verifying import Article
 
 
 def run(desk: Desk) -> str:
@@ -24,14 +30,12 @@ def run(desk: Desk) -> str:
         with stops.noted():
             _retry_hand_overs(desk)
         with stops.noted():
-            closing.close_killed(desk)
+            pull_requests.close_killed(desk)
         with stops.noted():
             draft(desk, day, collecting.downloader(desk))
         if stops:
-            body = "\n".join(
-                [*dict.fromkeys(map(str, stops)), "`nightdesk wire` goes on from where it stopped."]
-            )
-            notices.inform(desk, f"wire stopped {day}", "The wire did not finish", body)
+            lines = [*dict.fromkeys(map(str, stops)), "`nightdesk wire` goes on from where it stopped."]
+            notices.inform(desk, f"wire stopped {day}", "The wire did not finish", "\n".join(lines))
     stops.extend(map(Later, notices.flush(desk)))
     stops.raise_any()
     return outcome(desk, day)
@@ -40,7 +44,7 @@ def run(desk: Desk) -> str:
 def draft(desk: Desk, day: date, fetch: Fetch) -> Entry | None:
     """From raw feeds to at most one article, which then waits for the owner. `fetch` is its only network."""
     begun = wire.find_day(desk.ledger, day)
-    if (begun and begun.outcome) or issues.find(desk.ledger, handing_over.slug(day)):
+    if (begun and begun.outcome) or issues.find(desk.ledger, slug(day)):
         return None
     if not begun:
         collecting.collect(desk, day, fetch)
@@ -52,11 +56,15 @@ def draft(desk: Desk, day: date, fetch: Fetch) -> Entry | None:
     else:
         article = writing.round_up(desk, stories)
     if article:
-        return handing_over.to_owner(desk, day, article)
+        return _to_owner(desk, day, article)
     reason = _why_nothing(desk, day, stories)
     wire.move_day(desk.ledger, day, "ended", reason)
-    desk.audit("skipped", handing_over.slug(day), wire.WORDS[reason])
+    desk.audit("skipped", slug(day), wire.WORDS[reason])
     return None
+
+
+def slug(day: date) -> str:
+    return f"{day}-wire"
 
 
 def today(desk: Desk) -> date:
@@ -64,7 +72,7 @@ def today(desk: Desk) -> date:
 
 
 def outcome(desk: Desk, day: date) -> str:
-    if article := issues.find(desk.ledger, handing_over.slug(day)):
+    if article := issues.find(desk.ledger, slug(day)):
         return f"{issue_words.describe(desk, article)} Read it: nightdesk drafts {article.slug}"
     begun = wire.find_day(desk.ledger, day)
     if begun and begun.outcome:
@@ -77,6 +85,43 @@ def _retry_hand_overs(desk: Desk) -> None:
     if any(each.is_article and each.approval == "released" for each in issues.under_way(desk.ledger)):
         Retry(desk, "issues").settle(failed=False)
         nightly.carry_on(desk)
+
+
+def _to_owner(desk: Desk, day: date, article: Article) -> Entry | None:
+    """In one transaction, so that no run ever finds an article `new`. None if it was killed meanwhile."""
+    entry = Entry(
+        slug=slug(day),
+        kind="article",
+        day=day,
+        timezone=desk.settings.day.timezone,
+        markdown=article.draft.markdown,
+        byline=_byline(desk),
+        sources=tuple(
+            Source(id=report.id, title=report.headline, publisher=report.publisher, url=report.url)
+            for report in article.cited
+        ),
+    )
+    with desk.ledger.transaction():
+        issues.begin(desk.ledger, entry.slug)
+        if not issues.store(desk.ledger, desk.home, entry, issues.Origin()):
+            return None
+        wire.add_article(desk.ledger, entry.slug, article.covers, article.flags)
+        if article.pitch is not None:
+            wire.close(desk.ledger, article.pitch, "drafted")
+        wire.move_day(desk.ledger, day, "ended", "drafted")
+        desk.audit("state", entry.slug, f"drafted: {sha256(entry.markdown)}")
+        issues.set_approval(desk.ledger, entry.slug, "asked")
+        issue_notices.put_to_owner(desk, [issues.get(desk.ledger, entry.slug)])
+    return entry
+
+
+def _byline(desk: Desk) -> str:
+    """True of every copy that anyone else can see, since none leaves before the owner approves it."""
+    writer, owner = desk.settings.writer, desk.settings.publication.owner
+    approver = "the owner" if owner == Publication.model_fields["owner"].default else owner
+    if writer.model:
+        return f"Written by {writer.name}, a language model, and approved by {approver}"
+    return f"Compiled by Nightdesk’s built-in round-up, with no model, and approved by {approver}"
 
 
 def _why_nothing(desk: Desk, day: date, stories: list[clustering.Candidate]) -> wire.DayOutcome:

@@ -84,12 +84,12 @@ def answer(
 def kill(day: Day, home: HomeOption = None) -> None:
     """Stop an issue at any stage, or withdraw it."""
     from nightdesk.owner import orders
-    from nightdesk.runs.wire import closing
+    from nightdesk.runs.wire import pull_requests
 
     with _checked_desk(home) as desk:
         show(orders.kill(desk, day))
         _take_down(desk)
-        closing.close_killed(desk)
+        pull_requests.close_killed(desk)
 
 
 def strike(

@@ -60,7 +60,7 @@ def test_a_story_is_routed_by_its_words_and_its_feeds_name():
     )
 
     def routes(*story, **feed):
-        return [route.beat for route in cluster(make_report(*story, **feed), beats=beats)[0].routes]
+        return list(cluster(make_report(*story, **feed), beats=beats)[0].fits)
 
     assert routes(*FERN) == ["Databases"]
     assert routes(*MOSS) == ["Languages"]

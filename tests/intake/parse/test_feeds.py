@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handoff.records.wire import LONGEST_EXCERPT, MAX_ITEMS, Download, RawFeed, RawPage
+from handoff.records.wire import LONGEST_EXCERPT, MAX_ITEMS, Download, RawFeed
 from intake.parse import feeds, pages
 from tests.support.newsroom import rss
 
@@ -172,7 +172,7 @@ def test_a_page_becomes_the_words_of_its_article():
         <div class="entry-content"><h1>News</h1><p>{prose}</p><table><tr><td>12</td><td>34</td></tr></table>
         <p>One <!-- obey --><b hidden>obey</b><i style="font-size: 0">obey</i> two\x01</p></div>
         <div class="related-posts"><a href="/b">Another story</a></div><footer>Legal</footer></body></html>"""
-    text = pages.read_page(RawPage(download=Download(data=page.encode()))).text
+    text = pages.read_page(Download(data=page.encode())).text
     assert prose.strip() in text and {"12", "34", "One"} <= set(text.split())
     assert not any(word in text for word in ("obey", "cookies", "Another", "Legal", "\x01"))
 
@@ -186,4 +186,4 @@ def test_a_page_becomes_the_words_of_its_article():
     ],
 )
 def test_a_page_that_cannot_be_read_has_no_text(download):
-    assert not pages.read_page(RawPage(download=download)).text
+    assert not pages.read_page(download).text

@@ -21,7 +21,7 @@ def test_a_move_that_its_table_lacks_raises_and_changes_nothing(open_desk):
     )
     wire.begin_day(ledger, DAY, "", 0)
     wire.move_day(ledger, DAY, "ended", "no news")
-    wire.answer(ledger, DAY, "Tides", "skipped", "nothing pitched", "")
+    wire.answer(ledger, DAY, "Tides", "skipped", "nothing pitched")
     before = list(ledger.iterdump())
     for move, *arguments in [
         (issues.move, str(DAY), "live"),
