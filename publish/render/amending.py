@@ -96,8 +96,8 @@ def _repeats(fact: Fact, struck: Fact) -> bool:
     is_said_again = any(
         sentence in flat(_said(other))
         for one, other in ((fact, struck), (struck, fact))
-        for line in _said(one).split("\n")
-        for sentence in telling(line)
+        for piece in re.split(r"(?<=[.!?])\s|\n", _said(one))  # Also inside brackets and quotation marks.
+        for sentence in telling(piece)
     )
     return fact.id == struck.id or bool(set(fact.quotes) & set(struck.quotes)) or is_said_again
 

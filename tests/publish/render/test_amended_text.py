@@ -2,11 +2,15 @@
 
 from datetime import date
 
+import pytest
+
 from handoff.records.amendments import AmendRequest, Correction, Strike
+from handoff.records.entry import Entry
 from handoff.records.publication import Publication
 from publish.render.amending import amend
 from publish.render.prose import Prose
 from publish.render.story import ParsedEntry
+from tests.support import drafts
 from tests.support.entries import HOSTILE, make_entry
 
 PUBLICATION, TODAY = Publication(url="https://example.org/", owner="Sam"), date(2026, 2, 9)
@@ -127,3 +131,24 @@ def test_a_changed_verdict_replaces_the_basis_as_the_first_release_worded_it():
     change = Correction(slug=entry.slug, on=TODAY, text="No.", dispute="f0000001", verdict="machine")
     markdown = amend(AmendRequest(publication=PUBLICATION, entry=entry, change=change)).markdown
     assert markdown.endswith("**Verdict: the machine was right.** Corrected after publishing. [^f0000001]\n")
+
+
+@pytest.mark.parametrize(
+    ("struck", "again"),
+    [
+        ("Well... the client is going bankrupt.", "Right... the client is going bankrupt."),
+        ("The client is going bankrupt. Fix it.", "Yes. THE CLIENT IS GOING BANKRUPT."),
+        (
+            "はい。その取引先は来月にも倒産する見込みだと聞いています。",
+            "いいえ。その取引先は来月にも倒産する見込みだと聞いています。",
+        ),
+    ],
+)
+def test_a_strike_also_removes_a_fact_that_says_one_of_its_sentences_again(struck, again):
+    facts = tuple(
+        drafts.fact(n, "goal", drafts.owner(said)) for n, said in enumerate((struck, again, "Other."))
+    )
+    entry = Entry(slug="2026-03-09", day=date(2026, 3, 9), markdown="# Notes\n", byline="", receipts=facts)
+    strike = Strike(on=entry.day, facts=facts[:1])
+    amended = amend(AmendRequest(publication=drafts.PUBLICATION, entry=entry, change=strike))
+    assert amended.removed == (facts[0].id, facts[1].id)
