@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from benchmarks.speed import desks
 from benchmarks.speed.timing import TOOLS, Line, baseline, medians, tool
-from nightdesk.ledger import issues
 from nightdesk.steps import archive, live
 from tests.support import tls
 
@@ -34,7 +33,7 @@ def lines(folder):
 
 
 def letter(desk, slug):
-    return archive.letter(desk, issues.entry(desk.ledger, desk.home, slug), live.expected(desk, slug))
+    return archive.letter(desk, [live.expected(desk, slug)])
 
 
 @contextmanager

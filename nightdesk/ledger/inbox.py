@@ -4,6 +4,7 @@ A message's bytes are kept only while it waits. Its key stays, so that it is nev
 """
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Literal, NamedTuple, get_args
 
@@ -137,19 +138,21 @@ def unread(ledger: Ledger) -> int:
     return ledger.count("inbox WHERE route IN ('order', 'reader', 'question')")
 
 
-def load(ledger: Ledger, message: int) -> InboxRow | None:
+def load(ledger: Ledger, messages: Iterable[int]) -> Iterator[InboxRow]:
+    """One at a time, and only those that still wait."""
     query = "SELECT envelope, raw FROM inbox WHERE id = ? AND raw NOT NULL"
-    row = ledger.execute(query, (message,)).fetchone()
-    return InboxRow(message, Envelope.model_validate_json(row[0]), Raw(data=row[1])) if row else None
+    for message in messages:
+        if row := ledger.execute(query, (message,)).fetchone():
+            yield InboxRow(message, Envelope.model_validate_json(row[0]), Raw(data=row[1]))
 
 
 def batch(ledger: Ledger, queue: Queue) -> list[InboxRow]:
     """The first that wait, as many as one jail takes: a flood of large messages must not fill the memory."""
     rows, size = [], 0
-    for message in waiting(ledger, queue)[:BATCH_MESSAGES]:
-        if size < BATCH_FULL_BYTES and (row := load(ledger, message)):
-            rows.append(row)
-            size += len(row.raw.data)
+    for row in load(ledger, waiting(ledger, queue)[:BATCH_MESSAGES]):
+        rows.append(row)
+        if (size := size + len(row.raw.data)) >= BATCH_FULL_BYTES:
+            break
     return rows
 
 

@@ -38,6 +38,11 @@ def find(ledger: Ledger, token: str, channel: Channel) -> sqlite3.Row | None:
     return row
 
 
+def subject(ledger: Ledger, token: str, channel: Channel) -> str | None:
+    """What a token is about, whether or not it can still be redeemed."""
+    return row["subject"] if (row := find(ledger, token, channel)) else None
+
+
 def redeem(ledger: Ledger, token: str, action: str, channel: Channel, life: timedelta) -> Redeemed | Denial:
     with ledger.transaction():
         row = find(ledger, token, channel)

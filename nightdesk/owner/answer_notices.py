@@ -1,10 +1,8 @@
 """What the owner is told about questions and their answers, and what they are offered."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 
-from handoff.errors import Misconfigured, Stop
-from handoff.record import sha256
 from handoff.records.notice import Action, Notice, Quoted
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
@@ -26,39 +24,52 @@ CHOICES: dict[answers.State, tuple[Action, ...]] = {
 }
 
 
-def staged(desk: Desk, number: int, doubts: Sequence[tuple[str, str]] = ()) -> None:
-    """`doubts` pairs each of the checker's reasons with its sentence."""
-    row = answers.find(desk.ledger, number)
-    assert row is not None
-    body = f"Nothing is sent until you say so, here or with `nightdesk approve {number}`."
+def about(desk: Desk, row: AnswerRow, event: str, title: str, body: str, *notes: Quoted) -> None:
+    """Tell the owner once of each event, with the choices that they have now and all that those are about."""
+    subject, choices, quoted = answers.mailing(row.id), _choices(row), []
+    if choices and row.state != "refused":
+        question = answers.asked(row).question.text
+        quoted += [Quoted(label="To", text=row.reader), Quoted(label="They wrote", text=question), *notes]
+        if row.kind == answers.OWN_WORDS:  # They have passed no link gate.
+            quoted.append(Quoted(label="Your words (links are broken only in this notice)", text=row.body))
+        elif row.body:
+            quoted.append(Quoted(label="The draft", text=row.body, links=True))
+    notice = Notice(
+        key=f"{subject} {event}",
+        title=title,
+        body=body,
+        subject=subject,
+        bound=answers.bound(row),
+        actions=choices,
+        quoted=tuple(each for each in quoted if each.text),
+    )
+    if notices.tell(desk, notice):
+        desk.say(title)
+
+
+def staged(desk: Desk, number: int, doubted: str = "") -> None:
+    row = answers.get(desk.ledger, number)
+    body = "The checker doubts this draft. " * bool(doubted)
+    body += f"Nothing is sent until you say so, here or with `nightdesk approve {number}`."
     if restore.restored_since(desk.ledger, row.received - FETCHED_AGAIN_WITHIN):
         body += " If it was asked before this home was restored, it may have had its answer."
-    quoted = [*_question(row), _draft(row)]
-    if doubts:
-        body = f"The checker doubts this draft. {body}"
-        marked = (f"({reason}) {sentence}".strip() for reason, sentence in doubts)
-        quoted.insert(-1, Quoted(label="Doubted", text="\n".join(marked)))
-    _tell(desk, row, "staged", f"Draft {number} waits", body, _choices(row), *quoted)
+    about(desk, row, "staged", f"Draft {number} waits", body, Quoted(label="Doubted", text=doubted))
 
 
-def unanswered(desk: Desk, row: AnswerRow, cause: answers.Cause, looked_for: Sequence[str]) -> None:
-    body = (
-        f"There is no draft: {answers.CAUSES[cause]}.\n"
-        f"Answer in your own words, by email or with `nightdesk answer {row.id}`. Nothing was sent."
-    )
-    searches = [Quoted(label="Looked for", text="\n".join(looked_for))] if looked_for else []
-    title = f"Message {row.id} needs you"
-    _tell(desk, row, "unanswered", title, body, CHOICES["unanswered"], *_question(row), *searches)
+def unanswered(desk: Desk, number: int, looked_for: Sequence[str]) -> None:
+    row, searches = answers.get(desk.ledger, number), Quoted(label="Looked for", text="\n".join(looked_for))
+    advice = f"Answer in your own words, by email or with `nightdesk answer {number}`. Nothing was sent."
+    body = f"There is no draft: {row.why}.\n{advice}"
+    about(desk, row, "unanswered", f"Message {number} needs you", body, searches)
 
 
 def again(desk: Desk, row: AnswerRow, why: str, key: str) -> None:
-    """After a reply that did nothing: the same choices, with all that they are about."""
-    title, choices, quoted = "Nothing was done", _choices(row), []
-    if choices and row.state != "refused":
+    """After a reply that did nothing."""
+    title = "Nothing was done"
+    if _choices(row) and row.state != "refused":
         title = f"{'Draft' if row.body else 'Message'} {row.id} still waits"
-        quoted = [*_question(row), *[_draft(row)] * bool(row.body)]
-    advice = "" if choices else " `nightdesk drafts` shows what still waits."
-    _tell(desk, row, key, title, f"{why}\n{answers.describe(row)}{advice}", choices, *quoted)
+    advice = "" if _choices(row) else " `nightdesk drafts` shows what still waits."
+    about(desk, row, key, title, f"{why}\n{answers.describe(row)}{advice}")
 
 
 def offers(desk: Desk) -> None:
@@ -68,14 +79,14 @@ def offers(desk: Desk) -> None:
             return
         title = "A subscriber whom you have not vetted asks something"
         body = f"Nothing is drafted or sent until you vet them, here or with `nightdesk approve {row.id}`."
-        _tell(desk, row, "offered", title, body, CHOICES["offered"], *_question(row))
+        about(desk, row, "offered", title, body)
 
 
-def refused(desk: Desk, row: AnswerRow, reason: str) -> None:
-    notices.revoke(desk, answers.mailing(row.id))
-    body = f"{reason}\nNothing was sent. `nightdesk drafts {row.id}` shows the question."
-    choices = _choices(row.model_copy(update={"state": "refused"}))
-    _tell(desk, row, "refused", f"Draft {row.id} was refused", body, choices)
+def refused(desk: Desk, number: int) -> None:
+    row = answers.get(desk.ledger, number)
+    notices.revoke(desk, answers.mailing(number))
+    body = f"{row.why}\nNothing was sent. `nightdesk drafts {number}` shows the question."
+    about(desk, row, "refused", f"Draft {number} was refused", body)
 
 
 def waits(desk: Desk, row: AnswerRow, cause: answers.Cause, detail: str = "") -> None:
@@ -90,13 +101,12 @@ def waits(desk: Desk, row: AnswerRow, cause: answers.Cause, detail: str = "") ->
 
 
 def delivered(desk: Desk, row: AnswerRow, outcome: deliveries.State) -> None:
-    number = row.id
     if outcome == "unknown":
         body = "It is not sent again by itself. `nightdesk status` says how to resend or dismiss it."
-        _tell(desk, row, outcome, f"Answer {number} may or may not have arrived", body)
+        about(desk, row, outcome, f"Answer {row.id} may or may not have arrived", body)
     elif outcome != "sent":
-        body = deliveries.last_reason(desk.ledger, answers.mailing(number)) or f"Its delivery is {outcome}."
-        _tell(desk, row, outcome, f"Answer {number} was not delivered", body)
+        body = deliveries.last_reason(desk.ledger, answers.mailing(row.id)) or f"Its delivery is {outcome}."
+        about(desk, row, outcome, f"Answer {row.id} was not delivered", body)
 
 
 def outcome(desk: Desk, row: AnswerRow) -> str:
@@ -109,18 +119,6 @@ def outcome(desk: Desk, row: AnswerRow) -> str:
         return "It may or may not have arrived. `nightdesk status` says how to resend or dismiss it."
     reason = deliveries.last_reason(desk.ledger, mailing) or row.why or "it goes with the next run"
     return f"{'Not sent yet' if row.state in ('approved', 'sending') else 'Not delivered'}: {reason}."
-
-
-def stalled(desk: Desk, stops: Iterable[Stop]) -> None:
-    """Tell the owner of settings errors. An outage ends by itself, and gets no notice."""
-    for stop in stops:
-        if isinstance(stop, Misconfigured):
-            key = f"replies stalled {sha256(str(stop))}"
-            notices.inform_daily(desk, key, "Replies need your help", str(stop))
-
-
-def keeps_failing(desk: Desk, title: str, stop: Stop) -> None:
-    notices.inform_daily(desk, title, title, f"{stop}\nIt will be tried again.")
 
 
 def review_mode(desk: Desk) -> None:
@@ -140,37 +138,3 @@ def review_mode(desk: Desk) -> None:
 
 def _choices(row: AnswerRow) -> tuple[Action, ...]:
     return CHOICES.get(row.state, ()) if row.asked and not row.went else ()
-
-
-def _draft(row: AnswerRow) -> Quoted:
-    if row.kind == answers.OWN_WORDS:  # They have passed no link gate.
-        return Quoted(label="Your words (links are broken only in this notice)", text=row.body)
-    return Quoted(label="The draft", text=row.body, links=True)
-
-
-def _question(row: AnswerRow) -> tuple[Quoted, Quoted]:
-    question = answers.asked(row).question.text
-    return Quoted(label="To", text=row.reader), Quoted(label="They wrote", text=question)
-
-
-def _tell(
-    desk: Desk,
-    row: AnswerRow,
-    event: str,
-    title: str,
-    body: str,
-    actions: tuple[Action, ...] = (),
-    *quoted: Quoted,
-) -> None:
-    subject = answers.mailing(row.id)
-    notice = Notice(
-        key=f"{subject} {event}",
-        title=title,
-        body=body,
-        subject=subject,
-        bound=answers.bound(row),
-        actions=actions,
-        quoted=quoted,
-    )
-    if notices.tell(desk, notice):
-        desk.say(title)

@@ -151,22 +151,6 @@ def rewrite(desk: Desk, slug: str) -> None:
         notices.revoke(desk, issues.mailing(slug))
 
 
-def withdrawn(desk: Desk, slug: str, elsewhere: Sequence[str]) -> None:
-    desk.audit("state", slug, "withdrawn after publishing")
-    about(desk, slug, f"{slug} is withdrawn", "\n".join(["Its page is gone from the live site.", *elsewhere]))
-
-
-def struck(desk: Desk, slug: str, elsewhere: Sequence[str]) -> None:
-    body = "\n".join(["The live site no longer shows it.", *elsewhere])
-    about(desk, slug, f"A fact is struck from {slug}", body)
-
-
-def hidden(desk: Desk, slug: str, elsewhere: Sequence[str]) -> None:
-    desk.audit("state", slug, "hidden")
-    words = issue_words.describe(desk, issues.get(desk.ledger, slug))
-    about(desk, slug, f"{slug} is hidden", "\n".join([words, *elsewhere]))
-
-
 def not_written_up(desk: Desk, days: Sequence[date]) -> None:
     title = f"{len(days):,} days were not written up"
     body = f"{days[0]} to {days[-1]} lie too far back. `nightdesk nightly --day DAY` writes one."
@@ -209,13 +193,10 @@ def doubted(issue: Issue) -> list[Quoted]:
 def stalled(desk: Desk, stops: Iterable[Stop]) -> None:
     """For what stopped an issue without a notice of its own, at most once a day."""
     told = [each.detail for each in issues.in_states(desk.ledger, "refused", "unmailed") if each.detail]
-    untold = [
-        str(stop) for stop in stops if not isinstance(stop, Refused) or not str(stop).endswith(tuple(told))
-    ]
-    if body := "\n".join(untold):
+    untold = [stop for stop in stops if not (isinstance(stop, Refused) and str(stop).endswith(tuple(told)))]
+    if body := "\n".join(map(str, untold)):
         # What only the owner can cure, such as an expired login, is told even after a mere delay was.
         needs_owner = any(isinstance(stop, Misconfigured) for stop in stops)
         key = f"stalled {ledger.now():%Y-%m-%d}" + " for the owner" * needs_owner
-        is_delayed = issues.under_way(desk.ledger)
-        title = "The issue is delayed" if is_delayed else "The nightly did not finish"
+        title = "The issue is delayed" if issues.under_way(desk.ledger) else "The nightly did not finish"
         notices.inform(desk, key, title, f"{body}\nIt will be tried again.")

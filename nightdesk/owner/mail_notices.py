@@ -87,10 +87,7 @@ def _may_want_to_leave(desk: Desk, sender: str) -> None:
     if desk.settings.publication.signup:
         body += " Nightdesk cannot take anyone off the list at publication.signup: do that there."
     if count_told(desk.ledger, " leaves", ledger.now() - timedelta(days=1)) < LEAVERS_A_DAY:
-        key, quoted = (
-            f"{subject(sender)} {ledger.now():%Y-%m-%d} leaves",
-            (Quoted(label="From", text=sender),),
-        )
+        key, quoted = f"{subject(sender)} {ledger.now().date()} leaves", (Quoted(label="From", text=sender),)
         notices.tell(desk, Notice(key=key, title=title, body=body, subject=subject(sender), quoted=quoted))
     else:
         notices.inform_daily(desk, "more leavers", title, body)

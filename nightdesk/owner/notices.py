@@ -3,9 +3,10 @@
 A token is made only as its notice leaves, so the ledger never holds one in clear.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 from handoff import record
 from handoff.errors import Later, Misconfigured, Stop
@@ -20,18 +21,18 @@ from handoff.records.notice import (
     NoticeRequest,
     Quoted,
 )
-from handoff.records.push import Ntfy, Tap
+from handoff.records.push import Ntfy
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.core.hops import Hop
 from nightdesk.ledger import deliveries, issues, notices, tokens
 from nightdesk.ledger.notices import Channel
+from nightdesk.runs import autonomy
 from nightdesk.runs.nightly import days, earlier
 from nightdesk.steps import archive, gate, outbox
 
 
-@dataclass(frozen=True)
-class _Ready:
+class _Ready(NamedTuple):
     """A notice that can leave."""
 
     id: int
@@ -53,6 +54,12 @@ def inform_daily(desk: Desk, key: str, title: str, body: str) -> None:
     inform(desk, f"{key} {ledger.now():%Y-%m-%d}", title, body)
 
 
+def about_hold(desk: Desk, key: str, title: str, body: str) -> None:
+    """Tell of something, and offer to resume the desk if it is on hold, or else to hold it."""
+    choice: Action = "resume" if autonomy.is_held(desk.ledger) else "hold"
+    tell(desk, Notice(key=key, title=title, body=body, subject="hold", actions=(choice,)))
+
+
 def flush(desk: Desk) -> list[str]:
     """Deliver what is owed. A channel that is down is tried again later; returns what went wrong."""
     assert not desk.ledger.in_transaction, "a token must be committed before it leaves"
@@ -64,8 +71,12 @@ def flush(desk: Desk) -> list[str]:
         for channel in _channels(desk):
             due = notices.due(desk.ledger, channel)
             try:
-                if ready := [found for notice in due if (found := _format(desk, notice))]:
-                    (_push if channel == "push" else _email)(desk, ready)
+                ready = [found for notice in due if (found := _format(desk, notice))]
+                if channel == "email":
+                    for each in ready:
+                        _email(desk, each)
+                elif ready and desk.settings.ntfy:
+                    _push(desk, desk.settings.ntfy, ready)
             except Stop as stop:
                 notices.put_off(desk.ledger, due, channel)
                 desk.audit("skipped", f"notices by {channel}", str(stop))
@@ -97,18 +108,13 @@ def buttons(notice: Notice, whole: bool) -> list[tuple[Action, str]]:
     """The actions that fit on a push, each with its argument. Nobody approves a text unseen."""
     left_out = {"redo", "answer", "strike", *(() if whole else ("send", "release"))}
     plain = [(action, "") for action in notice.actions if action not in left_out]
-    strikes: list[tuple[Action, str]] = [
-        ("strike", fact) for fact in notice.facts if "strike" in notice.actions
-    ]
-    return (plain + strikes)[: push.MAX_BUTTONS]
+    strikes = [(action, fact) for action in notice.actions if action == "strike" for fact in notice.facts]
+    return [*plain, *strikes][: push.MAX_BUTTONS]
 
 
 def _channels(desk: Desk) -> list[Channel]:
-    settings = desk.settings
-    is_set: dict[Channel, object] = {
-        "push": settings.ntfy,
-        "email": settings.mail.owner and settings.sends_mail,
-    }
+    given = desk.settings
+    is_set: dict[Channel, object] = {"push": given.ntfy, "email": given.mail.owner and given.sends_mail}
     return [channel for channel in is_set if is_set[channel]]
 
 
@@ -153,12 +159,7 @@ def _disarm(notice: Notice) -> Notice:
     return Notice(key=notice.key, title="", subject=notice.subject, actions=actions, facts=notice.facts)
 
 
-def _email(desk: Desk, ready: list[_Ready]) -> None:
-    for each in ready:
-        _email_one(desk, each)
-
-
-def _email_one(desk: Desk, ready: _Ready) -> None:
+def _email(desk: Desk, ready: _Ready) -> None:
     mailing, owner = f"{notices.MAILING}{ready.id}", desk.settings.mail.owner
 
     def may_go(address: str) -> outbox.Permission:
@@ -178,9 +179,7 @@ def _email_one(desk: Desk, ready: _Ready) -> None:
         raise Later(reason)
 
 
-def _push(desk: Desk, ready: list[_Ready]) -> None:
-    ntfy = desk.settings.ntfy
-    assert ntfy is not None
+def _push(desk: Desk, ntfy: Ntfy, ready: list[_Ready]) -> None:
     with desk.start(push.PRIVACY, push.PUBLISH) as hop:
         private = topic_privacy(desk, hop, ntfy).topic == "private"
         for each in ready:
@@ -204,25 +203,19 @@ def topic_privacy(desk: Desk, hop: Hop, ntfy: Ntfy) -> push.Privacy:
     return privacy
 
 
-def _full(desk: Desk, ntfy: Ntfy, ready: _Ready) -> list[push.Push]:
+def _full(desk: Desk, ntfy: Ntfy, ready: _Ready) -> Iterator[push.Push]:
     """The notice in one push or several. The last has the buttons."""
-    offered = []
+    shown, offered = ready.formatted, []
     with desk.ledger.transaction():
-        for action, fact in buttons(ready.notice, ready.formatted.whole):
+        for action, fact in buttons(ready.notice, shown.whole):
             # A token for each button, so that one who sees a tap go by cannot turn it into another.
             token = tokens.mint(desk.ledger, ready.id, "push", [action])
             label = _strike_label(desk, ready.notice, fact) if fact else action.capitalize()
-            offered.append(push.Button(label=label, tap=Tap(token=token, action=action, argument=fact)))
-    texts = (*ready.formatted.before, ready.formatted.text)
-    return [
-        push.Push(
-            ntfy=ntfy,
-            title=ready.formatted.title + f" ({number} of {len(texts)})" * (len(texts) > 1),
-            text=text,
-            buttons=tuple(offered) if number == len(texts) else (),
-        )
-        for number, text in enumerate(texts, 1)
-    ]
+            offered.append(push.Button(label=label, tap=push.Tap(token=token, action=action, argument=fact)))
+    parts = len(shown.before) + 1
+    for number, text in enumerate((*shown.before, shown.text), 1):
+        title = shown.title + f" ({number} of {parts})" * (parts > 1)
+        yield push.Push(ntfy=ntfy, title=title, text=text, buttons=tuple(offered) if number == parts else ())
 
 
 def _strike_label(desk: Desk, notice: Notice, fact_id: str) -> str:
@@ -231,8 +224,7 @@ def _strike_label(desk: Desk, notice: Notice, fact_id: str) -> str:
     for fact in day.facts if day else ():
         if fact.id == fact_id and (first := fact.change or next(iter(fact.quotes), None)):
             kind = (fact.change.kind if fact.change else fact.kind).replace("_", " ")
-            at = days.local(desk, first.at)
-            return f"Strike the {kind} of {at:%H:%M} ({fact_id})"
+            return f"Strike the {kind} of {days.local(desk, first.at):%H:%M} ({fact_id})"
     return f"Strike {fact_id}"
 
 

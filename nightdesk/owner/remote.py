@@ -1,14 +1,16 @@
 """Orders from afar: the owner's proven email, or a tap on a notice's button. Each is confirmed."""
 
 from datetime import timedelta
+from typing import NamedTuple
 
 from handoff.errors import Later, Misconfigured, Refused
 from handoff.record import sha256
+from handoff.records import push
 from handoff.records.inbox import STOPPING, Order
-from handoff.records.notice import APPROVING, Action, Notice
+from handoff.records.notice import APPROVING
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
-from nightdesk.ledger import answers, desk_state, inbox, issues
+from nightdesk.ledger import answers, desk_state, inbox, issues, tokens
 from nightdesk.ledger.inbox import Ending
 from nightdesk.ledger.notices import Channel
 from nightdesk.owner import (
@@ -19,9 +21,9 @@ from nightdesk.owner import (
     mail_notices,
     notices,
     orders,
-    responses,
 )
-from nightdesk.runs import autonomy, release, restore
+from nightdesk.runs import release, restore
+from nightdesk.steps import mailbox
 
 DENIALS = {
     "unknown": "that notice is not known here",
@@ -30,6 +32,8 @@ DENIALS = {
     "expired": "that notice has expired",
     "not offered": "that notice does not offer it",
 }
+LATE_TAPS = timedelta(days=7)
+"""For so long after the last button has expired, a tap on it still gets a notice that says so."""
 UNCLEAR_A_DAY = 5
 """Later ones pause their item but get no notice, so that an out-of-office without headers cannot loop."""
 POSTSCRIPT = (
@@ -39,22 +43,53 @@ POSTSCRIPT = (
 ONLY_FIRST_LINE = " Only your first line counts: what you wrote below it went to nobody."
 
 
+class Taps(NamedTuple):
+    taps: tuple[push.Tap, ...] = ()
+    cursor: str | None = None
+    more: bool = False
+
+
 def obey_taps(desk: Desk) -> None:
+    if not desk.settings.ntfy:
+        return
     with desk.home.lock("taps", wait=True):
-        found = responses.taps(desk)
-        if found.jail_failed:
-            mail_notices.jail_failed(desk, "A post to ntfy.taps")
+        found = taps(desk)
         if found.taps or found.cursor:
             with desk.ledger.transaction():
                 for tap in found.taps:
-                    obey(desk, tap.token, "push", tap.action, tap.argument)
-                responses.acknowledge(desk, found)
-        if desk.settings.ntfy and not found.more:
+                    _obey(desk, tap.token, "push", tap.action, tap.argument)
+                if found.cursor:
+                    desk.ledger.remember(_cursor(desk.settings.ntfy), found.cursor)
+        if not found.more:
             desk_state.note_taps_read(desk.ledger)
     if found.taps:
         restore.count(desk)
     if found.more:  # A Kill may lie behind them, so no review window may end yet.
         raise Later("ntfy.taps holds more posts than one pass reads")
+
+
+def taps(desk: Desk) -> Taps:
+    """The taps with a token of ours, oldest first. The same ones come again until they are obeyed."""
+    ntfy, oldest = desk.settings.ntfy, ledger.now() - notices.token_life(desk) - LATE_TAPS
+    if ntfy is None or not tokens.any_since(desk.ledger, "push", oldest):
+        return Taps()
+    with desk.start(push.POLL) as hop:
+        stream = hop.ask(push.POLL, push.TapPoll(ntfy=ntfy, cursor=desk.ledger.recall(_cursor(ntfy))))
+        posts = mailbox.posts(stream)
+        found = (post.tap for post in posts if post and post.tap)
+        ours = tuple(tap for tap in found if tokens.find(desk.ledger, tap.token, "push"))
+        privacy = notices.topic_privacy(desk, hop, ntfy).topic if ours else None
+    if privacy == "unknown":
+        raise Later("the ntfy server did not say whether ntfy.topic is still private, so taps wait")
+    if None in posts:
+        mail_notices.jail_failed(desk, "A post to ntfy.taps")
+    # The cursor passes over junk too, so that a flood is read only once.
+    cursor = next((post.cursor for post in reversed(posts) if post and post.cursor), None)
+    return Taps(ours if privacy == "private" else (), cursor, stream.more)
+
+
+def _cursor(ntfy: push.Ntfy) -> str:
+    return f"taps {ntfy.server} {ntfy.taps}"
 
 
 def obey_email(desk: Desk, token: str, order: Order | None) -> Ending:
@@ -64,19 +99,19 @@ def obey_email(desk: Desk, token: str, order: Order | None) -> Ending:
     if order.below == "postscript":
         return unclear(desk, token, POSTSCRIPT)
     remark = ONLY_FIRST_LINE * bool(order.below)
-    return obey(desk, token, "email", order.verb, order.words or order.argument, remark)
+    return _obey(desk, token, "email", order.verb, order.words or order.argument, remark)
 
 
 def hold(desk: Desk, key: str) -> Ending:
     """It only stops things, so the owner's proven mail needs no token for it. To resume takes one."""
     notices.revoke(desk, "hold")
-    _tell_of_hold(desk, 'Done: "hold"', orders.hold(desk), f"done {key}")
+    notices.about_hold(desk, f"done {key}", 'Done: "hold"', orders.hold(desk))
     return "obeyed"
 
 
 def unclear(desk: Desk, token: str, why: str) -> Ending:
     """The owner may have meant to object, so the item waits for a clear answer."""
-    subject, key = str(responses.subject_of(desk, token, "email")), f"unclear {ledger.stamp()}"
+    subject, key = str(tokens.subject(desk.ledger, token, "email")), f"unclear {ledger.stamp()}"
     desk.audit("skipped", "order", why)
     orders.pause(desk, subject)
     if inbox.endings(desk.ledger, ledger.now() - timedelta(days=1)).get("no_order", 0) < UNCLEAR_A_DAY:
@@ -84,12 +119,12 @@ def unclear(desk: Desk, token: str, why: str) -> Ending:
     return "no_order"
 
 
-def obey(desk: Desk, token: str, channel: Channel, action: str, argument: str, remark: str = "") -> Ending:
+def _obey(desk: Desk, token: str, channel: Channel, action: str, argument: str, remark: str = "") -> Ending:
     """Spend the token and carry the order out, or do neither. Call it in a transaction."""
-    subject, bound = responses.subject_of(desk, token, channel) or "", ""
+    subject, bound = tokens.subject(desk.ledger, token, channel) or "", ""
     try:
         with desk.ledger.savepoint():
-            redeemed = responses.redeem(desk, token, action, channel)
+            redeemed = tokens.redeem(desk.ledger, token, action, channel, notices.token_life(desk))
             if not isinstance(redeemed, str):
                 bound = redeemed.bound
             # Mail proves the owner by itself, so there even a spent token will do to say what to stop.
@@ -104,7 +139,7 @@ def obey(desk: Desk, token: str, channel: Channel, action: str, argument: str, r
     if kind == "issue":
         issue_notices.about(desk, name, title, said, key)
     elif action == "hold":
-        _tell_of_hold(desk, title, said, key)
+        notices.about_hold(desk, key, title, said)
     elif action != "answer":  # Its draft's notice follows at once.
         notices.inform(desk, key, title, said)
     return "obeyed"
@@ -141,10 +176,9 @@ def _carry_out(desk: Desk, subject: str, bound: str, action: str, argument: str)
 
 
 def _bound_now(desk: Desk, kind: str, name: str) -> str | None:
-    if kind in ("issue", "issues"):
-        return issue_notices.bound(desk, name.split())
-    answer = answers.find(desk.ledger, int(name))
-    return answers.bound(answer) if answer else None
+    if kind == "answer":
+        return answers.bound(row) if (row := answers.find(desk.ledger, int(name))) else None
+    return issue_notices.bound(desk, name.split())
 
 
 def _decline(desk: Desk, token: str, channel: Channel, subject: str, action: str, why: str) -> None:
@@ -176,9 +210,4 @@ def _ask_again(desk: Desk, subject: str, why: str, key: str) -> None:
     elif kind == "answer" and (row := answers.find(desk.ledger, int(name))):
         answer_notices.again(desk, row, why, key)
     else:
-        _tell_of_hold(desk, "Nothing was done", why, key)
-
-
-def _tell_of_hold(desk: Desk, title: str, body: str, key: str) -> None:
-    choice: Action = "resume" if autonomy.is_held(desk.ledger) else "hold"
-    notices.tell(desk, Notice(key=key, title=title, body=body, subject="hold", actions=(choice,)))
+        notices.about_hold(desk, key, "Nothing was done", why)

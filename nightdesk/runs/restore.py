@@ -12,7 +12,6 @@ from datetime import datetime
 from pathlib import Path
 
 from handoff.record import sha256, write_bytes
-from handoff.records.notice import Notice
 from nightdesk.core.desk import Desk
 from nightdesk.core.home import shared_cache
 from nightdesk.ledger import Ledger, answers, approvals, deliveries, desk_state, now, stamp
@@ -62,9 +61,7 @@ def check(desk: Desk) -> None:
         for row in answers.in_states(ledger, "approved"):
             answers.move(ledger, row.id, "staged", "restored")
         desk.audit("anomaly", "home", "restored from a backup")
-        key, title = f"restored {stamp()}", "This home was restored from a backup"
-        notice = Notice(key=key, title=title, body=EXPLANATION, subject="hold", actions=("resume",))
-        notices.tell(desk, notice)
+        notices.about_hold(desk, f"restored {stamp()}", "This home was restored from a backup", EXPLANATION)
 
 
 def restored_since(ledger: Ledger, moment: datetime) -> bool:

@@ -66,6 +66,10 @@ class Prepared:
     judged: str | None = None
     """The hash of the denylist that the findings are by."""
 
+    def against(self, slug: str) -> str:
+        """The findings in one entry's own files."""
+        return "; ".join(str(each) for each in self.findings if each.place.startswith(f"issues/{slug}."))
+
 
 def warm(desk: Desk) -> None:
     """Start the run's render jail, so that it loads while other work goes on."""
@@ -76,7 +80,8 @@ def listing(desk: Desk, slug: str) -> Listing:
     return listing_of(desk, issues.entry(desk.ledger, desk.home, slug), live.expected(desk, slug).sha256)
 
 
-def listing_of(desk: Desk, entry: Entry, digest: str) -> Listing:
+def listing_of(desk: Desk, entry: Entry, digest: str = "") -> Listing:
+    digest = digest or record.sha256(record.encode(entry))
     listed = _renderer(desk).ask(LIST, Stored(entry=entry, sha256=digest))
     projects = {project.name for project in entry.projects}
     if (listed.slug, listed.sha256, set(listed.projects)) != (entry.slug, digest, projects):
@@ -218,35 +223,20 @@ def index_search(desk: Desk) -> bool:
     return True
 
 
-def letter(desk: Desk, entry: Entry, proof: Proof, mentioned: Sequence[Item] = ()) -> Letter:
-    """The entry as an email. There is none without proof that the page it links to is live."""
-    if proof != live.expected(desk, entry.slug) or entry != _proven(desk, proof):
-        raise Refused(f"there is no proof that {entry.slug} is live, so no email is built")
-    return _letter(desk, [entry], mentioned, is_digest=False)
-
-
-def digest(desk: Desk, proofs: Sequence[Proof], mentioned: Sequence[Item]) -> Letter:
-    """Several entries as one email. `proofs` are oldest first."""
-    linked = [Item(proof.slug) for proof in proofs[:-MOST_IN_A_DIGEST]]
-    entries = [_proven(desk, proof) for proof in proofs[-MOST_IN_A_DIGEST:]]
-    return _letter(desk, entries, [*mentioned, *linked], is_digest=True)
-
-
-def _proven(desk: Desk, proof: Proof) -> Entry:
-    if proof != live.expected(desk, proof.slug):
-        raise Refused(f"there is no proof that {proof.slug} is live, so no email is built")
-    return issues.entry(desk.ledger, desk.home, proof.slug)
-
-
-def _letter(desk: Desk, entries: Sequence[Entry], mentioned: Sequence[Item], is_digest: bool) -> Letter:
-    so_far = [each for each in issues.listings(desk.ledger) if each.slug <= entries[-1].slug]
-    whole = {entry.slug for entry in entries}  # Their own texts hold their corrections.
-    others = [item for item in sorted(mentioned) if item.slug not in whole]
+def letter(desk: Desk, proofs: list[Proof], also: Sequence[Item] = (), is_digest: bool = False) -> Letter:
+    """Entries as one email, oldest first. There is none without proof that each page is live."""
+    for proof in proofs:
+        if proof != live.expected(desk, proof.slug):
+            raise Refused(f"there is no proof that {proof.slug} is live, so no email is built")
+    whole = [proof.slug for proof in proofs[-MOST_IN_A_DIGEST:]]  # Their own texts hold their corrections.
+    *earlier, entry = (issues.entry(desk.ledger, desk.home, slug) for slug in whole)
+    others = sorted(item for item in (*also, *(Item(each.slug) for each in proofs)) if item.slug not in whole)
     changes = [amendments.get(desk.ledger, item.correction).change for item in others if item.correction]
+    so_far = [each for each in issues.listings(desk.ledger) if each.slug <= entry.slug]
     request = LetterRequest(
         publication=desk.settings.publication,
-        entry=entries[-1],
-        earlier=tuple(entries[:-1]),
+        entry=entry,
+        earlier=tuple(earlier),
         is_digest=is_digest,
         tally=Counter(verdict for each in so_far for verdict in each.verdicts),
         also=tuple(date.fromisoformat(item.slug) for item in others if not item.correction),

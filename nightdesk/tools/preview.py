@@ -122,6 +122,6 @@ def _make_mail(desk: Desk, slug: str, out: Path) -> None:
     gate.hop(desk).close()  # The next one knows the new address.
     to_maildir: dict[str, object] = {"smtp": None, "credentials": {}, "mail": Mail(outbox=out / "outbox")}
     desk.settings = desk.settings.model_copy(update={"publication": publication, **to_maildir})
-    letter = archive.letter(desk, issues.entry(desk.ledger, desk.home, slug), live.expected(desk, slug))
+    letter = archive.letter(desk, [live.expected(desk, slug)])
     outbox.queue(desk, "preview", outbox.seal(desk, letter), [READER])
     outbox.flush(desk, "preview", lambda _: "go")

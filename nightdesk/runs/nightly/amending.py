@@ -5,7 +5,6 @@ An amended entry has a new hash, so each page, proof and index that was made fro
 
 from datetime import UTC
 
-from handoff import record
 from handoff.errors import Refused
 from handoff.records.amendments import Amended, Correction
 from handoff.records.entry import Entry, Listing
@@ -33,14 +32,14 @@ def correct(desk: Desk, stops: Stops) -> None:
 
 def strike(desk: Desk, amendment: Amendment) -> None:
     """Hold the "site" lock. An entry that is left with no text is killed."""
-    if amendments.get(desk.ledger, amendment.id).state != "ordered":
+    if amendments.state(desk.ledger, amendment.id) != "ordered":
         return
     slug = amendment.slug
     entry, amended = _amended(desk, amendment)
     if not amended.removed:
         amendments.move(desk.ledger, amendment, "applied")
         return
-    listing = _listing(desk, entry)
+    listing = archive.listing_of(desk, entry)
     with desk.ledger.transaction():
         _store(desk, amendment, entry, listing)
         if amended.is_empty:
@@ -52,10 +51,9 @@ def strike(desk: Desk, amendment: Amendment) -> None:
 def _correct(desk: Desk, amendment: Amendment) -> None:
     ledger, slug = desk.ledger, amendment.slug
     entry, _ = _amended(desk, amendment)
-    listing = _listing(desk, entry)
+    listing = archive.listing_of(desk, entry)
     listings = [listing if each.slug == slug else each for each in issues.listings(ledger)]
-    findings = archive.prepare(desk, listings, entry).findings
-    if own := "; ".join(str(each) for each in findings if each.place.startswith(f"issues/{slug}.")):
+    if own := archive.prepare(desk, listings, entry).against(slug):
         with ledger.transaction():
             amendments.move(ledger, amendment, "refused")
             desk.audit("refused", slug, f"a correction: {own}")
@@ -83,10 +81,6 @@ def _amended(desk: Desk, amendment: Amendment) -> tuple[Entry, Amended]:
         "amended": now().astimezone(UTC).replace(microsecond=0),
     }
     return entry.model_copy(update=changes), amended
-
-
-def _listing(desk: Desk, entry: Entry) -> Listing:
-    return archive.listing_of(desk, entry, record.sha256(record.encode(entry)))
 
 
 def _store(desk: Desk, amendment: Amendment, entry: Entry, listing: Listing) -> None:

@@ -41,10 +41,8 @@ def ended(desk: Desk, slug: str) -> datetime:
 
 def is_due(desk: Desk) -> bool:
     """True once a day, however often a timer asks: the reply lane finishes what that one run began."""
-    latest = last_finished(desk)
-    return (
-        now() >= ended(desk, str(latest)) + GRACE and desk_state.read(desk.ledger).written_through != latest
-    )
+    latest, written = last_finished(desk), desk_state.read(desk.ledger).written_through
+    return written != latest and now() >= ended(desk, str(latest)) + GRACE
 
 
 def due(desk: Desk, latest: date) -> tuple[list[date], list[date]]:

@@ -1,9 +1,9 @@
 """What the chooser and the writer may know of earlier days: live issues, and nothing else."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from handoff import record
 from handoff.errors import Broken
@@ -17,8 +17,7 @@ RECENT_ISSUES = 5
 OPEN_STATES = ("pull_request_open", "changed", "unfixed", "continuing")
 
 
-@dataclass(frozen=True)
-class Recent:
+class Recent(NamedTuple):
     listings: tuple[Listing, ...] = ()
     open_stories: tuple[OpenStory, ...] = ()
 
@@ -33,32 +32,21 @@ def facts(desk: Desk, slug: str) -> Facts | None:
 
 
 def recent(desk: Desk, day: date) -> Recent:
-    live = issues.published(desk.ledger).keys() - amendments.still_holding_struck(desk.ledger)
-    struck = issues.struck(desk.ledger)
-    before = [
-        each
-        for each in issues.listings(desk.ledger)
-        if each.slug in live and each.kind == "issue" and each.day < day
-    ]
-    listings = tuple(before[-RECENT_ISSUES:])
+    unsafe, struck = amendments.still_holding_struck(desk.ledger), issues.struck(desk.ledger)
+    live = [each for each in issues.listings(desk.ledger) if each.kind == "issue" and each.slug not in unsafe]
+    listings = [each for each in live if each.day < day][-RECENT_ISSUES:]
     stories: dict[str, OpenStory] = {}
     for listing in listings:
         with suppress(Broken):  # A lost file costs only the link to that day.
-            stored, receipts = (
-                facts(desk, listing.slug),
-                issues.entry(desk.ledger, desk.home, listing.slug).receipts,
-            )
-            if stored is None:
-                continue
+            stored = record.read(Facts, facts_path(desk, listing.slug))
+            receipts = issues.entry(desk.ledger, desk.home, listing.slug).receipts
+            # Only a goal that was published is carried on. A later issue may have ended its story.
+            goals = {each.thread: each for each in reversed(receipts) if each.kind == "goal"}
             for thread in stored.threads:
-                # Only a goal that was published is carried on. A later issue may have ended its story.
-                goal = next(
-                    (each for each in receipts if each.thread == thread.id and each.kind == "goal"), None
-                )
                 # A thread's title may be the very words that were struck from it.
                 names = {thread.id, *(fact.id for fact in stored.facts if fact.thread == thread.id)}
-                if goal and thread.state in OPEN_STATES and not names & struck:
+                if (goal := goals.get(thread.id)) and thread.state in OPEN_STATES and not names & struck:
                     stories[goal.id] = OpenStory(thread=thread, goal=goal)
                 elif goal:
                     stories.pop(goal.id, None)
-    return Recent(listings, tuple(stories.values()))
+    return Recent(tuple(listings), tuple(stories.values()))

@@ -1,18 +1,17 @@
 """From a live page to delivered mail: build the email, gate it, send it."""
 
 import time
-from collections.abc import Callable
 
 from handoff.errors import Later, Refused
 from handoff.records.site import Proof
 from nightdesk.core.desk import Desk
 from nightdesk.core.stops import Stops
-from nightdesk.ledger import deliveries, digests, issues, mentions, readers, site
+from nightdesk.ledger import deliveries, digests, issues, mentions, site
 from nightdesk.ledger.issues import Issue
 from nightdesk.ledger.mentions import Item
 from nightdesk.owner import issue_notices, issue_words
-from nightdesk.runs import release, restore
-from nightdesk.runs.replies import intake
+from nightdesk.runs import release
+from nightdesk.runs.replies import intake, subscriptions
 from nightdesk.steps import archive, live, outbox
 
 
@@ -76,11 +75,9 @@ def _send(desk: Desk, slug: str, deadline: float | None) -> None:
     if release.why_not(desk, issue := issues.get(ledger, slug)):
         return
     proof = prove_live(desk, slug)
-    is_new = not deliveries.counts(ledger, mailing)
-    older = [each for each in release.allowed(desk, "live") if each.slug < slug and _may_be_linked(each)]
-    linked = older if is_new else []
-    mentioned = mentions.of(ledger, mailing)
-    if is_new:
+    mentioned, linked = mentions.of(ledger, mailing), []
+    if is_new := not deliveries.counts(ledger, mailing):
+        linked = [each for each in release.allowed(desk, "live") if each.slug < slug and _may_be_linked(each)]
         mentioned = [*{*mentioned, *mentions.waiting(ledger), *(Item(each.slug) for each in linked)}]
     mentioned = [item for item in mentioned if issues.state(ledger, item.slug) in issues.PUBLISHED]
 
@@ -89,8 +86,7 @@ def _send(desk: Desk, slug: str, deadline: float | None) -> None:
         return bool(release.why_not(desk, current)) or current.sha256 != proof.sha256
 
     try:
-        entry = issues.entry(ledger, desk.home, slug)
-        sealed = outbox.seal(desk, archive.letter(desk, entry, proof, mentioned))
+        sealed = outbox.seal(desk, archive.letter(desk, [proof], mentioned))
     except Refused as refusal:
         _finish(desk, issue, "unmailed", "email refused", str(refusal))
         raise
@@ -108,22 +104,7 @@ def _send(desk: Desk, slug: str, deadline: float | None) -> None:
             _finish(desk, each, "done", "linked")
 
     desk.say(f"{slug}: mailing")
-    send_to_subscribers(desk, mailing, deadline, is_stopped)
-
-
-def send_to_subscribers(
-    desk: Desk, mailing: str, deadline: float | None, is_stopped: Callable[[], bool]
-) -> None:
-    """Each reader's place on the list, and `is_stopped`, are asked just before their message goes."""
-
-    def may_go(address: str) -> outbox.Permission:
-        if not readers.is_subscribed(desk.ledger, address):
-            return "cancel"
-        is_over = deadline and time.monotonic() > deadline
-        return "wait" if is_over or is_stopped() else "go"
-
-    with restore.counted(desk):
-        outbox.flush(desk, mailing, may_go)
+    subscriptions.send(desk, mailing, is_stopped, deadline)
 
 
 def _finish(

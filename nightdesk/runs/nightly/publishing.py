@@ -7,8 +7,6 @@ what the release rule allows at that moment.
 from contextlib import suppress
 
 from handoff.errors import Later, Refused
-from handoff.records.entry import Listing
-from handoff.records.gate import Finding
 from handoff.records.publication import page_path
 from nightdesk.core.desk import Desk
 from nightdesk.core.stops import Stops
@@ -67,12 +65,16 @@ def _deploy(desk: Desk, stops: Stops, index: bool) -> None:
             new = {issue.slug: issue.listing or archive.listing(desk, issue.slug) for issue in going}
             prepared = archive.prepare(desk, [*issues.listings(ledger), *new.values()])
             if prepared.findings:
-                _blame(desk, stops, list(new), prepared.findings)
+                _blame(desk, stops, list(new), prepared)
                 continue
             with ledger.transaction():  # The *go*: a kill, a hold or a new term may have come meanwhile.
                 if _what_may_show(desk) != before:
                     continue
-                _begin(desk, going, new)
+                for issue in going:
+                    issues.note(ledger, issue.slug, listing=new[issue.slug])
+                    if issue.state == "written":
+                        desk.say(f"{issue.slug}: publishing")
+                        issues.move(ledger, issue.slug, "deploying", released=now())
             archive.place(desk, prepared)
             if index:
                 archive.index_search(desk)
@@ -93,33 +95,23 @@ def _what_may_show(desk: Desk) -> object:
     return entries, release.denylist_now(desk), autonomy.is_held(desk.ledger)
 
 
-def _begin(desk: Desk, going: list[Issue], listings: dict[str, Listing]) -> None:
-    for issue in going:
-        if issue.state == "written":
-            desk.say(f"{issue.slug}: publishing")
-            issues.move(desk.ledger, issue.slug, "deploying", listing=listings[issue.slug], released=now())
-        elif issue.listing is None:
-            issues.note(desk.ledger, issue.slug, listing=listings[issue.slug])
-
-
 def _is_live(desk: Desk, issue: Issue) -> None:
     issues.advance(desk.ledger, issue, issue.returns_to or "live", issue.reason, returns_to=None, notice=None)
 
 
-def _blame(desk: Desk, stops: Stops, new: list[str], findings: tuple[Finding, ...]) -> None:
+def _blame(desk: Desk, stops: Stops, new: list[str], prepared: archive.Prepared) -> None:
     """Keep out the new entry that the gate refused, so that the others can go. Raises if none is at fault."""
-    places = {finding.place for finding in findings}
+    places = {finding.place for finding in prepared.findings}
     # An entry's page also shows its neighbours' headlines, so a hit in its markdown is the surer sign.
     at_fault = [slug for slug in new if f"issues/{slug}.md" in places]
     at_fault = at_fault or [slug for slug in new if page_path(slug) in places]
     if archive.MASTHEAD_ONLY in places or not at_fault:
-        reasons = "; ".join(map(str, findings[:8]))
+        reasons = "; ".join(map(str, prepared.findings[:8]))
         desk.audit("refused", "archive", reasons)
         raise Refused(
             f"the archive's pages were refused: {reasons}. "
             "The cause is in the settings, or in a published issue that `kill` removes"
         )
     for slug in at_fault:
-        own = "; ".join(str(each) for each in findings if each.place.startswith(f"issues/{slug}."))
-        desk.audit("refused", slug, own)
-        screening.keep_out(desk, stops, slug, f"its pages were refused: {own}")
+        desk.audit("refused", slug, prepared.against(slug))
+        screening.keep_out(desk, stops, slug, f"its pages were refused: {prepared.against(slug)}")

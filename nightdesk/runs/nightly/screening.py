@@ -5,7 +5,6 @@ from handoff.records.entry import Entry
 from nightdesk.core.desk import Desk
 from nightdesk.core.stops import Stops
 from nightdesk.ledger import issues, retries
-from nightdesk.ledger.issues import Issue
 from nightdesk.owner import issue_notices
 from nightdesk.runs import release
 from nightdesk.steps import archive, gate
@@ -39,14 +38,10 @@ def keep_out(desk: Desk, stops: Stops, slug: str, findings: str) -> None:
             issue_notices.refuse(desk, slug, findings)
             stops.append(Refused(f"{slug}: {findings}"))
         elif issue.state in ("deploying", *issues.PUBLISHED):
-            _hide(desk, issue, findings)
-
-
-def _hide(desk: Desk, issue: Issue, findings: str) -> None:
-    returns_to = issue.state if issue.state in issues.PUBLISHED else issue.returns_to
-    issues.move(desk.ledger, issue.slug, "hiding", issue.reason, findings, returns_to=returns_to)
-    desk.audit("refused", issue.slug, findings)
-    retries.clear(desk.ledger, "withdrawals")
+            returns_to = issue.state if issue.state in issues.PUBLISHED else issue.returns_to
+            issues.move(desk.ledger, slug, "hiding", issue.reason, findings, returns_to=returns_to)
+            desk.audit("refused", slug, findings)
+            retries.clear(desk.ledger, "withdrawals")
 
 
 def _words(entry: Entry) -> str:

@@ -16,7 +16,7 @@ from nightdesk.ledger.mentions import Item
 from nightdesk.owner import issue_words, notices
 from nightdesk.runs import autonomy, release
 from nightdesk.runs.nightly import days, mailing
-from nightdesk.runs.replies import intake
+from nightdesk.runs.replies import intake, subscriptions
 from nightdesk.steps import archive, outbox
 
 LONGEST_WAIT = timedelta(hours=6)
@@ -82,10 +82,10 @@ def _send(desk: Desk, name: str, deadline: float | None) -> None:
             digests.end(ledger, name)
         return
     proofs = [mailing.prove_live(desk, slug) for slug in slugs]
-    sealed = outbox.seal(desk, archive.digest(desk, proofs, [item for item in allowed if item.correction]))
-    outbox.queue(desk, name, sealed, digests.recipients(ledger, name))
+    letter = archive.letter(desk, proofs, [item for item in allowed if item.correction], is_digest=True)
+    outbox.queue(desk, name, outbox.seal(desk, letter), digests.recipients(ledger, name))
     desk.say("Mailing the weekly digest")
-    mailing.send_to_subscribers(desk, name, deadline, lambda: _allowed(desk, items) != allowed)
+    subscriptions.send(desk, name, lambda: _allowed(desk, items) != allowed, deadline)
 
 
 def _finish(desk: Desk, name: str) -> None:

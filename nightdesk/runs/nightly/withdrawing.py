@@ -11,7 +11,7 @@ from nightdesk.core.desk import Desk
 from nightdesk.core.stops import Stops
 from nightdesk.ledger import amendments, issues
 from nightdesk.ledger.amendments import Amendment
-from nightdesk.owner import issue_notices
+from nightdesk.owner import issue_notices, issue_words
 from nightdesk.runs import release
 from nightdesk.runs.nightly import amending, publishing
 from nightdesk.steps import archive, deploy, live, room
@@ -25,23 +25,17 @@ def withdraw(desk: Desk) -> None:
         return
     room.forget(desk)
     elsewhere = _take_down(desk, [issue.slug for issue in leaving], strikes)
+    advice = "".join(f"\n{sentence}" for sentence in elsewhere)
     # A strike may have left its entry empty, which then comes down too.
     slugs = {issue.slug for issue in leaving} | {strike.slug for strike in strikes}
     leaving = [issue for issue in issues.in_states(ledger, *issues.COMING_DOWN) if issue.slug in slugs]
     for strike in strikes:
         if issues.state(ledger, strike.slug) in amendments.STRIKABLE:
             with stops.noted():
-                _see_struck(desk, strike, elsewhere)
+                _see_struck(desk, strike, advice)
     for issue in leaving:
-        if not live.is_gone(desk, issue.slug):
-            stops.append(Later(f"{issue.slug} is out of the deployed site, but is not yet seen to be gone"))
-            continue
-        with ledger.transaction():
-            if issue.state == "withdrawing":
-                if issues.advance(ledger, issue, "killed", "withdrawn"):
-                    issue_notices.withdrawn(desk, issue.slug, elsewhere)
-            elif issues.advance(ledger, issue, "hidden", issue.reason, issue.detail):
-                issue_notices.hidden(desk, issue.slug, elsewhere)
+        with stops.noted():
+            _see_gone(desk, issue, advice)
     stops.extend(map(Later, elsewhere))
     stops.raise_any()
 
@@ -54,13 +48,29 @@ def withdraw_all(desk: Desk) -> None:
         _take_down(desk, gone)
 
 
-def _see_struck(desk: Desk, strike: Amendment, elsewhere: Sequence[str]) -> None:
-    if not live.is_amended(desk, strike.slug):
-        raise Later(f"{strike.slug} is deployed without the struck fact, but the old page is still served")
+def _see_struck(desk: Desk, strike: Amendment, advice: str) -> None:
+    if not live.is_amended(desk, slug := strike.slug):
+        raise Later(f"{slug} is deployed without the struck fact, but the old page is still served")
     with desk.ledger.transaction():
-        if amendments.get(desk.ledger, strike.id).state == "applied":
+        if amendments.state(desk.ledger, strike.id) == "applied":
             amendments.move(desk.ledger, strike, "seen")
-            issue_notices.struck(desk, strike.slug, elsewhere)
+            body = f"The live site no longer shows it.{advice}"
+            issue_notices.about(desk, slug, f"A fact is struck from {slug}", body)
+
+
+def _see_gone(desk: Desk, issue: issues.Issue, advice: str) -> None:
+    ledger, slug = desk.ledger, issue.slug
+    if not live.is_gone(desk, slug):
+        raise Later(f"{slug} is out of the deployed site, but is not yet seen to be gone")
+    with ledger.transaction():
+        if issue.state == "withdrawing" and issues.advance(ledger, issue, "killed", "withdrawn"):
+            desk.audit("state", slug, "withdrawn after publishing")
+            body = f"Its page is gone from the live site.{advice}"
+            issue_notices.about(desk, slug, f"{slug} is withdrawn", body)
+        elif issue.state == "hiding" and issues.advance(ledger, issue, "hidden", issue.reason, issue.detail):
+            desk.audit("state", slug, "hidden")
+            body = issue_words.describe(desk, issues.get(ledger, slug)) + advice
+            issue_notices.about(desk, slug, f"{slug} is hidden", body)
 
 
 def _take_down(desk: Desk, slugs: list[str], strikes: Sequence[Amendment] = ()) -> list[str]:

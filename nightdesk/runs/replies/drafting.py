@@ -4,17 +4,16 @@ from datetime import timedelta
 
 from handoff import record
 from handoff.errors import Broken, Later, Refused
-from handoff.records.answers import Answer, Question
+from handoff.records.answers import Answer, Judged, Question
 from handoff.records.room import Room
 from nightdesk import ledger
-from nightdesk.core.desk import Desk
+from nightdesk.core.desk import Desk, Event
 from nightdesk.core.stops import Stops
 from nightdesk.ledger import answers, inbox, issues, readers, stamp
 from nightdesk.ledger.answers import AnswerRow
 from nightdesk.owner import answer_notices, notices
 from nightdesk.runs import autonomy
 from nightdesk.steps import answering, outbox, room
-from nightdesk.steps.answering import DoubtedSentence
 
 DRAFTS_FOR_EACH_SEND = 3
 """Drafts are capped at this many times the caps on sending, which bounds what a flood can cost."""
@@ -86,12 +85,9 @@ def refuse(desk: Desk, row: AnswerRow, refusal: Refused) -> Refused:
     with desk.ledger.transaction():
         if answers.state(desk.ledger, row.id) in ("asked", "approved", "sending"):
             answers.move(desk.ledger, row.id, "refused", detail=str(refusal), drafted=row.drafted or stamp())
-            desk.audit(
-                "anomaly" if isinstance(refusal, Broken) else "setback",
-                answers.mailing(row.id),
-                str(refusal),
-            )
-            answer_notices.refused(desk, row, str(refusal))
+            kind: Event = "anomaly" if isinstance(refusal, Broken) else "setback"
+            desk.audit(kind, answers.mailing(row.id), str(refusal))
+            answer_notices.refused(desk, row.id)
     return type(refusal)(f"draft {row.id}: {refusal}")
 
 
@@ -112,27 +108,27 @@ def _draft(desk: Desk, assembled: Room, row: AnswerRow) -> None:
     elif record.sha256(judged.body) in asked.turned_down:
         _leave_to_owner(desk, row, "same text", answer)
     else:
-        _stage(desk, row, answer, judged.body, answering.doubts(desk, question, judged), is_awaited)
+        _stage(desk, row, answer, judged, is_awaited)
 
 
-def _stage(
-    desk: Desk, row: AnswerRow, answer: Answer, body: str, doubts: list[DoubtedSentence], is_awaited: bool
-) -> None:
-    doubted = "; ".join(f"the checker doubts {each.place}: {each.reason}" for each in doubts)
-    columns = {"kind": answer.kind, "answer": record.encode(answer), "body": body, "drafted": stamp()}
+def _stage(desk: Desk, row: AnswerRow, answer: Answer, judged: Judged, is_awaited: bool) -> None:
+    doubts = answering.doubts(desk, question_of(desk, row), judged)
+    detail = "; ".join(f"the checker doubts {each.place}: {each.reason}" for each in doubts)
+    columns = {"kind": answer.kind, "answer": record.encode(answer), "body": judged.body, "drafted": stamp()}
     with desk.ledger.transaction():
-        if answers.advance(desk.ledger, row, "staged", None, doubted, **columns):
+        if answers.advance(desk.ledger, row, "staged", None, detail, **columns):
             if not (is_awaited or doubts) and autonomy.skips_review(desk):
                 answers.move(desk.ledger, row.id, "approved", approved_by="lot", approved=stamp())
             else:
-                answer_notices.staged(desk, row.id, [(each.reason, each.text) for each in doubts])
+                marked = "\n".join(f"({each.reason}) {each.text}".strip() for each in doubts)
+                answer_notices.staged(desk, row.id, marked)
 
 
 def _leave_to_owner(desk: Desk, row: AnswerRow, cause: answers.Cause, answer: Answer) -> None:
     with desk.ledger.transaction():
         if answers.advance(desk.ledger, row, "unanswered", cause, kind=answer.kind, drafted=stamp()):
             desk.audit("state", answers.mailing(row.id), f"left to the owner: {answers.CAUSES[cause]}")
-            answer_notices.unanswered(desk, row, cause, answer.looked_for)
+            answer_notices.unanswered(desk, row.id, answer.looked_for)
 
 
 def _close(desk: Desk, row: AnswerRow, reason: answers.Cause) -> None:

@@ -37,13 +37,13 @@ def take_in(desk: Desk, questions: int = 0) -> None:
         try:
             fetch(desk)
         finally:
-            for message in inbox.waiting(ledger, "order"):
-                _read(desk, list(filter(None, [inbox.load(ledger, message)])))
+            for row in inbox.load(ledger, inbox.waiting(ledger, "order")):
+                _read(desk, [row])
                 restore.count(desk)
             while rows := inbox.batch(ledger, "reader"):
                 _read(desk, rows)
-            for message in inbox.waiting(ledger, "question")[:questions]:
-                _read(desk, list(filter(None, [inbox.load(ledger, message)])))
+            for row in inbox.load(ledger, inbox.waiting(ledger, "question")[:questions]):
+                _read(desk, [row])
             subscriptions.read_reports(desk)
             subscriptions.admit(desk)
 
@@ -70,9 +70,8 @@ def fetch(desk: Desk) -> None:
     ledger, more, deadline = desk.ledger, True, time.monotonic() + FETCH_SECONDS
     while more:
         if time.monotonic() > deadline:
-            raise Later(
-                f"the mailbox still had more after {FETCH_SECONDS // 60} minutes; the next pass goes on"
-            )
+            minutes = FETCH_SECONDS // 60
+            raise Later(f"the mailbox still had more after {minutes} minutes; the next pass goes on")
         cursor = ledger.recall("mailbox")
         fetched = mailbox.fetch(desk, cursor)
         more = fetched.more
@@ -135,24 +134,20 @@ def _outcome(desk: Desk, envelope: Envelope, reading: Reading | None, queue: Que
         return "jail_failed"
     if reading.kind in ("bounce", "complaint"):
         return "report"
-    if queue == "order" and (
-        reading.kind == "human" or reading.order or not triage.approval_token(desk, envelope)
-    ):
-        return _as_order(desk, envelope, reading)
-    if reading.intent == "unsubscribe" and queue != "order":
+    if queue == "order":
+        if reading.kind == "human" or reading.order or not triage.approval_token(desk, envelope):
+            return _as_order(desk, envelope, reading)
+    elif reading.intent == "unsubscribe":
         return triage.unsubscribe(desk, envelope)
     if reading.kind != "human":
         return "unreadable" if reading.kind == "unreadable" else "automatic"
 
+    doubt = triage.distrust(envelope)
     # An outside list's copies carry no token of ours, so the headline in the subject is the only tie.
     is_outside_reply = desk.settings.publication.signup and reading.headline is not None
-    if (
-        is_outside_reply
-        and reading.question
-        and not (triage.distrust(envelope) or readers.find(ledger, sender))
-    ):
+    if is_outside_reply and reading.question and not doubt and not readers.find(ledger, sender):
         readers.put(ledger, sender, "outside", "email")
-    ending = triage.distrust(envelope) or (None if readers.may_ask(ledger, sender) else "not_listed")
+    ending = doubt or (None if readers.may_ask(ledger, sender) else "not_listed")
     if not ending and reading.intent in ("daily", "weekly") and readers.is_subscribed(ledger, sender):
         digests.choose(ledger, sender, "day" if reading.intent == "daily" else "week")
         ending = "switched"
@@ -174,11 +169,9 @@ def _add_question(desk: Desk, envelope: Envelope, reading: Reading, slugs: list[
     slug = _issue_replied_to(desk, envelope) or by_subject
     is_reply = envelope.references or triage.replied_to(desk, envelope)
     thread = answers.thread(ledger, sender, slug, EARLIER_TURNS) if is_reply else []
-    earlier = tuple(
-        EarlierAnswer(question=answers.asked(row).question.text, answer=row.body) for row in thread
-    )
+    earlier = [EarlierAnswer(question=answers.asked(row).question.text, answer=row.body) for row in thread]
     asked = Asked(
-        question=Question(text=reading.question, slug=slug, earlier=earlier),
+        question=Question(text=reading.question, slug=slug, earlier=tuple(earlier)),
         in_reply_to=envelope.message_id,
         references=(*envelope.references, *filter(None, [envelope.message_id])),
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from handoff.errors import Broken, Later, Misconfigured, Stop
+from handoff.record import sha256
 from nightdesk.core.desk import Desk
 from nightdesk.core.stops import Retry, Stops
 from nightdesk.owner import answer_notices, notices, remote
@@ -46,7 +47,10 @@ def replies(desk: Desk) -> None:
         for step in STEPS:
             _take(desk, step, stops)
         answer_notices.review_mode(desk)
-        answer_notices.stalled(desk, stops)
+        for stop in stops:
+            if isinstance(stop, Misconfigured):  # An outage ends by itself, and gets no notice.
+                key = f"replies stalled {sha256(str(stop))}"
+                notices.inform_daily(desk, key, "Replies need your help", str(stop))
     with stops.noted():
         nightly.carry_on(desk)
     stops.extend(map(Later, notices.flush(desk)))
@@ -60,7 +64,7 @@ def _take(desk: Desk, step: ReplyStep, stops: Stops) -> None:
         retry.run(lambda: step.work(desk, stops), Stop if step.alarm else Misconfigured)
     except Stop as stop:
         stops.append(stop)
-        if step.alarm and retry.failures >= nightly.QUIET_FAILURES:
-            answer_notices.keeps_failing(desk, step.alarm, stop)
-        elif not step.alarm and isinstance(stop, Broken):
-            answer_notices.keeps_failing(desk, f"A jail failed at the {step.name}", stop)
+        is_alarming = retry.failures >= nightly.QUIET_FAILURES if step.alarm else isinstance(stop, Broken)
+        if is_alarming:
+            title = step.alarm or f"A jail failed at the {step.name}"
+            notices.inform_daily(desk, title, title, f"{stop}\nIt will be tried again.")

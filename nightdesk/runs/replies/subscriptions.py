@@ -1,14 +1,16 @@
-"""Joining the list by email, and leaving it by a bounce or a complaint."""
+"""The list: joining it by email, mailing it, and leaving it by a bounce or a complaint."""
 
+import time
+from collections.abc import Callable
 from datetime import timedelta
 
 from handoff.records.inbox import MachineReport
 from handoff.records.mail import Letter
 from nightdesk.core.desk import Desk
-from nightdesk.ledger import deliveries, inbox, now, readers, stamp
+from nightdesk.ledger import deliveries, inbox, now, readers
 from nightdesk.ledger.inbox import Ending
 from nightdesk.owner import mail_notices
-from nightdesk.runs import autonomy
+from nightdesk.runs import autonomy, restore
 from nightdesk.runs.replies import triage
 from nightdesk.steps import mailbox, outbox
 
@@ -26,40 +28,42 @@ To stop, reply "unsubscribe" to this message or to any issue.
 def admit(desk: Desk) -> None:
     """Subscribe the proven senders who asked. Each gets one fixed confirmation, and at most one a month."""
     ledger, publication = desk.ledger, desk.settings.publication
-    waiting = inbox.waiting(ledger, "subscribe")
-    if not waiting:
-        return
-    joined = ledger.execute(
-        "SELECT count(*) FROM events WHERE kind = 'state' AND subject = 'subscribed' AND at BETWEEN ? AND ?",
-        (stamp(now() - timedelta(days=1)), stamp()),
-    ).fetchone()[0]
-    if joined >= JOINS_A_DAY:
+    joins = "events WHERE kind = 'state' AND subject = 'subscribed' AND at BETWEEN ? AND ?"
+    room = max(JOINS_A_DAY - ledger.count(joins, now() - timedelta(days=1), now()), 0)
+    if not (waiting := inbox.waiting(ledger, "subscribe")[:room]):
         return
     text = CONFIRMATION.format(title=publication.title, url=publication.url)
     letter = Letter(kind="confirmation", subject=f"You are subscribed to {publication.title}", text=text)
     sealed = outbox.seal(desk, letter) if desk.settings.sends_mail else None
     with ledger.transaction():
-        for message in waiting[: JOINS_A_DAY - joined]:
-            if row := inbox.load(ledger, message):
-                sender = str(row.envelope.sender)
-                if not readers.is_subscribed(ledger, sender):
-                    readers.put(ledger, sender, "subscribed", "email")
-                    readers.vet(ledger, sender, False)  # The owner may have removed them for a reason.
-                if sealed:
-                    outbox.queue(desk, f"confirmation:{now():%Y-%m}", sealed, [sender])
-                inbox.move(ledger, message, "subscribed")
-                desk.audit("state", "subscribed")
+        for row in inbox.load(ledger, waiting):
+            sender = str(row.envelope.sender)
+            if not readers.is_subscribed(ledger, sender):
+                readers.put(ledger, sender, "subscribed", "email")
+                readers.vet(ledger, sender, False)  # The owner may have removed them for a reason.
+            if sealed:
+                outbox.queue(desk, f"confirmation:{now():%Y-%m}", sealed, [sender])
+            inbox.move(ledger, row.id, "subscribed")
+            desk.audit("state", "subscribed")
 
 
 def send_confirmations(desk: Desk) -> None:
+    for mailing in deliveries.due_mailings(desk.ledger, "confirmation:"):
+        if not autonomy.is_held(desk.ledger):
+            send(desk, mailing, lambda: autonomy.is_held(desk.ledger))
+
+
+def send(desk: Desk, mailing: str, is_stopped: Callable[[], bool], deadline: float | None = None) -> None:
+    """Each reader's place on the list, and `is_stopped`, are asked just before their message goes."""
+
     def may_go(address: str) -> outbox.Permission:
         if not readers.is_subscribed(desk.ledger, address):
             return "cancel"
-        return "wait" if autonomy.is_held(desk.ledger) else "go"
+        is_over = deadline and time.monotonic() > deadline
+        return "wait" if is_over or is_stopped() else "go"
 
-    for mailing in deliveries.due_mailings(desk.ledger):
-        if mailing.startswith("confirmation:") and not autonomy.is_held(desk.ledger):
-            outbox.flush(desk, mailing, may_go)
+    with restore.counted(desk):
+        outbox.flush(desk, mailing, may_go)
 
 
 def read_reports(desk: Desk) -> None:

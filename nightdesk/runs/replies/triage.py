@@ -2,10 +2,9 @@
 
 from handoff.records.inbox import Envelope, Raw
 from nightdesk.core.desk import Desk
-from nightdesk.ledger import deliveries, inbox, readers
+from nightdesk.ledger import deliveries, inbox, readers, tokens
 from nightdesk.ledger.deliveries import DeliveryRow
 from nightdesk.ledger.inbox import Ending, Queue
-from nightdesk.owner import responses
 
 TEST_MAILING = "test:"
 TEST_REPLY = "test reply"
@@ -76,8 +75,8 @@ def is_familiar(desk: Desk, envelope: Envelope) -> bool:
 
 
 def approval_token(desk: Desk, envelope: Envelope) -> str | None:
-    tokens = envelope.address_tokens + envelope.thread_tokens
-    return next((token for token in tokens if responses.subject_of(desk, token, "email") is not None), None)
+    found = envelope.address_tokens + envelope.thread_tokens
+    return next((token for token in found if tokens.find(desk.ledger, token, "email")), None)
 
 
 def replied_to(desk: Desk, envelope: Envelope) -> list[DeliveryRow]:
@@ -88,9 +87,8 @@ def replied_to(desk: Desk, envelope: Envelope) -> list[DeliveryRow]:
 def unsubscribe(desk: Desk, envelope: Envelope) -> Ending:
     """Take off the list the proven sender, and whoever got the copy that is answered."""
     ledger, sender = desk.ledger, envelope.sender or ""
-    is_known = not distrust(envelope) and (
-        inbox.cancel_joining(ledger, sender) or readers.find(ledger, sender)
-    )
+    is_proven = not distrust(envelope)
+    is_known = is_proven and (inbox.cancel_joining(ledger, sender) or readers.find(ledger, sender))
     # A friend's reply to a forwarded copy may name its Message-ID, but does not go to its reply address.
     copies = deliveries.by_tokens(ledger, envelope.address_tokens)[:1]
     copies += [copy for copy in replied_to(desk, envelope) if copy.address == sender]

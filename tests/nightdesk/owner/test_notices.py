@@ -11,7 +11,7 @@ from handoff.records.push import Ntfy
 from nightdesk import ledger
 from nightdesk.ledger import deliveries, tokens
 from nightdesk.ledger.notices import due, revoke_all, withheld
-from nightdesk.owner import notices, responses
+from nightdesk.owner import notices, remote
 from nightdesk.steps import outbox
 from tests.support.ntfy import NtfyServer
 from tests.support.smtp import DROP, SmtpServer
@@ -51,6 +51,10 @@ def told(desk, *each):
     for notice in each:
         notices.tell(desk, notice)
     return notices.flush(desk)
+
+
+def redeem(desk, token, action, channel):
+    return tokens.redeem(desk.ledger, token, action, channel, notices.token_life(desk))
 
 
 @pytest.fixture(scope="module")
@@ -101,17 +105,17 @@ def test_a_draft_reaches_both_channels_and_a_double_tap_counts_once(reachable, s
         ntfy.post(junk)
     ntfy.tap(push, "Send")
     ntfy.tap(push, "Send")
-    heard = responses.taps(desk)
-    assert responses.taps(desk) == heard
+    heard = remote.taps(desk)
+    assert remote.taps(desk) == heard
     first, second = heard.taps
-    assert responses.redeem(desk, first.token, "send", "email") == "unknown"
-    assert responses.redeem(desk, email.token, "send", "push") == "unknown"
-    assert responses.redeem(desk, first.token, "reject", "push") == "not offered"
-    assert responses.redeem(desk, first.token, first.action, "push") == ("answer:12", DRAFT.bound)
-    assert responses.redeem(desk, second.token, second.action, "push") == "used"
-    assert responses.redeem(desk, email.token, "send", "email") == "used"
-    responses.acknowledge(desk, heard)
-    assert responses.taps(desk).taps == ()
+    assert redeem(desk, first.token, "send", "email") == "unknown"
+    assert redeem(desk, email.token, "send", "push") == "unknown"
+    assert redeem(desk, first.token, "reject", "push") == "not offered"
+    assert redeem(desk, first.token, first.action, "push") == ("answer:12", DRAFT.bound)
+    assert redeem(desk, second.token, second.action, "push") == "used"
+    assert redeem(desk, email.token, "send", "email") == "used"
+    remote.obey_taps(desk)
+    assert remote.taps(desk).taps == ()
 
     stored = b"".join(path.read_bytes() for path in desk.home.root.rglob("*") if path.is_file())
     assert email.token.encode() not in stored and first.token.encode() not in stored
@@ -171,11 +175,11 @@ def test_buttons_die_when_their_topic_becomes_readable(reachable, smtp, ntfy):
     ntfy.let_anyone_read()
     (push,) = ntfy.pushes()
     ntfy.tap(push, "Send")
-    assert responses.taps(desk).taps == ()
-    assert responses.redeem(desk, push["actions"][0]["body"].split()[0], "send", "push") == "unknown"
+    assert remote.taps(desk).taps == ()
+    assert redeem(desk, push["actions"][0]["body"].split()[0], "send", "push") == "unknown"
     notices.flush(desk)
     assert smtp.received[-1].message["Subject"] == "Anyone can read ntfy.topic"
-    assert responses.redeem(desk, smtp.received[0].token, "send", "email") == ("answer:12", DRAFT.bound)
+    assert redeem(desk, smtp.received[0].token, "send", "email") == ("answer:12", DRAFT.bound)
 
 
 def test_a_server_at_its_limit_proves_no_privacy_and_loses_no_notice(reachable, tmp_path):
@@ -203,7 +207,7 @@ def test_a_notice_that_does_not_pass_becomes_fixed_text_that_approves_nothing(
     for text in (email.text, push["message"]):
         assert "answer 12" in text and "nightdesk status" in text and "zorblax" not in text
     assert labels(push) == ["Reject"]
-    assert responses.redeem(desk, email.token, "send", "email") == "not offered"
+    assert redeem(desk, email.token, "send", "email") == "not offered"
     assert withheld(desk.ledger, ledger.now() - timedelta(days=1)) == [notice]
 
 
@@ -219,7 +223,7 @@ def test_each_channel_is_retried_by_itself(reachable, smtp, tmp_path, monkeypatc
         assert notices.flush(desk) == []
         assert [labels(push) for push in phone.pushes()] == [["Release", "Kill", "Hold"]]
     (email,) = smtp.received
-    assert responses.redeem(desk, email.token, "strike", "email") == (ISSUE.subject, "")
+    assert redeem(desk, email.token, "strike", "email") == (ISSUE.subject, "")
 
 
 def test_an_email_of_unknown_outcome_waits_for_the_owner(reachable, smtp):
@@ -230,7 +234,7 @@ def test_an_email_of_unknown_outcome_waits_for_the_owner(reachable, smtp):
     (row,) = outbox.unknown(desk)
     deliveries.resend(desk.ledger, row.id)
     assert notices.flush(desk) == []
-    assert responses.redeem(desk, smtp.received[1].token, "send", "email") == ("answer:12", DRAFT.bound)
+    assert redeem(desk, smtp.received[1].token, "send", "email") == ("answer:12", DRAFT.bound)
 
 
 def test_check_proves_the_round_trip_and_names_each_cure(reachable, ntfy, open_desk):
@@ -252,7 +256,7 @@ def test_nothing_owed_starts_no_jail(reachable, smtp, ntfy, monkeypatch):
     notices.tell(desk, DRAFT)
     notices.revoke(desk, DRAFT.subject)
     assert notices.flush(desk) == []
-    assert responses.taps(desk).taps == ()
+    assert remote.taps(desk).taps == ()
 
 
 @pytest.fixture
@@ -266,17 +270,17 @@ def offered(open_desk):
 def test_a_token_expires_whichever_way_the_clock_moves(offered, monkeypatch, hours):
     desk, token = offered
     later(monkeypatch, hours=hours)
-    assert responses.redeem(desk, token, "send", "email") == "expired"
-    assert responses.subject_of(desk, token, "email") == "answer:12"
+    assert redeem(desk, token, "send", "email") == "expired"
+    assert tokens.subject(desk.ledger, token, "email") == "answer:12"
 
 
 def test_a_token_is_spent_only_if_the_callers_transaction_commits(offered):
     desk, token = offered
     with pytest.raises(ZeroDivisionError), desk.ledger.transaction():
-        responses.redeem(desk, token, "send", "email")
+        redeem(desk, token, "send", "email")
         raise ZeroDivisionError
     notices.revoke(desk, "answer:1")
-    assert responses.redeem(desk, token, "send", "email") == ("answer:12", DRAFT.bound)
+    assert redeem(desk, token, "send", "email") == ("answer:12", DRAFT.bound)
 
 
 @pytest.mark.parametrize(
@@ -290,7 +294,7 @@ def test_a_token_is_spent_only_if_the_callers_transaction_commits(offered):
 def test_a_revoked_token_is_dead(offered, end):
     desk, token = offered
     end(desk)
-    assert responses.redeem(desk, token, "send", "email") == "revoked"
+    assert redeem(desk, token, "send", "email") == "revoked"
 
 
 def test_a_notices_text_expires_and_it_is_still_told_only_once(open_desk, monkeypatch):

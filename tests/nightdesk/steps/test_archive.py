@@ -123,12 +123,9 @@ def test_there_is_no_letter_without_this_entrys_proof(open_desk):
     desk = open_desk()
     first, second = publish(desk, make_entry("2026-02-06")), publish(desk, make_entry())
     proof = live.await_live(desk, first.slug)
-    assert "Owner 1, Machine 0" in archive.letter(desk, first, proof).text
-    for entry, offered in [
-        (second, proof),
-        (first, None),
-        (first, proof.model_copy(update={"sha256": "0" * 64})),
-        (first.model_copy(update={"markdown": "# Rewritten"}), proof),
-    ]:
-        with pytest.raises(Refused):
-            archive.letter(desk, entry, offered)
+    assert "Owner 1, Machine 0" in archive.letter(desk, [proof]).text
+    for change in ({"slug": second.slug}, {"sha256": "0" * 64}, {"url": "https://example.net/"}):
+        forged = proof.model_copy(update=change)
+        for offered in ([forged], [forged, *[proof] * archive.MOST_IN_A_DIGEST]):
+            with pytest.raises(Refused):
+                archive.letter(desk, offered)

@@ -4,7 +4,7 @@ import pytest
 
 from handoff.records.notice import Notice
 from nightdesk.core import hops
-from nightdesk.owner import notices, remote, responses
+from nightdesk.owner import notices, remote
 from nightdesk.runs import autonomy
 from nightdesk.tools.demo import mail
 from tests.support import incoming
@@ -70,4 +70,4 @@ def test_a_tap_behind_a_post_that_kills_the_jail_counts_and_an_idle_poll_parses_
         assert "A post to ntfy.taps was set aside" in [push["title"] for push in ntfy.pushes()]
 
         monkeypatch.setattr(hops, "run", None)
-        assert responses.taps(desk) == responses.Taps()
+        assert remote.taps(desk) == remote.Taps()
