@@ -5,8 +5,8 @@ import re
 import textwrap
 
 from gatesend.gates import mime
-from handoff.records.mail import Letter, Sender
-from handoff.records.notice import Action, FormattedNotice, Notice, NoticeRequest, Quoted
+from handoff.records.mail import Action, Letter, Sender
+from handoff.records.notice import FormattedNotice, Notice, NoticeRequest, Quoted
 from text import visible
 from text.linking import clickable
 

@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints, model_validator
 from handoff.authority import FETCH, PARSE
 from handoff.channel import Job
 from handoff.record import MIB, Line, Part, Record, Sha256
-from handoff.records.mail import Address, MessageId, Token
+from handoff.records.mail import Action, Address, MessageId, Token
 
 MAX_MESSAGE_BYTES = 16 * MIB
 MAX_HEADER_BYTES = 256 * 1024
@@ -22,8 +22,7 @@ RECENT_DAYS = 30
 
 Kind = Literal["human", "bounce", "auto-reply", "complaint", "unreadable"]
 Intent = Literal["subscribe", "unsubscribe", "daily", "weekly", "none"]
-Verb = Literal["send", "reject", "redo", "answer", "vet", "release", "kill", "strike", "hold", "resume"]
-STOPPING: frozenset[Verb] = frozenset({"reject", "kill", "hold"})
+STOPPING: frozenset[Action] = frozenset({"reject", "kill", "hold"})
 Cursor = Annotated[str, StringConstraints(max_length=8 * MIB)]
 Tokens = Annotated[tuple[Token, ...], Field(max_length=20)]
 
@@ -157,7 +156,7 @@ class Messages(Record):
 class Order(Part):
     """The first line of a message, read as a command. It counts only from the proven owner."""
 
-    verb: Verb
+    verb: Action
     argument: Line = ""
     """The note of a redo, or the fact id of a strike."""
     words: str = Field(default="", max_length=MAX_QUESTION_CHARACTERS)

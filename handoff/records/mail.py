@@ -16,6 +16,8 @@ MessageId = Annotated[str, StringConstraints(max_length=900, pattern=r"^<[!-;=?-
 Token = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
 """Goes in a reply address as `desk+TOKEN@host`, and in our Message-IDs as `<TOKEN@host>`."""
 Kind = Literal["issue", "answer", "notice", "confirmation"]
+Action = Literal["send", "reject", "redo", "answer", "vet", "release", "kill", "strike", "hold", "resume"]
+"""What the owner can answer to a notice."""
 
 MAX_CONNECTIONS = 16
 

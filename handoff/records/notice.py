@@ -1,7 +1,5 @@
 """What the owner is told, and may answer."""
 
-from typing import Literal
-
 from pydantic import Field
 
 from handoff.authority import GATE
@@ -9,9 +7,8 @@ from handoff.channel import Job
 from handoff.record import Line, Part, Record
 from handoff.records.facts import FactId
 from handoff.records.gate import Finding
-from handoff.records.mail import Sealed, Sender
+from handoff.records.mail import Action, Sealed, Sender
 
-Action = Literal["send", "reject", "redo", "answer", "vet", "release", "kill", "strike", "hold", "resume"]
 APPROVING: frozenset[Action] = frozenset({"send", "vet", "release", "resume"})
 
 

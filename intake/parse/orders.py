@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 from typing import cast
 
-from handoff.records.inbox import MAX_QUESTION_CHARACTERS, Order, Verb
+from handoff.records.inbox import MAX_QUESTION_CHARACTERS, Order
+from handoff.records.mail import Action
 
 ORDER = re.compile(
     r"(?P<verb>send|vet|release|resume|redo)[.!]?"
@@ -25,7 +26,7 @@ def parse(words: str) -> Order | None:
     if not match:
         return None
     if match["stop"]:
-        return Order(verb=cast(Verb, match["stop"].lower()))
+        return Order(verb=cast(Action, match["stop"].lower()))
     if match["strike"]:
         return Order(verb="strike", argument=match["fact"].lower())
     if match["answer"]:
@@ -38,5 +39,5 @@ def parse(words: str) -> Order | None:
                 break
             note.append(line)  # The client wrapped what the owner typed as one line.
         return Order(verb="redo", argument=" ".join(note)[:998])
-    verb = cast(Verb, match["verb"].lower())
+    verb = cast(Action, match["verb"].lower())
     return Order(verb=verb, below="postscript" if POSTSCRIPT.search(below) else "text" if below else None)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from handoff.records.notice import Action, Notice, Quoted
+from handoff.records.mail import Action
+from handoff.records.notice import Notice, Quoted
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import answers, deliveries, desk_state

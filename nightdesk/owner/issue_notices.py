@@ -6,7 +6,8 @@ from datetime import date
 
 from handoff.errors import Misconfigured, Refused, Stop
 from handoff.record import sha256
-from handoff.records.notice import Action, Notice, Quoted
+from handoff.records.mail import Action
+from handoff.records.notice import Notice, Quoted
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import amendments, deliveries, digests, issues, wire

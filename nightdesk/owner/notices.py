@@ -11,11 +11,11 @@ from typing import NamedTuple
 from handoff import record
 from handoff.errors import Later, Misconfigured, Stop
 from handoff.records import push
+from handoff.records.mail import Action
 from handoff.records.notice import (
     APPROVING,
     FORMAT_NOTICE,
     FORMAT_WITHHELD,
-    Action,
     FormattedNotice,
     Notice,
     NoticeRequest,

@@ -3,20 +3,8 @@
 from typing import NamedTuple
 
 from handoff import record
-from handoff.records.answers import (
-    CHECK_ANSWER,
-    COMPOSE_ANSWER,
-    JUDGE_ANSWER,
-    JUDGE_OWN_WORDS,
-    MODEL_TURNS,
-    Answer,
-    AnswerAssignment,
-    AnswerCheck,
-    AnswerSubmission,
-    Judged,
-    OwnWords,
-    Question,
-)
+from handoff.records import answers
+from handoff.records.answers import MODEL_TURNS, Answer, Judged, Question
 from handoff.records.room import Room
 from nightdesk.core.desk import Desk
 from nightdesk.steps import gate, model, search_models
@@ -37,7 +25,7 @@ def compose(desk: Desk, room: Room, question: Question) -> Answer:
     """The jail ends with this one question, so that no reader's words can reach another."""
     room, writer = restored(desk, room), desk.settings.writer
     models = search_models.mounts(desk.home)
-    assignment = AnswerAssignment(
+    assignment = answers.AnswerAssignment(
         question=question,
         use_model=model.serves(desk, "answer"),
         by_meaning=bool(models),
@@ -47,22 +35,22 @@ def compose(desk: Desk, room: Room, question: Question) -> Answer:
     calls = model.calls(desk, "answer", MODEL_TURNS)
     if writer.model:
         model.relay(desk)  # It loads while compose starts and searches.
-    gate.hop(desk, JUDGE_ANSWER)  # It loads while the answer is written.
+    gate.hop(desk, answers.JUDGE_ANSWER)  # It loads while the answer is written.
     desk.audit("input", "question", f"{record.sha256(record.encode(question))} in room {room.made_from}")
-    return desk.run(COMPOSE_ANSWER, assignment, {"room": desk.home.folder("room")} | models, calls)
+    return desk.run(answers.COMPOSE_ANSWER, assignment, {"room": desk.home.folder("room")} | models, calls)
 
 
 def judge(desk: Desk, room: Room, question: Question, answer: Answer) -> Judged:
     """The same answer gives the same body for as long as what it cites is public."""
     room, settings = restored(desk, room), desk.settings
-    submission = AnswerSubmission(
+    submission = answers.AnswerSubmission(
         question=question,
         answer=answer,
         publication=settings.publication,
         repositories=tuple(project.repository for project in settings.projects if project.repository),
         allow=settings.links.allow,
     )
-    judged = gate.hop(desk).ask(JUDGE_ANSWER, submission)
+    judged = gate.hop(desk).ask(answers.JUDGE_ANSWER, submission)
     if judged.findings:
         subject = f"answer to {record.sha256(record.encode(question))}"
         desk.audit("refused", subject, "; ".join(map(str, judged.findings)))
@@ -72,7 +60,8 @@ def judge(desk: Desk, room: Room, question: Question, answer: Answer) -> Judged:
 
 
 def judge_own_words(desk: Desk, text: str) -> Judged:
-    judged = gate.hop(desk).ask(JUDGE_OWN_WORDS, OwnWords(text=text, owner=desk.settings.publication.owner))
+    words = answers.OwnWords(text=text, owner=desk.settings.publication.owner)
+    judged = gate.hop(desk).ask(answers.JUDGE_OWN_WORDS, words)
     if not judged.findings:
         desk.audit("passed", "the owner's answer", record.sha256(judged.body))
     return judged
@@ -83,10 +72,10 @@ def doubts(desk: Desk, question: Question, judged: Judged) -> list[DoubtedSenten
     if not (judged.sentences and model.serves(desk, "answer")):
         return []
     owner, sentences = desk.settings.publication.owner, dict(enumerate(judged.sentences, 1))
-    request = AnswerCheck(
+    request = answers.AnswerCheck(
         question=question, owner=owner, sentences=judged.sentences, passages=judged.passages
     )
-    found = desk.run(CHECK_ANSWER, request, calls=model.calls(desk, "answer", CHECKER_CALLS))
+    found = desk.run(answers.CHECK_ANSWER, request, calls=model.calls(desk, "answer", CHECKER_CALLS))
     if not found.answered:
         return [DoubtedSentence("the answer", "not checked", "")]
     return [

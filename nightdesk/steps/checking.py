@@ -35,7 +35,9 @@ class Checker:
         if self._earlier and not doubts.doubts:  # Style is worth one rewrite, and no more.
             doubts = doubts.model_copy(update={"edits": ()})
         self._earlier, self._doubts = draft, doubts
-        desk.audit("refused" if doubts.doubts else "passed", f"meaning of {facts.day}", describe(doubts))
+        reasons = "; ".join(f"sentence {doubt.sentence}: {doubt.reason}" for doubt in doubts.doubts)
+        detail = reasons if doubts.answered else "it gave no usable reply"
+        desk.audit("refused" if doubts.doubts else "passed", f"meaning of {facts.day}", detail)
         return doubts
 
     def missing(self, facts: Facts, doubts: Doubts) -> list[Fact | None]:
@@ -43,17 +45,11 @@ class Checker:
         spans = tuple(edit.lines or (0,) for edit in doubts.edits)
         if not any(edit.lines for edit in doubts.edits):
             return [None] * len(spans)
-        found = gate.hop(self._desk).ask(
-            COPY_MORE, MoreRequest(reading=self._reading, facts=facts, spans=spans)
-        )
+        request = MoreRequest(reading=self._reading, facts=facts, spans=spans)
+        found = gate.hop(self._desk).ask(COPY_MORE, request)
         new = tuple(filter(None, found.facts))
         places = {(thread.project, thread.id) for thread in facts.threads}
         if len(found.facts) != len(spans) or any((fact.project, fact.thread) not in places for fact in new):
             raise Broken("verify: the further facts are not of the day's threads")
         is_refused = new and gate.judge_facts(self._desk, facts.model_copy(update={"facts": new}))
         return [None] * len(spans) if is_refused else list(found.facts)
-
-
-def describe(doubts: Doubts) -> str:
-    reasons = [f"sentence {doubt.sentence}: {doubt.reason}" for doubt in doubts.doubts]
-    return "; ".join(reasons) if doubts.answered else "it gave no usable reply"

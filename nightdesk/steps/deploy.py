@@ -57,7 +57,7 @@ class OwnersGit(Git):
 
 def deploy(desk: Desk) -> None:
     """Raises Later if the site did not get there. Only after the folder has been judged."""
-    _deploy(desk, _target(desk), site_folder.scan(desk.home.folder("site")), force=False)
+    _deploy(desk, _target(desk), force=False)
 
 
 def is_owed(desk: Desk) -> bool:
@@ -67,9 +67,8 @@ def is_owed(desk: Desk) -> bool:
 
 def take_down(desk: Desk) -> None:
     """Deploy for a withdrawal. A folder or branch that has never had the archive does not get it now."""
-    target = _target(desk)
-    if desk.settings.deploy.command or site.deployed(desk.ledger, target):
-        _deploy(desk, target, site_folder.scan(desk.home.folder("site")), force=True)
+    if desk.settings.deploy.command or site.deployed(desk.ledger, _target(desk)):
+        _deploy(desk, _target(desk), force=True)
 
 
 def former_targets(desk: Desk, slugs: Iterable[str]) -> list[str]:
@@ -79,8 +78,8 @@ def former_targets(desk: Desk, slugs: Iterable[str]) -> list[str]:
 
 
 def take_down_elsewhere(desk: Desk, slugs: Sequence[str]) -> list[str]:
-    """Withdraw from former targets, adding no file there. Returns what the owner has to see to."""
-    stamps, left = site_folder.scan(desk.home.folder("site")), []
+    """Withdraw from former targets. Returns what the owner has to see to."""
+    left = []
     for target in former_targets(desk, slugs):
         advice = f"Delete {', '.join(map(page_path, slugs))} there, and the lists and feed that show it."
         if target.startswith(COMMAND):
@@ -88,9 +87,8 @@ def take_down_elsewhere(desk: Desk, slugs: Sequence[str]) -> list[str]:
             left.append(f"An earlier deploy command put the page at {target.removeprefix(COMMAND)}. {advice}")
             site.release(desk.ledger, target, map(page_path, slugs))
             continue
-        there = site.deployed(desk.ledger, target)
         try:
-            _deploy(desk, target, {path: stamps[path] for path in there & stamps.keys()}, force=True)
+            _deploy(desk, target, force=True)
         except Stop as stop:
             left.append(f"An earlier deploy target may still hold the page ({stop}). {advice}")
     return left
@@ -106,8 +104,11 @@ def _target(desk: Desk) -> str:
     return COMMAND + desk.settings.publication.url if way.command else ""
 
 
-def _deploy(desk: Desk, target: str, stamps: Mapping[str, str], force: bool) -> None:
+def _deploy(desk: Desk, target: str, force: bool) -> None:
     root, is_current = desk.home.folder("site"), target == _target(desk)
+    stamps = site_folder.scan(root)
+    if not is_current:  # A former target gets no new file.
+        stamps = {path: stamps[path] for path in site.deployed(desk.ledger, target) & stamps.keys()}
     remote, _, branch = target.rpartition(f" {BRANCHES}")
     if target:
         desk.say("Deploying the archive")

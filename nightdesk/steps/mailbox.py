@@ -4,9 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from handoff.errors import Misconfigured, Stop
 from handoff.record import sha256
@@ -18,6 +17,7 @@ from nightdesk.core.desk import Desk
 
 Given = TypeVar("Given")
 Made = TypeVar("Made")
+Parse = Callable[[Sequence[Given]], Sequence[Made]]
 
 BEGAN = "first read mail"
 BODIES_AT_ONCE = 2500
@@ -25,8 +25,7 @@ PIECES = 5
 """More than two, since a message that hangs its jail costs a time-out at each split."""
 
 
-@dataclass(frozen=True)
-class MailboxCheck:
+class MailboxCheck(NamedTuple):
     """A mailbox that opened, and what its latest mail says about proving senders."""
 
     messages: int
@@ -54,9 +53,8 @@ def check(desk: Desk) -> MailboxCheck:
     latest = envelopes(desk, [Raw(data=block) for block in found.newest])
     proven = sum(envelope.proven for envelope in latest)
     names = [envelope.authserv_id for envelope in latest if envelope.authserv_id]
-    return MailboxCheck(
-        found.messages, len(latest), proven, _suggest(names) if names and not proven else None
-    )
+    suggestion = _suggest(names) if names and not proven else None
+    return MailboxCheck(found.messages, len(latest), proven, suggestion)
 
 
 def envelopes(desk: Desk, raws: Sequence[Raw]) -> tuple[Envelope, ...]:
@@ -122,10 +120,7 @@ def _maildir(desk: Desk) -> dict[str, Path]:
 
 
 def _parsed(
-    parse: Callable[[Sequence[Given]], Sequence[Made]],
-    items: Iterable[Given],
-    size: Callable[[Given], int],
-    most: int,
+    parse: Parse[Given, Made], items: Iterable[Given], size: Callable[[Given], int], most: int
 ) -> list[Made | None]:
     """Parse in batches of at most `most`, each of which fits in a record."""
     made: list[Made | None] = []
@@ -140,9 +135,7 @@ def _parsed(
     return made + _isolating(parse, batch) if batch else made
 
 
-def _isolating(
-    parse: Callable[[Sequence[Given]], Sequence[Made]], batch: Sequence[Given]
-) -> list[Made | None]:
+def _isolating(parse: Parse[Given, Made], batch: Sequence[Given]) -> list[Made | None]:
     """Split a batch whose jail fails in any way, until the message that does it stands alone."""
     with suppress(Stop):
         if len(made := parse(batch)) == len(batch):

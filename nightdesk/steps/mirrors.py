@@ -11,15 +11,9 @@ from pathlib import Path
 from handoff import record
 from handoff.errors import Broken
 from handoff.mirror import folder_name
+from handoff.records import repositories
 from handoff.records.facts import Change, Facts
-from handoff.records.repositories import (
-    FETCH_REPOSITORY,
-    Attempt,
-    Fetch,
-    FetchedRepository,
-    Mirror,
-    Repository,
-)
+from handoff.records.repositories import Attempt, FetchedRepository, Mirror, Repository
 from nightdesk import ledger
 from nightdesk.core import scratch
 from nightdesk.core.desk import Desk
@@ -50,9 +44,10 @@ def current(desk: Desk) -> tuple[Mirror, ...]:
             scratch.remove(folder)
     mirrors = []
     for project, url in listed.items():
-        if not _is_fresh(desk, url):
-            _fetch(desk, project, url)
         last = _last_attempt(desk, url)
+        if not (last and timedelta() <= ledger.now() - last.at < FRESH):
+            _fetch(desk, project, url)
+            last = _last_attempt(desk, url)
         if last and last.mirror:
             mirrors.append(last.mirror.model_copy(update={"project": project}))
     return tuple(mirrors)
@@ -73,14 +68,9 @@ def _is_folder(path: Path) -> bool:
     return not path.is_symlink() and path.is_dir()
 
 
-def _is_fresh(desk: Desk, url: str) -> bool:
-    last = _last_attempt(desk, url)
-    return last is not None and timedelta() <= ledger.now() - last.at < FRESH
-
-
 def _fetch(desk: Desk, project: str, url: str, changes: Sequence[Change] = ()) -> FetchedRepository:
     desk.say(f"Fetching {project} without a login")
-    request = Fetch(
+    request = repositories.Fetch(
         project=project,
         url=url,
         commits=tuple(change.ref for change in changes if change.kind == "commit"),
@@ -93,7 +83,7 @@ def _fetch(desk: Desk, project: str, url: str, changes: Sequence[Change] = ()) -
         scratch.remove(folder)
         folder.mkdir(mode=0o700)
     try:
-        fetched = desk.run(FETCH_REPOSITORY, request, {f"mirrors/{folder.name}": folder})
+        fetched = desk.run(repositories.FETCH_REPOSITORY, request, {f"mirrors/{folder.name}": folder})
     except Broken as error:
         desk.audit("anomaly", f"repository of {project}", str(error))
         fetched = FetchedRepository(state="unreachable")

@@ -1,9 +1,8 @@
 """From gated facts to a checked entry: write, gate, have a model check the meaning, and send back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from handoff import record
 from handoff.errors import Later, Misconfigured, Refused
@@ -18,15 +17,13 @@ from nightdesk.core.home import Home
 from nightdesk.core.hops import Hop
 from nightdesk.steps import gate, model, pages
 from nightdesk.steps.checking import Checker
-from nightdesk.steps.revising import revisions
 
 REWRITES = 3
 FINDINGS_SHOWN = 5
 FURTHER_RECEIPTS = ("reason", "decision", "answer", "background", "open_question", "dispute")
 
 
-@dataclass(frozen=True)
-class Written:
+class Written(NamedTuple):
     entry: Entry
     doubts: Doubts
     """What the checker still held against it when the rewrites ran out, or at any time called private."""
@@ -70,40 +67,19 @@ def write_issue(
         hosts=desk.settings.links.allow,
         pages=pages.published(desk),
     )
-    checker = Checker(desk, reading) if reading else None
-
-    def write(**mending: Any) -> Draft:
-        assignment = Assignment(
-            material=material, use_model=bool(reading), voice=writer.voice, recent=tuple(recent), **mending
-        )
-        return composer.ask(WRITE_ISSUE, assignment, model.calls(desk, "issue", 1) if reading else {})
-
-    def judge(draft: Draft) -> tuple[Checked, Doubts]:
-        checked = _gated(desk, Submission(material=material, draft=draft))
-        if checked.objections or not checker:
-            return checked, Doubts()
-        return checked, checker.judge(draft, checked, material.facts)
-
-    def rewrite(draft: Draft, judgement: tuple[Checked, Doubts]) -> Draft | None:
-        nonlocal material
-        objections, doubts = judgement[0].objections, judgement[1]
-        missing = checker.missing(material.facts, doubts) if checker else []
-        edits = tuple(
-            (edit, fact)
-            for edit, fact in zip(doubts.edits, missing, strict=True)
-            if fact or edit.reason != "add"
-        )
-        material = material.model_copy(update={"facts": material.facts.plus(filter(None, missing))})
-        if not (objections or doubts.doubts or edits):
-            return None
-        return write(failed=draft, objections=objections, doubts=doubts.doubts, edits=edits)
-
-    tries: list[Attempt] = []
+    checker, tries = Checker(desk, reading) if reading else None, []
+    task = Assignment(material=material, use_model=bool(reading), voice=writer.voice, recent=tuple(recent))
     with hop or desk.start(WRITE_ISSUE) as composer:
         try:
-            # The built-in writer would only make the same draft again.
-            for draft, judgement in revisions(write(), judge, rewrite, REWRITES if reading else 0):
-                tries.append(Attempt(draft, *judgement))
+            while True:
+                draft = composer.ask(WRITE_ISSUE, task, model.calls(desk, "issue", 1) if reading else {})
+                tries.append(_judge(desk, task.material, draft, checker))
+                # With no checker, the writer is the built-in one, which would only make the same draft again.
+                if not checker or len(tries) > REWRITES:
+                    break
+                task = _mending(task, tries[-1], checker)
+                if not (task.objections or task.doubts or task.edits):
+                    break
         except (Later, Misconfigured):
             if not (tries and tries[-1].is_sound):  # Only its style was being mended.
                 raise
@@ -115,7 +91,7 @@ def write_issue(
     # The writer can drop a private sentence, but its fact may still be among the receipts.
     private = [doubt for each in passed for doubt in each.doubts.doubts if doubt.reason == "private"]
     doubts = best.doubts.model_copy(update={"doubts": best.doubts.doubts or tuple(private)})
-    entry = _entry(material.facts, best.draft, best.checked, writer.name if reading else None)
+    entry = _entry(task.material.facts, best.draft, best.checked, writer.name if reading else None)
     return Written(entry, doubts, tuple(f"{reason}: {text}" for reason, text in best.doubted))
 
 
@@ -131,18 +107,33 @@ def refused_draft(home: Home, slug: str) -> Path:
     return home.root / "refused" / f"{slug}.md"
 
 
-def _gated(desk: Desk, submission: Submission) -> Checked:
-    markdown, slug = submission.draft.markdown, str(submission.material.facts.day)
-    checked = gate.hop(desk, CHECK_DRAFT).ask(CHECK_DRAFT, submission)
-    subject = f"draft {record.sha256(markdown)} of {slug}"
+def _judge(desk: Desk, material: Material, draft: Draft, checker: Checker | None) -> Attempt:
+    """The gates, and then the checker if they pass it."""
+    slug = str(material.facts.day)
+    checked = gate.hop(desk, CHECK_DRAFT).ask(CHECK_DRAFT, Submission(material=material, draft=draft))
+    subject = f"draft {record.sha256(draft.markdown)} of {slug}"
     if checked.objections:
         desk.audit("refused", subject, _summary(checked, len(checked.objections)))
         desk.say(f"The draft failed its check: {_summary(checked)}")
         desk.home.folder("refused")
-        record.write_bytes(markdown.encode(), refused_draft(desk.home, slug))
-    else:
-        desk.audit("passed", subject)
-    return checked
+        record.write_bytes(draft.markdown.encode(), refused_draft(desk.home, slug))
+        return Attempt(draft, checked, Doubts())
+    desk.audit("passed", subject)
+    return Attempt(draft, checked, checker.judge(draft, checked, material.facts) if checker else Doubts())
+
+
+def _mending(task: Assignment, last: Attempt, checker: Checker) -> Assignment:
+    """The next try's task: what was wrong with the last, and the facts that it was found to lack."""
+    facts, missing = task.material.facts, checker.missing(task.material.facts, last.doubts)
+    edits = zip(last.doubts.edits, missing, strict=True)
+    changes = {
+        "material": task.material.model_copy(update={"facts": facts.plus(filter(None, missing))}),
+        "failed": last.draft,
+        "objections": last.checked.objections,
+        "doubts": last.doubts.doubts,
+        "edits": tuple((edit, fact) for edit, fact in edits if fact or edit.reason != "add"),
+    }
+    return task.model_copy(update=changes)
 
 
 def _summary(checked: Checked, most: int = FINDINGS_SHOWN) -> str:

@@ -13,7 +13,6 @@ from nightdesk.runs.wire.clustering import Candidate, ask_model, beats, composer
 from nightdesk.runs.wire.collecting import Fetch
 from nightdesk.runs.wire.verifying import Article
 from nightdesk.steps import gate
-from nightdesk.steps.revising import revisions
 
 ROUND_UP_STORIES = 5
 ROUND_UP_TRIES = 50
@@ -84,15 +83,14 @@ def _write(desk: Desk, day: date, row: wire.PitchRow, sources: tuple[SourceText,
         wire.keep_draft(desk.ledger, row.id, draft)
         return draft
 
-    def revised(draft: Draft, judged: Article) -> Draft | None:
-        if not judged.advice:
-            return None
-        desk.say(f"wire: the draft was rejected: {judged.fault}")
-        return written(first.model_copy(update={"rejected": draft, "advice": judged.advice}))
-
     draft = row.draft or written(first)
-    left = desk.settings.wire.revisions + 1 - max(row.drafts, 1)
-    *_, (_, last) = revisions(draft, lambda each: verifying.verify(desk, each, sources), revised, left)
+    last = verifying.verify(desk, draft, sources)
+    for _ in range(desk.settings.wire.revisions + 1 - max(row.drafts, 1)):
+        if not last.advice:
+            break
+        desk.say(f"wire: the draft was rejected: {last.fault}")
+        draft = written(first.model_copy(update={"rejected": draft, "advice": last.advice}))
+        last = verifying.verify(desk, draft, sources)
     return last
 
 
