@@ -101,9 +101,9 @@ class Ledger(sqlite3.Connection):
 
     def remember(self, name: str, value: str | None) -> None:
         if value is None:
-            self.execute("DELETE FROM memory WHERE name = ?", (name,))
+            self.change("DELETE FROM memory WHERE name = ?", name)
         else:
-            self.execute("REPLACE INTO memory VALUES (?, ?)", (name, value))
+            self.change("REPLACE INTO memory VALUES (?, ?)", name, value)
 
 
 def _stored(value: object) -> object:

@@ -14,7 +14,7 @@ def release(ledger: Ledger, issue: Issue) -> None:
         issues.set_approval(ledger, issue.slug, "released", released=now())
     was_checked = issue.origin.by_model and "no check" not in issue.origin.doubts
     if issue.state == "written" and was_checked and not was_struck(ledger, issue.slug):
-        ledger.execute("INSERT OR IGNORE INTO released_unchanged VALUES (?)", (issue.slug,))
+        ledger.change("INSERT OR IGNORE INTO released_unchanged VALUES (?)", issue.slug)
 
 
 def order_mail(ledger: Ledger, slug: str) -> None:
@@ -47,7 +47,7 @@ def start_count_again(ledger: Ledger) -> None:
 
 
 def strike(ledger: Ledger, day: str, fact: str) -> None:
-    ledger.execute("INSERT OR IGNORE INTO struck VALUES (?, ?, ?)", (day, fact, stamp()))
+    ledger.change("INSERT OR IGNORE INTO struck VALUES (?, ?, ?)", day, fact, stamp())
     start_count_again(ledger)
 
 
@@ -57,12 +57,8 @@ def was_struck(ledger: Ledger, day: str, since: str = "") -> bool:
 
 def taken_back(ledger: Ledger, issue: Issue) -> list[str]:
     """The issues that this one was written beside, and that have since come down or had a fact struck."""
-    return [
-        slug
-        for slug in issue.origin.in_view
-        if issues.state(ledger, slug) not in issues.PUBLISHED
-        or was_struck(ledger, slug, stamp(issue.written))
-    ]
+    live, since = issues.published(ledger), stamp(issue.written)
+    return [slug for slug in issue.origin.in_view if slug not in live or was_struck(ledger, slug, since)]
 
 
 def doubt_all(ledger: Ledger) -> None:

@@ -17,7 +17,7 @@ def find(ledger: Ledger, kind: type[R], key: str) -> R | None:
 
 
 def store(ledger: Ledger, key: str, choice: Record) -> None:
-    ledger.execute("REPLACE INTO choices VALUES (?, ?)", (key, record.encode(choice)))
+    ledger.change("REPLACE INTO choices VALUES (?, ?)", key, record.encode(choice))
 
 
 def keep_struck(ledger: Ledger, facts: Facts, struck: Collection[str]) -> None:

@@ -16,7 +16,7 @@ Every = Literal["day", "week"]
 
 
 def choose(ledger: Ledger, address: str, every: Every) -> None:
-    ledger.execute("REPLACE INTO frequencies VALUES (?, ?)", (address, every))
+    ledger.change("REPLACE INTO frequencies VALUES (?, ?)", address, every)
 
 
 def choices(ledger: Ledger) -> dict[str, Every]:
@@ -45,11 +45,8 @@ def owed(ledger: Ledger) -> dict[Item, datetime]:
 
 def owed_issues(ledger: Ledger) -> dict[Item, datetime]:
     """Without the corrections, and without the issues that have come down."""
-    return {
-        item: added
-        for item, added in owed(ledger).items()
-        if not item.correction and issues.state(ledger, item.slug) in issues.PUBLISHED
-    }
+    live = issues.published(ledger)
+    return {item: added for item, added in owed(ledger).items() if item.slug in live and not item.correction}
 
 
 def readers_waiting(ledger: Ledger) -> int:

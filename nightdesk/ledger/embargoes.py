@@ -27,9 +27,8 @@ def in_state(ledger: Ledger, state: State) -> list[StoredEmbargo]:
         if embargo.at is None:
             # By then its day had ended in every zone.
             at = datetime.combine(day + timedelta(days=2), time.min, UTC)
-            embargo = embargo.model_copy(
-                update={"at": at, "conversation": record.sha256(embargo.conversation)[:16]}
-            )
+            session = record.sha256(embargo.conversation)[:16]
+            embargo = embargo.model_copy(update={"at": at, "conversation": session})
         found[embargo.conversation, embargo.project] = StoredEmbargo(row["rowid"], day, embargo)
     return list(found.values())
 

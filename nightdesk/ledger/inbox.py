@@ -192,7 +192,7 @@ def may_want_to_leave(ledger: Ledger, since: datetime) -> list[str]:
 def expire(ledger: Ledger, before: datetime) -> None:
     """A message that still waits is spared: a clock that jumps must not lose it."""
     query = "UPDATE inbox SET sender = NULL WHERE route = 'closed' AND received < ? AND sender NOT NULL"
-    ledger.execute(query, (before,))
+    ledger.change(query, before)
 
 
 def forget(ledger: Ledger, address: str) -> None:

@@ -172,7 +172,7 @@ def start_over(ledger: Ledger, slug: str) -> None:
         # Others that shared its notice can no longer be released by that, so they get a new one.
         ledger.update("issues", {"notice": issue.notice}, notice=None)
         move(ledger, slug, "new", sha256=None, listing=None, released=None, judged=None)
-        ledger.execute("DELETE FROM released_unchanged WHERE slug = ?", (slug,))
+        ledger.change("DELETE FROM released_unchanged WHERE slug = ?", slug)
 
 
 def store(ledger: Ledger, home: Home, entry: Entry, origin: Origin, owner: str = "Owner") -> bool:
@@ -189,7 +189,7 @@ def store(ledger: Ledger, home: Home, entry: Entry, origin: Origin, owner: str =
 def store_amended(ledger: Ledger, home: Home, entry: Entry, listing: Listing, owner: str) -> None:
     """In the ledger, so that the text and its hash change together. issues/<slug>.json stays as it was."""
     with ledger.transaction():
-        ledger.execute("REPLACE INTO amended_entries VALUES (?, ?)", (entry.slug, record.encode(entry)))
+        ledger.change("REPLACE INTO amended_entries VALUES (?, ?)", entry.slug, record.encode(entry))
         note(ledger, entry.slug, sha256=listing.sha256, listing=listing)
         _write_copy(home, entry, owner)
 

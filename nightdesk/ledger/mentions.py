@@ -30,7 +30,7 @@ def waiting(ledger: Ledger) -> list[Item]:
 
 
 def put_in(ledger: Ledger, item: Item, mailing: str) -> None:
-    ledger.execute("REPLACE INTO mentions VALUES (?, ?, ?)", (*item, mailing))
+    ledger.change("REPLACE INTO mentions VALUES (?, ?, ?)", *item, mailing)
 
 
 def of(ledger: Ledger, mailing: str) -> list[Item]:

@@ -78,7 +78,7 @@ def put_off(ledger: Ledger, notices: Iterable[int], channel: Channel) -> None:
 
 def settle(ledger: Ledger, notice: int, channel: Channel, arrived: bool) -> None:
     with ledger.transaction():
-        ledger.execute("DELETE FROM notices_owed WHERE notice = ? AND channel = ?", (notice, channel))
+        ledger.change("DELETE FROM notices_owed WHERE notice = ? AND channel = ?", notice, channel)
         if arrived:
             ledger.change("UPDATE notices SET arrived = ? WHERE id = ? AND arrived IS NULL", stamp(), notice)
 
@@ -98,8 +98,8 @@ def owe_queued_mail(ledger: Ledger) -> None:
 def close(ledger: Ledger, notice: int, state: Literal["used", "revoked"]) -> None:
     """Its tokens are dead from here on, and a question that is settled need not be delivered."""
     with ledger.transaction():
-        ledger.execute("UPDATE notices SET state = ? WHERE id = ? AND state = 'open'", (state, notice))
-        ledger.execute("DELETE FROM notices_owed WHERE notice = ?", (notice,))
+        ledger.change("UPDATE notices SET state = ? WHERE id = ? AND state = 'open'", state, notice)
+        ledger.change("DELETE FROM notices_owed WHERE notice = ?", notice)
         deliveries.cancel(ledger, f"{MAILING}{notice}")
 
 

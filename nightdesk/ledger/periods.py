@@ -33,7 +33,7 @@ def fix(ledger: Ledger, by_settings: Window) -> Period:
             else:
                 end = other.start if other.day == day + ONE_DAY else min(end, other.start)
         period = Period(day=day, start=start, end=max(start, end))
-        ledger.execute("INSERT INTO periods VALUES (?, ?, ?, 0)", (day, period.start, period.end))
+        ledger.change("INSERT INTO periods VALUES (?, ?, ?, 0)", day, period.start, period.end)
         return period
 
 
@@ -49,7 +49,7 @@ def open_between(ledger: Ledger, first: datetime, last: datetime) -> list[Period
 def mark_late(ledger: Ledger, day: date) -> bool:
     """False if it was marked already."""
     query = "UPDATE periods SET has_late_turns = 1 WHERE day = ? AND NOT has_late_turns"
-    return bool(ledger.execute(query, (day,)).rowcount)
+    return bool(ledger.change(query, day))
 
 
 def late_for(ledger: Ledger, issue: date) -> list[Period]:
@@ -60,11 +60,8 @@ def late_for(ledger: Ledger, issue: date) -> list[Period]:
 
 def carried(ledger: Ledger) -> list[tuple[str, str]]:
     """Each unpublished issue that holds turns of an earlier day, with that day."""
-    query = (
-        "SELECT issue, day FROM turns_taken JOIN issues ON slug = issue"
-        " WHERE state = 'written' AND day < issue"
-    )
-    return [(issue, day) for issue, day in ledger.execute(query)]
+    rows = "turns_taken JOIN issues ON slug = issue WHERE state = 'written' AND day < issue"
+    return [(issue, day) for issue, day in ledger.execute(f"SELECT issue, day FROM {rows}")]
 
 
 def taken(ledger: Ledger, days: Collection[date], except_by: date | None = None) -> frozenset[str]:
@@ -77,7 +74,7 @@ def taken(ledger: Ledger, days: Collection[date], except_by: date | None = None)
 def take(ledger: Ledger, issue: date, turns: Mapping[date, Set[str]]) -> None:
     """These, by day, replace whatever the issue took before."""
     with ledger.transaction():
-        ledger.execute("DELETE FROM turns_taken WHERE issue = ?", (issue,))
+        ledger.change("DELETE FROM turns_taken WHERE issue = ?", issue)
         for day, hashes in turns.items():
             ledger.insert("turns_taken", day=day, issue=issue, hashes=" ".join(sorted(hashes)))
             ledger.update("periods", {"day": day}, has_late_turns=False)

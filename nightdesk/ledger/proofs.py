@@ -8,7 +8,7 @@ def has(ledger: Ledger, fingerprint: str) -> bool:
 
 
 def add(ledger: Ledger, fingerprint: str) -> None:
-    ledger.execute("REPLACE INTO proofs VALUES (?, ?)", (fingerprint, stamp()))
+    ledger.change("REPLACE INTO proofs VALUES (?, ?)", fingerprint, stamp())
 
 
 def forget(ledger: Ledger) -> None:

@@ -107,4 +107,4 @@ def vet(ledger: Ledger, address: str, vetted: bool = True) -> None:
 
 
 def forget(ledger: Ledger, address: str) -> None:
-    ledger.execute("DELETE FROM readers WHERE address = ?", (address,))
+    ledger.change("DELETE FROM readers WHERE address = ?", address)

@@ -23,13 +23,13 @@ def find(ledger: Ledger, work: str) -> Failure | None:
 
 def note(ledger: Ledger, work: str, **columns: object) -> None:
     with ledger.transaction():
-        ledger.execute("INSERT OR IGNORE INTO retries (work) VALUES (?)", (work,))
+        ledger.change("INSERT OR IGNORE INTO retries (work) VALUES (?)", work)
         ledger.update("retries", {"work": work}, **columns)
 
 
 def clear(ledger: Ledger, work: str) -> None:
     if find(ledger, work):
-        ledger.execute("DELETE FROM retries WHERE work = ?", (work,))
+        ledger.change("DELETE FROM retries WHERE work = ?", work)
 
 
 def stops(ledger: Ledger) -> dict[str, str]:

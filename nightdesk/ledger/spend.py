@@ -59,7 +59,7 @@ def settle(ledger: Ledger, reservation: int, report: CallReport) -> float:
 
 
 def cancel(ledger: Ledger, reservation: int) -> None:
-    ledger.execute("DELETE FROM spend WHERE id = ?", (reservation,))
+    ledger.change("DELETE FROM spend WHERE id = ?", reservation)
 
 
 def _midnight(timezone: str) -> datetime:

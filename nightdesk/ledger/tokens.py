@@ -30,12 +30,9 @@ def mint(ledger: Ledger, notice: int, channel: Channel, actions: Iterable[str]) 
 
 def find(ledger: Ledger, token: str, channel: Channel) -> sqlite3.Row | None:
     """A token, with its notice's `subject`, `bound` and `state`."""
-    row: sqlite3.Row | None = ledger.execute(
-        "SELECT tokens.*, subject, bound, state FROM tokens JOIN notices ON id = tokens.notice"
-        " WHERE sha256 = ? AND channel = ?",
-        (sha256(token), channel),
-    ).fetchone()
-    return row
+    rows = "tokens JOIN notices ON id = tokens.notice WHERE sha256 = ? AND channel = ?"
+    found = ledger.execute(f"SELECT tokens.*, subject, bound, state FROM {rows}", (sha256(token), channel))
+    return next(iter(found.fetchall()), None)
 
 
 def subject(ledger: Ledger, token: str, channel: Channel) -> str | None:
@@ -60,11 +57,11 @@ def redeem(ledger: Ledger, token: str, action: str, channel: Channel, life: time
 
 
 def discard(ledger: Ledger, notice: int, channel: Channel) -> None:
-    ledger.execute("DELETE FROM tokens WHERE notice = ? AND channel = ?", (notice, channel))
+    ledger.change("DELETE FROM tokens WHERE notice = ? AND channel = ?", notice, channel)
 
 
 def discard_all(ledger: Ledger, channel: Channel) -> int:
-    return ledger.execute("DELETE FROM tokens WHERE channel = ?", (channel,)).rowcount
+    return ledger.change("DELETE FROM tokens WHERE channel = ?", channel)
 
 
 def any_since(ledger: Ledger, channel: Channel, moment: datetime) -> bool:

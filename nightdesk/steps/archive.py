@@ -71,9 +71,9 @@ class Prepared:
         return "; ".join(str(each) for each in self.findings if each.place.startswith(f"issues/{slug}."))
 
 
-def warm(desk: Desk) -> None:
-    """Start the run's render jail, so that it loads while other work goes on."""
-    _renderer(desk)
+def renderer(desk: Desk) -> Hop:
+    """The run's render jail. If it is started early, it loads while other work goes on."""
+    return desk.keep(RENDER, lambda: desk.start(LIST, RENDER_SITE, WRITE_LETTER))
 
 
 def listing(desk: Desk, slug: str) -> Listing:
@@ -82,7 +82,7 @@ def listing(desk: Desk, slug: str) -> Listing:
 
 def listing_of(desk: Desk, entry: Entry, digest: str = "") -> Listing:
     digest = digest or record.sha256(record.encode(entry))
-    listed = _renderer(desk).ask(LIST, Stored(entry=entry, sha256=digest))
+    listed = renderer(desk).ask(LIST, Stored(entry=entry, sha256=digest))
     projects = {project.name for project in entry.projects}
     if (listed.slug, listed.sha256, set(listed.projects)) != (entry.slug, digest, projects):
         raise Broken("render: listed another entry than the one it was given")
@@ -91,7 +91,7 @@ def listing_of(desk: Desk, entry: Entry, digest: str = "") -> Listing:
 
 def amend(desk: Desk, entry: Entry, change: Correction | Strike) -> Amended:
     request = AmendRequest(publication=desk.settings.publication, entry=entry, change=change)
-    return _renderer(desk).ask(AMEND, request)
+    return renderer(desk).ask(AMEND, request)
 
 
 def prepare(desk: Desk, listings: Sequence[Listing], unstored: Entry | None = None) -> Prepared:
@@ -242,13 +242,13 @@ def letter(desk: Desk, proofs: list[Proof], also: Sequence[Item] = (), is_digest
         also=tuple(date.fromisoformat(item.slug) for item in others if not item.correction),
         corrections=tuple(each for each in changes if isinstance(each, Correction)),
     )
-    return _renderer(desk).ask(WRITE_LETTER, request)
+    return renderer(desk).ask(WRITE_LETTER, request)
 
 
 def owners_copy(desk: Desk, entry: Entry) -> Letter:
     """The email of an issue that may not be live yet. It is only for a notice."""
     request = LetterRequest(publication=desk.settings.publication, entry=entry, for_owner=True)
-    return _renderer(desk).ask(WRITE_LETTER, request)
+    return renderer(desk).ask(WRITE_LETTER, request)
 
 
 def _site(desk: Desk) -> Path:
@@ -259,10 +259,6 @@ def _site(desk: Desk) -> Path:
 
 def _keys(desk: Desk) -> dict[str, str]:
     return site.keys(desk.ledger, site_folder.scan(_site(desk)))
-
-
-def _renderer(desk: Desk) -> Hop:
-    return desk.keep(RENDER, lambda: desk.start(LIST, RENDER_SITE, WRITE_LETTER))
 
 
 def _render(
@@ -294,7 +290,7 @@ def _render(
 
     in_order = tuple(sorted(listings, key=lambda each: each.slug))
     request = Archive(masthead=masthead, listings=in_order, present=present)
-    retired = _renderer(desk).ask(RENDER_SITE, request, {Wanted: fetch, SiteFiles: collect})
+    retired = renderer(desk).ask(RENDER_SITE, request, {Wanted: fetch, SiteFiles: collect})
     if _pages_of_others(keys, listings) or keys.keys() & retired.paths:
         raise Broken("render: made a page that does not belong in the archive")
     return Prepared(masthead, changed, keys, set(retired.paths) | _pages_of_others(present, listings))

@@ -70,7 +70,7 @@ class Stage(Office):
 
         def lend_jails():
             if (self.home.root / "gate" / "archive").exists():  # Writing that is a crash point too.
-                self.do(lambda desk: (gate.hop(desk), archive.warm(desk)))
+                self.do(lambda desk: (gate.hop(desk), archive.renderer(desk)))
 
         return crash_everywhere(begin, run, after_crash, at_end, before_run=lend_jails)
 

@@ -33,7 +33,7 @@ def _write_up(desk: Desk, day: date, every_project: bool) -> None:
     slug, writer = str(day), desk.settings.writer
     writing.refused_draft(desk.home, slug).unlink(missing_ok=True)
     gate.hop(desk, SCREEN, VERIFY, CHECK_DRAFT)  # These two load meanwhile. Even a quiet night renders.
-    archive.warm(desk)
+    archive.renderer(desk)
     struck = issues.struck(desk.ledger)
     if before := earlier.facts(desk, slug):
         choices.keep_struck(desk.ledger, before, struck)
