@@ -53,7 +53,8 @@ GATE = Process(
     "gate", ("redact", "harvest.verify", "gatesend.gates", "reading_room.search", "text"),
     reads=("denylist", "scanner", "archive", "room"), megabytes=8192,
     jobs=(
-        "redact.jobs: judge judge_facts judge_files screen self_test",
+        "redact.jobs: judge judge_facts judge_files self_test",
+        "redact.screen: screen_day",
         "harvest.verify.jobs: verify",
         "harvest.verify.more: copy",
         "gatesend.gates.issue: check",

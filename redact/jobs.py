@@ -8,7 +8,6 @@ from contextlib import suppress
 from handoff.authority import place
 from handoff.errors import Refused
 from handoff.record import Done
-from handoff.records.dialogue import DayDialogue, Screened
 from handoff.records.facts import Facts
 from handoff.records.gate import FileHits, Files, Findings, Hit, SelfTest, Texts
 from redact import mounted
@@ -29,12 +28,6 @@ def judge_facts(request: Facts) -> Findings:
     from redact import facts  # At the top, this would load the rules before Kingfisher has begun to.
 
     return Findings(findings=tuple(facts.judge(mounted.gate(), request)))
-
-
-def screen(request: DayDialogue) -> Screened:
-    from redact import screen
-
-    return screen.screen(mounted.gate(), request)
 
 
 def judge_files(request: Files) -> FileHits:

@@ -3,7 +3,6 @@
 import html
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from typing import Literal
 
 import msgspec
@@ -32,6 +31,7 @@ DEEPEST = 24
 TOO_DEEP = "disguised too deeply to judge"
 
 BYTES_PER_CORE = MIB
+SCREENED_PER_CORE = MIB // 8
 
 JSON = msgspec.json.Decoder(msgspec.Raw)
 
@@ -70,11 +70,13 @@ class Gate:
         chunks = [chunk for source, text in enumerate(texts) for chunk in cut(source, self._prepare(text))]
         hits: list[list[Hit]] = [[] for _ in texts]
         # Each search has its own cap, so that doubts never crowd out what the gate refuses.
-        for search in (self._through_disguises, self._doubts) if doubts else (self._through_disguises,):
-            shares = spread(partial(_collect, search), chunks, worth=sum(map(len, texts)) // BYTES_PER_CORE)
-            for source, own in enumerate(hits):
-                found = sorted(set().union(*(share[source] for share in shares)))
-                own += (Hit(rule=rule, line=line) for line, rule in found[:MAX_HITS])
+        searches = (self._through_disguises, self._doubts) if doubts else (self._through_disguises,)
+        worth = sum(map(len, texts)) // (SCREENED_PER_CORE if doubts else BYTES_PER_CORE)
+        shares = spread(lambda share: [_collect(search, share) for search in searches], chunks, worth)
+        for of_search in zip(*shares, strict=True):
+            for source in set().union(*of_search):
+                found = sorted(set().union(*(share[source] for share in of_search)))
+                hits[source] += (Hit(rule=rule, line=line) for line, rule in found[:MAX_HITS])
         return hits
 
     def _doubts(self, batch: Batch) -> Iterator[tuple[int, int, str]]:
@@ -121,7 +123,7 @@ def _collect(
     search: Callable[[Batch], Iterator[tuple[int, int, str]]], chunks: Sequence[Chunk]
 ) -> defaultdict[int, set[tuple[int, str]]]:
     found: defaultdict[int, set[tuple[int, str]]] = defaultdict(set)
-    for batch in batches(chunk for chunk in chunks if len(found[chunk.source]) < MAX_HITS):
+    for batch in batches(chunk for chunk in chunks if len(found.get(chunk.source, ())) < MAX_HITS):
         for source, line, rule in search(batch):
             found[source].add((line, rule))
     return found

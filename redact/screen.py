@@ -18,6 +18,7 @@ from handoff.records.dialogue import (
     left_out,
 )
 from handoff.records.gate import MAX_HITS, Hit
+from redact import doubts, mounted
 from redact.scan import Gate, tier
 
 BLANK_LINE = re.compile(r"\n\s*\n")
@@ -25,6 +26,12 @@ KNOWN_BY_FORM = "vendor key"
 """Any other credential is known by the words around it, which may introduce a second one."""
 
 Hits = dict[str, list[Hit]]
+
+doubts.load()  # While the day is still being read, and once for all the processes that share it.
+
+
+def screen_day(request: DayDialogue) -> Screened:
+    return screen(mounted.gate(), request)
 
 
 def screen(gate: Gate, day: DayDialogue) -> Screened:

@@ -123,4 +123,4 @@ class Screened(Record):
     hits: tuple[ScreenHit, ...] = ()
 
 
-SCREEN = Job(GATE, "redact.jobs:screen", DayDialogue, Screened, seconds=600)
+SCREEN = Job(GATE, "redact.screen:screen_day", DayDialogue, Screened, seconds=600)

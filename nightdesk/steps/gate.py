@@ -3,6 +3,7 @@
 import fcntl
 import functools
 from collections.abc import Container, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -49,6 +50,14 @@ def hop(desk: Desk, *preload: Job[Any, Any]) -> Hop:
     return desk.keep(GATE, start)
 
 
+def warm_for_a_day(desk: Desk) -> None:
+    """Start the run's gate with all that writing up a day asks of it."""
+    from handoff.records import choice, dialogue, writing  # Other runs start sooner without them.
+
+    with suppress(Refused):  # A missing denylist is reported when the gate is needed.
+        hop(desk, dialogue.SCREEN, choice.VERIFY, writing.CHECK_DRAFT)
+
+
 def take_up_denylist(desk: Desk) -> str:
     """Restart the gate if the owner has changed the denylist. Returns the hash of the one that it now has."""
     if _terms_at_start.get(desk) not in (None, _terms_now(desk)):
@@ -89,10 +98,10 @@ def self_test_in(gate: Hop) -> SelfTest:
     return result
 
 
-def without_home(terms: Path | None) -> Hop:
+def without_home(terms: Path | None, *preload: Job[Any, Any]) -> Hop:
     """A gate jail for plain files. With no denylist, it has the built-in rules alone."""
     mounts = {"denylist": denylist(terms)} if terms else {}
-    return Hop(JUDGE, grant=Grant(mounts | {"scanner": scanner_cache()}))
+    return Hop(JUDGE, *preload, grant=Grant(mounts | {"scanner": scanner_cache()}))
 
 
 def fingerprint(desk: Desk) -> str:

@@ -3,15 +3,25 @@
 Most find every value of some form, and let it pass only if its sentence explains it.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterator
 
 from redact.batch import Batch
 from redact.denylist import Denylist
 from redact.doubts import addresses, keys, machines, names, numbers, passwords
+from redact.rules import values
 
 RULES = (*passwords.RULES, *keys.RULES, *numbers.RULES, *addresses.RULES, *machines.RULES)
 PLAIN_MARKS = str.maketrans("‘’“”«»„‐‑–", '\'\'"""""---', "\u200b\u200c\u200d\u2060\u00ad\ufeff")
+MARK = re.compile(f"[{''.join(map(chr, PLAIN_MARKS))}]")
+
+
+def load() -> None:
+    """Compile the rules and read the word list, which would otherwise wait for their first use."""
+    for rule in RULES:
+        next(rule.offsets(b" ", 0, 1), None)
+    values.frequency("")
 
 
 def find(batch: Batch, denylist: Denylist) -> Iterator[tuple[int, int, str]]:
@@ -26,4 +36,7 @@ def _plain(text: bytes) -> bytes:
     """With the digits, spaces and quotes that the rules know."""
     if text.isascii():
         return text
-    return unicodedata.normalize("NFKC", text.decode(errors="replace")).translate(PLAIN_MARKS).encode()
+    normal = unicodedata.normalize("NFKC", text.decode(errors="replace"))
+    return MARK.sub(
+        lambda mark: mark[0].translate(PLAIN_MARKS), normal
+    ).encode()  # Quicker than on all of it.

@@ -5,7 +5,6 @@ it is refused unless it is called something else.
 """
 
 import base64
-import functools
 import re
 
 from redact.patterns import RuleInContext, either
@@ -18,6 +17,7 @@ from redact.rules.values import (
     is_code,
     is_generated,
     longest_stretch,
+    remembered,
     vocabulary,
     words,
 )
@@ -68,7 +68,7 @@ LONGEST_KEY = 200
 """Anything longer is data."""
 
 
-@functools.lru_cache(maxsize=1024)  # Each view of a text asks again about the same values.
+@remembered
 def is_random(value: str) -> bool:
     if NO_KEY.match(value) or longest_stretch(value) < 11 or not is_generated(value) or is_code(value):
         return False

@@ -7,6 +7,9 @@ from importlib.resources import files
 
 import msgspec
 
+remembered = functools.lru_cache(maxsize=4096)
+"""A day's talk and a program repeat their names, and several rules and views ask about each."""
+
 
 def vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -155,6 +158,7 @@ def is_pronounceable(value: str) -> bool:
     return sayable >= (0.5 if is_snake_case else 0.7) * length
 
 
+@remembered
 def is_placeholder(value: str) -> bool:
     if STAND_IN.search(value) or len(set(value)) < min(4, len(value)):
         return True
@@ -203,6 +207,7 @@ def _is_scrambled(value: str) -> bool:
     return not is_pronounceable(value) and bool(re.search(r"[A-Z].*\d[A-Za-z]|\d[A-Za-z].*[A-Z]", value[:24]))
 
 
+@remembered
 def is_password(value: str) -> bool:
     """Whether, where a password is announced, this is one: more than letters, or letters that say nothing."""
     if len(value) < 6 or is_placeholder(value) or TECHNICAL.fullmatch(value) or ADDRESS.match(value):

@@ -114,10 +114,12 @@ from redact import doubts, scan
 from redact.batch import Batch, Chunk
 from redact.denylist import Denylist
 from redact.rules import values
+from text import suffixes
 text = b"Move the parser to src/parse.py, then run the 212 tests."
 assert not [*scan.RULES.matches(text)]
 assert not [*doubts.find(Batch([Chunk(0, 1, text)]), Denylist(b"Northwind Traders"))]
 assert not values._english.cache_info().currsize
-assert not {"phonenumbers", "stdnum", "publicsuffixlist"} & set(sys.modules)
+assert not suffixes._rules.cache_info().currsize
+assert not {"phonenumbers", "stdnum"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

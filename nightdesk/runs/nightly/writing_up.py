@@ -5,18 +5,18 @@ from datetime import date
 
 from handoff import record
 from handoff.errors import Broken, Refused
-from handoff.records.choice import VERIFY, VerifiedFacts, VerifyRequest
+from handoff.records.choice import VerifiedFacts, VerifyRequest
 from handoff.records.dialogue import SCREEN, DayDialogue, Dialogue, Screened
 from handoff.records.facts import Fact, Facts
 from handoff.records.gate import Finding
 from handoff.records.harvest import Embargo, Harvested
 from handoff.records.repositories import Repository
-from handoff.records.writing import CHECK_DRAFT, WRITE_ISSUE
+from handoff.records.writing import WRITE_ISSUE
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import choices, embargoes, issues, periods
 from nightdesk.owner import issue_notices, issue_words, omissions
 from nightdesk.runs.nightly import days, earlier, late
-from nightdesk.steps import archive, choosing, gate, harvesting, live, mirrors, writing
+from nightdesk.steps import archive, choosing, gate, harvesting, live, mirrors, outbox, writing
 
 
 def write_up(desk: Desk, day: date, every_project: bool = False) -> None:
@@ -32,8 +32,8 @@ def write_up(desk: Desk, day: date, every_project: bool = False) -> None:
 def _write_up(desk: Desk, day: date, every_project: bool) -> None:
     slug, writer = str(day), desk.settings.writer
     writing.refused_draft(desk.home, slug).unlink(missing_ok=True)
-    gate.hop(desk, SCREEN, VERIFY, CHECK_DRAFT)  # These two load meanwhile. Even a quiet night renders.
-    archive.renderer(desk)
+    gate.warm_for_a_day(desk)
+    gate.take_up_denylist(desk)
     struck = issues.struck(desk.ledger)
     if before := earlier.facts(desk, slug):
         choices.keep_struck(desk.ledger, before, struck)
@@ -42,9 +42,11 @@ def _write_up(desk: Desk, day: date, every_project: bool) -> None:
     late_days = late.for_issue(desk, day)
     harvested = harvesting.harvest(desk, day, every_project, days.period(desk, day), late_days)
     screened = Screened(dialogue=harvested.dialogue)
+    archive.renderer(desk)  # These load while the gate is at work. Even a quiet night renders.
     if harvested.dialogue.sessions:
         desk.warm(WRITE_ISSUE)
         live.probe(desk)
+        outbox.warm(desk)
         gate.self_test(desk)
         screened = gate.hop(desk).ask(SCREEN, harvested.dialogue)
         named = {hit.project for hit in screened.hits} | {each.name for each in screened.dialogue.projects}

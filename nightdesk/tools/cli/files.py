@@ -28,6 +28,7 @@ def harvest(
     ] = "04:00",  # type: ignore[assignment]
 ) -> None:
     """Print a day's screened facts as JSON, for every project in PATH. Publishes nothing."""
+    from handoff.records.choice import VERIFY
     from handoff.records.dialogue import SCREEN
     from nightdesk.core.settings import zone
     from nightdesk.steps import gate
@@ -39,7 +40,8 @@ def harvest(
     except ValueError as error:
         raise Misconfigured(f"--timezone: {error}") from None
 
-    with gate.without_home(None) as jail:  # It takes longest to load, so all else goes on meanwhile.
+    # The gate takes longest to load, so all else goes on meanwhile.
+    with gate.without_home(None, SCREEN, VERIFY) as jail:
         from nightdesk.owner import omissions
         from nightdesk.steps import choosing, harvesting
 
