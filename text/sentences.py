@@ -33,6 +33,8 @@ AFTER_A_STOP = re.compile(r"(?:(?:^|\n|[!?:。！？।؟])[^\w\n]*|\.[^\w\n]+)(
 BEFORE_A_STOP = re.compile(r'[ )"”*_]*(?:\Z|\n|[.!?](?!\w)|[。！？।؟])')
 ENDS_IN_A_STOP = re.compile(r'[.!?。！？।؟][)"”*_]*\Z')
 STOP_REACH = 200
+ANY_STOP = re.compile(r"(?<=[.!?])\s|\n")
+"""Even after an ellipsis, or inside brackets or quotation marks."""
 
 
 def spans(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
@@ -95,8 +97,11 @@ def flat(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def telling(text: str) -> set[str]:
-    """Its sentences that are long enough to be known again."""
-    return {
-        each for start, end in spans(text, 0, len(text)) if len(each := flat(text[start:end])) >= RECOGNISABLE
-    }
+def is_said_again(one: str, other: str) -> bool:
+    """Whether either holds a sentence of the other that is long enough to be known again."""
+    return any(
+        len(sentence) >= RECOGNISABLE and sentence in elsewhere
+        for text, elsewhere in ((one, flat(other)), (other, flat(one)))
+        for piece in ANY_STOP.split(text)
+        for sentence in map(flat, split(piece))
+    )

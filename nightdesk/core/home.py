@@ -18,9 +18,8 @@ class Home:
     @classmethod
     def find(cls, given: Path | None = None) -> Self:
         data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
-        return cls(
-            Path(given or os.environ.get("NIGHTDESK_HOME") or data / "nightdesk").expanduser().absolute()
-        )
+        root = given or os.environ.get("NIGHTDESK_HOME") or data / "nightdesk"
+        return cls(Path(os.path.expanduser(root)).absolute())  # noqa: PTH111 (Path's raises for "~nobody".)
 
     @property
     def settings(self) -> Path:

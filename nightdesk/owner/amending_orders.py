@@ -1,6 +1,6 @@
 """The orders that change an issue: strike a fact, or correct what is published. See `orders`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 
@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from handoff.errors import Broken, Misconfigured, Refused
 from handoff.records.amendments import Correction, Strike
-from handoff.records.facts import Fact, Facts, Verdict
+from handoff.records.facts import Fact, Facts, Quote, Verdict
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import amendments, approvals, choices, issues, retries
 from nightdesk.ledger.issues import Issue
@@ -16,7 +16,7 @@ from nightdesk.owner import issue_notices, issue_words, notices
 from nightdesk.runs import autonomy
 from nightdesk.runs.nightly import days, earlier
 from nightdesk.steps import gate
-from text.sentences import telling
+from text.sentences import is_said_again
 
 
 def strike(desk: Desk, slug: str, name: str) -> str:
@@ -88,13 +88,16 @@ def _also_printing(desk: Desk, slug: str, struck: Sequence[Fact]) -> Iterator[Is
     An issue that is not yet out also loses the same words said at another time.
     """
     quotes = {quote for fact in struck for quote in fact.quotes}
-    sentences = {each for quote in quotes for each in telling(quote.text)}
     for issue in issues.in_states(desk.ledger, "written", *amendments.STRIKABLE):
         with suppress(Broken):  # A lost file of another day must not stop a strike.
             printed = {quote for fact in _receipts(desk, issue) for quote in fact.quotes}
-            repeats = issue.state == "written" and any(sentences & telling(each.text) for each in printed)
+            repeats = issue.state == "written" and is_said_again(_said(quotes), _said(printed))
             if issue.slug != slug and (repeats or quotes & printed):
                 yield issue
+
+
+def _said(quotes: Iterable[Quote]) -> str:
+    return "\n".join(quote.text for quote in quotes)
 
 
 def _receipts(desk: Desk, issue: Issue) -> tuple[Fact, ...]:

@@ -33,7 +33,7 @@ SQLITE = b"SQLite format 3\0"
 
 def usual_places() -> list[Path]:
     def given(name: str, default: Path) -> Path:
-        return Path(os.environ.get(name) or default).expanduser()
+        return Path(os.path.expanduser(os.environ.get(name) or default))  # noqa: PTH111 (It never raises.)
 
     home = Path.home()
     folders = (

@@ -12,7 +12,7 @@ from publish.render.story import CORRECTED, OVERRULED, REMOVED, Node, citations,
 from publish.render.templating import long_date
 from text import labels, markup, quoting
 from text.markdown import parser
-from text.sentences import flat, telling
+from text.sentences import is_said_again
 
 LISTS = ("bullet_list", "ordered_list")
 FIXED_HEADINGS = (*labels.LISTS, "Asked and answered", "Also", "Still open")
@@ -93,13 +93,8 @@ def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
 
 def _repeats(fact: Fact, struck: Fact) -> bool:
     """One remark can be quoted by several facts, such as a goal and the exchange that it opens."""
-    is_said_again = any(
-        sentence in flat(_said(other))
-        for one, other in ((fact, struck), (struck, fact))
-        for piece in re.split(r"(?<=[.!?])\s|\n", _said(one))  # Also inside brackets and quotation marks.
-        for sentence in telling(piece)
-    )
-    return fact.id == struck.id or bool(set(fact.quotes) & set(struck.quotes)) or is_said_again
+    shares_a_quote = bool(set(fact.quotes) & set(struck.quotes))
+    return fact.id == struck.id or shares_a_quote or is_said_again(_said(fact), _said(struck))
 
 
 def _said(fact: Fact) -> str:

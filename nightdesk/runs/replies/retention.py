@@ -19,15 +19,19 @@ def expire(desk: Desk) -> None:
         desk.ledger.remember("expired on", today)
 
 
-def forget(desk: Desk, address: str) -> None:
+def forget(desk: Desk, address: str) -> bool:
+    """Says whether there was anything to erase."""
+    changes = desk.ledger.total_changes
     with desk.ledger.transaction():
         _erase(desk, answers.of_reader(desk.ledger, address), "forgotten")
         inbox.forget(desk.ledger, address)
         deliveries.forget_address(desk.ledger, address)
         readers.forget(desk.ledger, address)
         notices.forget(desk, mail_notices.subject(address))
-        desk.audit("state", "reader", "forgotten")
+        if was_known := desk.ledger.total_changes > changes:
+            desk.audit("state", "reader", "forgotten")
     desk.ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # The write-ahead log still holds the old pages.
+    return was_known
 
 
 def _erase(desk: Desk, rows: list[answers.AnswerRow], reason: answers.Cause) -> None:

@@ -107,10 +107,12 @@ def forget(addresses: Addresses, home: HomeOption = None) -> None:
     from nightdesk.runs.replies import retention
 
     with open_desk(home) as desk:
-        for address in addresses:
-            retention.forget(desk, address)
+        erased = [address for address in addresses if retention.forget(desk, address)]
         restore.count(desk)
-    show("Erased from this home. Their mail is still in your mailbox, and an import would add them again.")
+    for address in dict.fromkeys(addresses):
+        show(f"Erased {address}." if address in erased else f"This home holds nothing about {address}.")
+    if erased:
+        show("Their mail is still in your mailbox, and an import would add them again.")
 
 
 @app.command("import")

@@ -27,3 +27,15 @@ def test_a_mistyped_reader_is_not_reported_as_no_longer_vetted(tmp_path):
     home = make_home(tmp_path / "home")
     run = nightdesk("readers", "vet", "--undo", "anm@example.net", "--home", home.root)
     assert run.returncode == 2 and "anm@example.net is not on the list" in run.stderr
+
+
+def test_a_mistyped_reader_is_not_reported_as_erased(tmp_path):
+    home = make_home(tmp_path / "home")
+    nightdesk("readers", "add", "ann@example.net", "--home", home.root)
+    run = nightdesk("readers", "forget", "anm@example.net", "ann@example.net", "--home", home.root)
+    assert "nothing about anm@example.net" in run.stdout and "Erased ann@example.net" in run.stdout
+
+
+def test_a_home_under_a_user_who_does_not_exist_gets_a_plain_error(tmp_path):
+    run = nightdesk("status", "--home", "~no-such-user/desk", cwd=tmp_path)
+    assert run.returncode == 2 and "~no-such-user/desk" in run.stderr and "Traceback" not in run.stderr

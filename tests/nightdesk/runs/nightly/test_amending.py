@@ -6,8 +6,10 @@ from datetime import timedelta
 import pytest
 
 from nightdesk.ledger import approvals, choices, issues
+from nightdesk.owner import amending_orders
 from nightdesk.runs.nightly import earlier
 from nightdesk.tools.demo import mail, sample
+from tests.support import drafts, entries
 from tests.support.office import ANN, BOB, Office, shift_clock
 from tests.support.smtp import SmtpServer
 from tests.support.stage import command
@@ -134,6 +136,19 @@ def test_struck_words_do_not_return_in_a_later_issue(published, monkeypatch):
     shift_clock(monkeypatch, days=1)
     office.nightly()
     assert office.page(office.day + timedelta(days=1)).exists() and office.exposed(words) == []
+
+
+def test_a_strike_takes_a_repeated_sentence_out_of_an_issue_that_waits(office):
+    def waiting(days_earlier, said):
+        entry = entries.make_entry(str(office.day - timedelta(days=days_earlier)), project=sample.PROJECT)
+        entry = entry.model_copy(update={"receipts": (drafts.fact(9, "goal", drafts.owner(said)),)})
+        return office.do(lambda desk: entries.store(desk, entry).slug)
+
+    out = waiting(4, "Well... the client is going bankrupt.")
+    office.do(lambda desk: issues.note(desk.ledger, out, state="done"))
+    again, other = waiting(3, "Right... the client is going bankrupt."), waiting(2, "The client is late.")
+    office.do(lambda desk: amending_orders.strike(desk, out, drafts.fact(9, "goal").id))
+    assert (office.issue(again)["state"], office.issue(other)["state"]) == ("new", "written")
 
 
 def test_the_time_of_a_correction_is_not_taken_for_a_secret(office):

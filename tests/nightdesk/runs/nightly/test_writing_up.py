@@ -7,6 +7,7 @@ from datetime import timedelta
 from nightdesk.ledger import issues
 from nightdesk.owner import amending_orders, orders
 from nightdesk.runs.nightly import writing_up
+from nightdesk.steps import gate
 from nightdesk.tools.demo import mail
 from tests.redact.test_screen import KEY
 from tests.support.model import ScriptedModel
@@ -82,6 +83,18 @@ def test_a_model_sees_only_screened_dialogue_and_the_writer_only_facts(tmp_path)
     assert "replace it" in mail.text_of(office.notice("credential"))
     assert "denylist line 2" in mail.text_of(office.notice("waits"))
     assert not any(words in "".join(map(str, office.sent(OWNER))) for words in (KEY, "Brightwater"))
+
+
+def test_a_term_that_is_listed_after_the_gate_has_started_is_kept_from_the_model(tmp_path):
+    with Editor() as model:
+        office = Office(tmp_path, writer=model.settings())
+        office.work(*CLIENT_WORK)
+        with office.desk() as desk:
+            gate.self_test(desk)
+            office.home.denylist.write_text("Brightwater Marina")
+            issues.begin(desk.ledger, office.slug)
+            writing_up.write_up(desk, office.day)
+    assert model.requests and "Brightwater" not in json.dumps(model.requests)
 
 
 def test_a_strike_costs_no_new_reading_and_its_words_stay_out(tmp_path):
