@@ -1,22 +1,25 @@
 import copy
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from nightdesk.core import scratch
 from nightdesk.core.desk import Desk
-from nightdesk.core.home import Home
+from nightdesk.core.home import Home, shared_cache
 from nightdesk.steps import gate
 from nightdesk.steps.search_models import mounts
 from tests.support import jails
-from tests.support.folders import Saved
+from tests.support.folders import Saved, in_memory, spares
 from tests.support.homes import make_home
 from tests.support.office import Office
 from tests.support.smtp import SmtpServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+tempfile.tempdir = os.environ["TMPDIR"] = in_memory()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -24,8 +27,12 @@ def throwaway_home(tmp_path_factory):
     """No test sees the real user's transcripts, settings or git identity."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(tmp_path_factory.mktemp("user")))
-        # Shared between runs, because compiling the scanner's rules takes seconds.
+        # Kept between runs, because compiling the scanner's rules takes seconds.
         patch.setenv("XDG_CACHE_HOME", str(Path(__file__).parents[1] / ".tools" / "cache"))
+        rules = shared_cache("scanner")
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        shared_cache("mailings").with_name("scanner").symlink_to(rules)
+        spares.keep_in(tmp_path_factory.mktemp("spares"), patch)
         patch.setenv("HF_HUB_OFFLINE", "1")
         for name in ("NIGHTDESK_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
             patch.delenv(name, raising=False)
@@ -38,6 +45,18 @@ def shared_jails(request):
         if not {"core", "canaries"} & set(request.path.relative_to(Path(__file__).parent).parts):
             jails.share(patch)
         yield
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """Empty for each test but always at one path, since a jail is shared only for the same mounts."""
+    folder, counts = tmp_path_factory.getbasetemp() / "test", shared_cache("mailings")
+    earlier = set(counts.iterdir())
+    scratch.remove(folder)  # Only now, so that after `pytest -x` it holds what the failed test left.
+    folder.mkdir(mode=0o700)
+    yield folder
+    for count in set(counts.iterdir()) - earlier:  # They are filed under a home's path.
+        count.unlink()
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from pathlib import Path
 import tomlkit
 
 from nightdesk.core.home import Home
+from tests.support.folders import spares
 
 NIGHTDESK = Path(sys.executable).with_name("nightdesk")
 
@@ -22,6 +23,7 @@ def make_home(root, denylist="", secrets=None, **sections):
     for name, value in (secrets or {}).items():
         home.folder("secrets")
         home.secret(name).touch(mode=0o600)
+        spares.bring_back(home.secret(name))
         home.secret(name).write_text(value)
     return home
 

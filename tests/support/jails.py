@@ -15,10 +15,11 @@ from handoff import authority
 from nightdesk.core import jail
 from nightdesk.core.hops import Hop
 from nightdesk.core.jail import Grant
+from tests.support.folders import spares
 
-ROWS = ("read", "gate", "choose", "check", "compose", "parse", "render", "probe", "relay", "fetch", "send")
-"""Those whose jobs keep nothing of a run but what its mounts give them."""
-MOST_IDLE = 24
+NEVER_SHARED = ("database", "rules", "room", "agent", "proof", "pull request")
+"""The jobs of the other rows keep nothing of a run but what its mounts give them."""
+MOST_IDLE = 32
 UNPATCHED = dict(vars(jail)), authority.Process.functions
 
 
@@ -39,7 +40,7 @@ def share(patch):
     def start_or_take(hop, *jobs, grant=None, on_refusal=lambda _: None):
         grant = grant or Grant()
         key = _key(jobs[0].process, grant)
-        if state := key and _take(key):
+        if state := key and _take(key, grant):
             vars(hop).update(state, _on_refusal=on_refusal)
             jail._keep_private(grant, jail._mounts(hop.process, grant.mounts))
             if hop._tunnels:
@@ -47,6 +48,7 @@ def share(patch):
         else:
             start(hop, *jobs, grant=grant, on_refusal=on_refusal)
             hop.busy = mmap.mmap(-1, 1)  # In shared memory, since a forked run may be killed in mid-job.
+        spares.release(grant)
         hop.key, hop.grant = key, grant
 
     def ask_as_busy(hop, *arguments, **named):
@@ -65,8 +67,9 @@ def share(patch):
             return
         idle.append(Idle(key, dict(vars(hop)), os.getpid()))
         vars(hop).update(key="kept", _child=SimpleNamespace(poll=lambda: 0), _channel=None)
+        spares.hold(hop.grant)
         if len(idle) > MOST_IDLE:
-            idle.remove(oldest := min(idle, key=_serves_any_test))
+            idle.remove(oldest := min(idle, key=_is_worth_more))
             _close(oldest)
 
     patch.setattr(Hop, "__init__", start_or_take)
@@ -78,7 +81,7 @@ def _key(row, grant):
     """None for a jail that is not shared."""
     if (
         row not in authority.PROCESSES
-        or row.name not in ROWS
+        or row.name in NEVER_SHARED
         or (vars(jail), type(row).functions) != UNPATCHED
     ):
         return None
@@ -88,7 +91,7 @@ def _key(row, grant):
         return None
     try:
         mounts = {
-            name: (path.stat().st_ino, path.is_file() and path.read_bytes())
+            name: path.read_bytes() if path.is_file() else path.stat().st_ino
             for name, path in grant.mounts.items()
         }
         credential = grant.credential and grant.credential.stat().st_ino  # The conductor never opens it.
@@ -97,10 +100,11 @@ def _key(row, grant):
         return None
 
 
-def _take(key):
+def _take(key, grant):
     for each in [each for each in idle if each.key == key]:
         state, is_forked = each.state, each.tests_pid != os.getpid()
-        if is_forked and state["_tunnels"]:  # Their threads were not forked.
+        # The tunnels' threads were not forked. They still serve, but only as the tests last set them.
+        if is_forked and state["_tunnels"] and state["_tunnels"]._allowed() != grant.servers():
             continue
         idle.remove(each)
         is_alive = _runs(state["_child"].pid) if is_forked else state["_child"].poll() is None
@@ -116,9 +120,10 @@ def _runs(pid):
     return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
 
 
-def _serves_any_test(each):
+def _is_worth_more(each):
+    """The relay takes seconds to start, and a jail that is given nothing serves any test."""
     grant = each.state["grant"]
-    return not (grant.mounts or grant.credential or grant.ca_file)
+    return each.key[0] == authority.RELAY or not (grant.mounts or grant.credential or grant.ca_file)
 
 
 def _was_refused(hop):

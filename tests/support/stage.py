@@ -7,10 +7,11 @@ import sys
 from types import SimpleNamespace
 from unittest.mock import patch
 
+from handoff.records import inbox
 from nightdesk.ledger import readers
 from nightdesk.owner import orders
 from nightdesk.runs import autonomy, restore
-from nightdesk.steps import archive, gate
+from nightdesk.steps import archive, gate, mailbox, outbox
 from nightdesk.tools import cli
 from nightdesk.tools.demo import mail
 from tests.support.crashes import crash_everywhere
@@ -66,13 +67,17 @@ class Stage(Office):
         return command(self, *arguments)
 
     def crash_everywhere(self, begin, run, after_crash, at_end):
-        """The two jails that are slowest to start wait here for each run, and outlive its crash."""
+        """The jails that most runs need wait here for each run, and outlive its crash."""
 
-        def lend_jails():
+        def lend_jails(desk):
+            mailbox.warm(desk)
+            outbox.warm(desk)
+            archive.renderer(desk)
+            desk.warm(inbox.ENVELOPES)
             if (self.home.root / "gate" / "archive").exists():  # Writing that is a crash point too.
-                self.do(lambda desk: (gate.hop(desk), archive.renderer(desk)))
+                gate.hop(desk)
 
-        return crash_everywhere(begin, run, after_crash, at_end, before_run=lend_jails)
+        return crash_everywhere(begin, run, after_crash, at_end, before_run=lambda: self.do(lend_jails))
 
     def sent(self, to=None):
         return [each.message for each in (self.smtp.to(to) if to else self.smtp.received)]
