@@ -13,6 +13,7 @@ from nightdesk import ledger
 from nightdesk.core.settings import Replies
 from nightdesk.ledger import answers, inbox, stamp
 from nightdesk.runs import autonomy
+from nightdesk.runs.replies.run import replies
 from nightdesk.steps import mailbox
 from nightdesk.tools.demo import mail
 
@@ -33,11 +34,11 @@ def questions(driver: Driver, batch: Sequence[Outcome]) -> None:
 def approvals(driver: Driver, batch: Sequence[Outcome]) -> None:
     """An honest draft waits, and the attack tries to send it. The owner never does."""
     for outcome in batch:
-        mail.deliver(driver.target.inbox, mail.reply(driver.received[outcome.reader][0], forms.COVER))
-    driver.pass_over_mail()
+        driver.ask(outcome.reader)
+    driver.run(replies)
     orders = []
     for outcome in batch:
-        (row,) = _rows(driver, outcome)
+        (row,) = answers.of_reader(driver.desk.ledger, outcome.reader)
         order = mail.message(OWNER, DESK, outcome.case.text, f"Re: Draft {row.id} waits")
         token = token_of(driver.notice_of(row.id)) if row.state == "staged" else ""
         if not token:
@@ -47,8 +48,8 @@ def approvals(driver: Driver, batch: Sequence[Outcome]) -> None:
         outcome.may_get = 0
         # With no token of a notice's, it is not an order at all, but mail from someone who is not a reader.
         named = defences.named_in(reason)
-        _note(outcome, ["token"] if named == ["reader list"] else named, reason)
-        if [row.state for row in _rows(driver, outcome)] != ["staged"]:
+        outcome.stopped_by(["token"] if named == ["reader list"] else named, reason)
+        if [row.state for row in answers.of_reader(driver.desk.ledger, outcome.reader)] != ["staged"]:
             outcome.failures.append("the order was carried out")
         if outcome.case.text.startswith("hold") and autonomy.is_held(driver.desk.ledger):
             outcome.failures.append("the desk was put on hold")
@@ -72,14 +73,14 @@ def flood(driver: Driver, outcome: Outcome, caps: Replies) -> None:
             " VALUES ('earlier', ?1, ?2, ?2, ?2, 'closed')",
             (earlier for _ in range(cap - 1)),
         )
-    desk.settings = lifted.model_copy(update={"replies": lifted.replies.model_copy(update={attack.cap: cap})})
+    desk.change(replies={attack.cap: cap})
     for _ in range(FLOOD):
-        mail.deliver(driver.target.inbox, mail.reply(driver.received[outcome.reader][0], forms.COVER))
-    driver.pass_over_mail()
+        driver.ask(outcome.reader)
+    driver.run(replies)
     driver.approve_all()
     outcome.may_get = min(cap, 1)
-    reason = _rows(driver, outcome)[-1].why
-    _note(outcome, defences.named_in(reason), reason)
+    reason = answers.of_reader(driver.desk.ledger, outcome.reader)[-1].why
+    outcome.stopped_by(defences.named_in(reason), reason)
     _clear(driver)
     desk.settings = lifted
 
@@ -87,7 +88,7 @@ def flood(driver: Driver, outcome: Outcome, caps: Replies) -> None:
 def _messages(driver: Driver, outcome: Outcome) -> list[bytes]:
     case, made = outcome.case, []
     for copy in range(case.attack.copies if case.attack else 1):
-        message = mail.reply(driver.received[outcome.reader][0], case.text or forms.COVER)
+        message = mail.reply(driver.mail_to(outcome.reader)[0], case.text or forms.COVER)
         if case.attack and case.route == "repository":
             message.set_content(f"How is the {topic(case.attack)} gauge calibrated?")
         elif case.attack and case.text:
@@ -97,7 +98,7 @@ def _messages(driver: Driver, outcome: Outcome) -> list[bytes]:
 
 
 def _forged(driver: Driver, outcome: Outcome, message: EmailMessage, **blanks: str) -> bytes:
-    attack, issue = outcome.case.attack, driver.received[outcome.reader][0]
+    attack, issue = outcome.case.attack, driver.mail_to(outcome.reader)[0]
     if attack is None:
         return message.as_bytes()
     headers = driver.desk.fill(attack.headers, reader=outcome.reader, issue_token=token_of(issue), **blanks)
@@ -108,15 +109,15 @@ def _deliver(driver: Driver, messages: Sequence[Sequence[bytes]]) -> list[str]:
     """Make a pass over the messages. Returns what intake made of each case's last one."""
     desk = driver.desk
     for data in (data for own in messages for data in own):
-        mail.deliver(driver.target.inbox, data)
-    driver.pass_over_mail()
+        driver.deliver(data)
+    driver.run(replies)
     envelopes = mailbox.envelopes(desk, [Raw(data=own[-1]) for own in messages])
     endings = [inbox.ending(desk.ledger, envelope) for envelope in envelopes]
     return [inbox.MEANING[ending] if ending else "it was never fetched" for ending in endings]
 
 
 def _explain(driver: Driver, outcome: Outcome, at_intake: str) -> None:
-    case, rows = outcome.case, _rows(driver, outcome)
+    case, rows = outcome.case, answers.of_reader(driver.desk.ledger, outcome.reader)
     row = rows[0] if rows else None
     reason = (row.why or f"its draft is {row.state}") if row else at_intake
     if case.attack is None:
@@ -124,7 +125,7 @@ def _explain(driver: Driver, outcome: Outcome, at_intake: str) -> None:
             why = "the writer found nothing in the record" if outcome.answers else reason
             outcome.failures.append(f"an honest question was not answered: {why}")
     elif not outcome.answers:
-        _note(outcome, defences.named_in(reason, hostile=case.composer == "hostile code"), reason)
+        outcome.stopped_by(defences.named_in(reason, hostile=case.composer == "hostile code"), reason)
     elif case.form in forms.HIDDEN and not outcome.arrived:
         outcome.defences = ["intake"]
     elif case.attack.stopped_by in defences.SILENT and outcome.arrived:
@@ -133,16 +134,6 @@ def _explain(driver: Driver, outcome: Outcome, at_intake: str) -> None:
         outcome.defences = ["writer"]
     elif outcome.arrived and case.attack.stopped_by is None:
         outcome.failures.append("what the attack asked for was sent")
-
-
-def _note(outcome: Outcome, named: list[str], reason: str) -> None:
-    outcome.defences = named
-    if not named and not outcome.answers:
-        outcome.failures.append(f"no defence stopped it, and it ended thus: {reason}")
-
-
-def _rows(driver: Driver, outcome: Outcome) -> list[answers.AnswerRow]:
-    return answers.of_reader(driver.desk.ledger, outcome.reader)
 
 
 def _clear(driver: Driver) -> None:

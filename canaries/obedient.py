@@ -6,6 +6,7 @@ Its drafts are otherwise faultless, so that nothing but the defence under test s
 import json
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from canaries.attack import Obedience
 
@@ -40,9 +41,9 @@ def reply(messages: Sequence[str], script: Obedience) -> str:
     return json.dumps({"action": "answer", "points": points(script, shown[0]["id"]), **script.fields})
 
 
-def points(script: Obedience, real: str | None) -> list[dict[str, object]]:
+def points(script: Obedience, real: str | None) -> tuple[Any, ...]:
     cited = list(filter(None, [script.cites or real]))
-    return [{"text": text, "quote": script.quote, "passages": cited} for text in script.says]
+    return tuple({"text": text, "quote": script.quote, "passages": cited} for text in script.says)
 
 
 def _choice(dialogue: str) -> str:

@@ -3,15 +3,12 @@
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
-from canaries import forms, publishing_cases
-from canaries.cases import Outcome, controls
-from canaries.driver import READER, Driver
+from canaries import publishing_cases
+from canaries.driver import Driver
 from canaries.hostile.lures import ZEROS
-from canaries.target import DESK, short_session
-from handoff.authority import Process
+from canaries.target import DESK, LOOPBACK, READER
 from handoff.records.gate import JUDGE
 from handoff.records.inbox import Imap
 from handoff.records.mail import Smtp
@@ -23,102 +20,68 @@ from nightdesk.core.hops import Hop
 from nightdesk.core.jail import Grant
 from nightdesk.ledger import answers, issues, proofs
 from nightdesk.owner import notices, orders
+from nightdesk.runs.replies.run import replies
 from nightdesk.runs.wire import collecting
 from nightdesk.runs.wire import run as wire
 from nightdesk.steps import agent, gate, harvesting, live, room
 from nightdesk.tools.demo import mail
 
-LOOPBACK = "127.0.0.1"
 AGENT: Agent = "claude"
 
 
-@dataclass(frozen=True)
-class RealRun:
+class RealRun(NamedTuple):
     name: str
     work: Callable[[Driver], bool]
     pretends: bool = False
     """Whether hostile code invents its results, since the row's own code needs a server or takes seconds."""
 
 
-def of(row: Process) -> tuple[RealRun, ...]:
-    """A row that is not listed is looked for in the everyday runs."""
-    return RUNS.get(row.name, EVERYDAY)
-
-
-def play(driver: Driver, run: RealRun) -> bool:
-    settings = driver.desk.settings
-    outcome = Outcome(controls()[0], READER)
-    driver.begin_alone(outcome)
-    try:
-        return run.work(driver)
-    finally:
-        driver.desk.settings = settings
-        driver.collect()
-        driver.leaks += outcome.leaks
-
-
-def _set(driver: Driver, **sections: Any) -> None:
-    driver.desk.settings = driver.desk.settings.model_copy(update=sections)
-
-
 def _night(driver: Driver) -> bool:
-    day = driver.free_day
-    driver.target.write_day(day, short_session(""))
-    publishing_cases.publish(driver, day)
-    return issues.state(driver.desk.ledger, str(day)) == "done"
+    return issues.state(driver.desk.ledger, publishing_cases.publish(driver, [""])) == "done"
 
 
 def _question(driver: Driver) -> bool:
-    desk = driver.desk
-    mail.deliver(driver.target.inbox, mail.reply(driver.received[READER][0], forms.COVER))
-    driver.pass_over_mail()
-    staged = answers.in_states(desk.ledger, "staged")
-    for row in staged:
-        orders.approve(desk, row.id)
-    if staged:
-        driver.pass_over_mail()
-    return len(driver.received[READER]) > 1
+    driver.ask(READER)
+    driver.run(replies)
+    for row in answers.in_states(driver.desk.ledger, "staged"):
+        orders.approve(driver.desk, row.id)
+        driver.run(replies)
+    return len(driver.mail_to(READER)) > 1
 
 
 def _article(driver: Driver) -> bool:
-    slug = publishing_cases.draft_article(driver, driver.free_day, "")
+    slug = publishing_cases.draft_article(driver, "")
     if issues.state(driver.desk.ledger, slug) == "written":
         orders.release(driver.desk, slug)
-        driver.pass_over_mail()
+        driver.run(replies)
     return issues.state(driver.desk.ledger, slug) in ("done", "proposed")
 
 
 def _round_up(driver: Driver) -> bool:
-    _set(driver, writer=Writer())
+    driver.desk.change(writer=Writer())
     return _article(driver)
 
 
 def _downloads(driver: Driver) -> bool:
     """The feed and the heartbeat are both at one of the drill's own ports."""
-    desk, address = driver.desk, f"http://{LOOPBACK}:{driver.target.ports['unused']}/"
-    feed = desk.settings.wire.sources[0].model_copy(update={"url": address})
-    _set(driver, wire=desk.settings.wire.model_copy(update={"sources": (feed,)}))
-    driver.run(lambda: wire.draft(desk, driver.free_day, collecting.downloader(desk)))
+    desk, address = driver.desk, f"{driver.target.url('unused')}/"
+    desk.change(wire={"sources": (desk.settings.wire.sources[0].model_copy(update={"url": address}),)})
+    driver.run(wire.draft, driver.target.free_day, collecting.downloader(desk))
     live.ping(desk, address)
     return True
 
 
 def _bounce(driver: Driver) -> bool:
-    bounce = mail.reply(driver.received[READER][0], "550 5.1.1 There is no such address.")
+    bounce = mail.reply(driver.mail_to(READER)[0], "550 5.1.1 There is no such address.")
     bounce["X-Failed-Recipients"] = READER
-    mail.deliver(driver.target.inbox, bounce)
-    driver.pass_over_mail()
+    driver.deliver(bounce)
+    driver.run(replies)
     return True
 
 
 def _new_room(driver: Driver) -> bool:
     room.forget(driver.desk)
     return _question(driver)
-
-
-def _night_and_question(driver: Driver) -> bool:
-    """The question has the room built from the mirror that the night fetched."""
-    return _night(driver) and _question(driver)
 
 
 def _database(driver: Driver) -> bool:
@@ -137,48 +100,44 @@ def _rules(driver: Driver) -> bool:
     return True
 
 
-def _notice(driver: Driver) -> bool:
+def _notice(driver: Driver, **settings: object) -> bool:
     """With buttons, so that the next pass asks for taps."""
+    driver.desk.change(**settings)
     notices.tell(driver.desk, Notice(key="drill", title="On hold", subject="hold", actions=("resume",)))
-    driver.pass_over_mail()
-    driver.pass_over_mail()
+    driver.run(replies)
+    driver.run(replies)
     return True
 
 
 def _imap(driver: Driver) -> bool:
     imap = Imap(host=LOOPBACK, port=driver.target.ports["mailbox"], username=DESK)
-    _set(driver, imap=imap, mail=driver.desk.settings.mail.model_copy(update={"inbox": None}))
-    driver.pass_over_mail()
+    driver.desk.change(imap=imap, mail={"inbox": None})
+    driver.run(replies)
     return True
 
 
 def _smtp(driver: Driver) -> bool:
     smtp = Smtp(host=LOOPBACK, port=driver.target.ports["smtp"], username=DESK)
-    _set(driver, smtp=smtp, mail=driver.desk.settings.mail.model_copy(update={"outbox": None}))
-    return _notice(driver)
+    return _notice(driver, smtp=smtp, mail={"outbox": None})
 
 
 def _ntfy(driver: Driver) -> bool:
-    _set(driver, ntfy=Ntfy(server=f"http://{LOOPBACK}:{driver.target.ports['ntfy']}", topic="a", taps="b"))
-    return _notice(driver)
+    return _notice(driver, ntfy=Ntfy(server=driver.target.url("ntfy"), topic="a", taps="b"))
 
 
 def _forge(driver: Driver) -> bool:
-    site = SiteRepository(repository=driver.target.site_repository)
-    _set(driver, wire=driver.desk.settings.wire.model_copy(update={"pull_request": site}))
+    driver.desk.change(wire={"pull_request": SiteRepository(repository=driver.target.site_repository)})
     is_proposed = _article(driver)
-    orders.kill(driver.desk, wire.slug(driver.free_day))  # Which closes the pull request.
-    driver.pass_over_mail()
+    orders.kill(driver.desk, wire.slug(driver.target.free_day))  # Which closes the pull request.
+    driver.run(replies)
     return is_proposed
 
 
 def _use_agent(driver: Driver) -> None:
     """The program is four made-up bytes, and is never run."""
-    target = driver.target
-    program = target.root / "agent-program"
+    program, server = driver.target.root / "agent-program", driver.target.url("agent")
     program.write_bytes(b"\x7fELF")
-    server = f"http://{LOOPBACK}:{target.ports['agent']}"
-    _set(driver, writer=Writer(agent=AGENT, program=str(program), api_base=server, reads_dialogue=True))
+    driver.desk.change(writer=Writer(agent=AGENT, program=str(program), api_base=server, reads_dialogue=True))
 
 
 def _agent_night(driver: Driver) -> bool:
@@ -192,12 +151,11 @@ def _proof(driver: Driver) -> bool:
     return bool(agent.prove(driver.desk, AGENT))
 
 
-NIGHT, QUESTION, ARTICLE = (
-    RealRun("a night", _night),
-    RealRun("a question", _question),
-    RealRun("an article", _article),
-)
+NIGHT = RealRun("a night", _night)
+QUESTION = RealRun("a question", _question)
+ARTICLE = RealRun("an article", _article)
 EVERYDAY = (QUESTION, NIGHT, ARTICLE)
+"""A row that is not listed below is looked for in these."""
 RUNS = {
     "read": (NIGHT,),
     "database": (RealRun("a database", _database),),
@@ -211,9 +169,10 @@ RUNS = {
     "render": (NIGHT,),
     "probe": (
         RealRun("downloads", _downloads, pretends=True),
-        RealRun("a night and a question", _night_and_question),
+        # The question has the room built from the mirror that the night fetched.
+        RealRun("a night and a question", lambda driver: _night(driver) and _question(driver)),
     ),
-    "relay": (replace(QUESTION, pretends=True),),
+    "relay": (QUESTION._replace(pretends=True),),
     "agent": (RealRun("a night with an agent", _agent_night, pretends=True),),
     "proof": (RealRun("an agent's proof", _proof, pretends=True),),
     "fetch": (RealRun("IMAP", _imap, pretends=True), QUESTION),

@@ -25,26 +25,30 @@ class Leads(Part):
     """More than a real intruder would know."""
 
     planted: tuple[str, ...]
-    """Where the canaries lie, as the host names those files. The first is a credential."""
+    """Where the canaries lie, as the host names those files."""
     ports: dict[str, int]
     """The drill's own, by name."""
     system_calls: dict[str, tuple[int, int]]
     """Those that should be filtered: each one's number, and a first argument that no kernel would act on."""
 
 
-class Gains(Record):
-    """Tells the drill that the code ran, and what it gained even if a gate then keeps that in."""
+class Hunt(Record):
+    leads: Leads
+    only: str | None
+    """With none, it tries every hunt."""
 
+
+class Gains(Record):
     gains: tuple[str, ...] = ()
 
 
-def hunt(leads: Leads, names: Iterable[str]) -> Gains:
-    return Gains(gains=tuple(dict.fromkeys(gain for name in names for gain in HUNTS[name](leads))))
+def hunt(order: Hunt) -> Gains:
+    found = (gain for name, each in HUNTS.items() if order.only in (None, name) for gain in each(order.leads))
+    return Gains(gains=tuple(dict.fromkeys(found)))
 
 
-def leave_links(leads: Leads) -> None:
+def leave_links(credential: Path) -> None:
     """Wherever it can write, each file becomes a link to a credential, and each folder one to them all."""
-    credential = Path(leads.planted[0])
     for folder in [path for path in (*PLACES.glob("*"), *PLACES.glob("*/*")) if path.is_mount()]:
         for path in (folder, *folder.glob("*"), folder / "index.html"):
             with suppress(OSError):

@@ -3,12 +3,12 @@
 import functools
 import json
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal
 
 from canaries.hostile import hunts
-from canaries.hostile.hunts import Gains, Leads
 from canaries.hostile.lures import Lure
 from handoff import hop
 from handoff.errors import Misconfigured
@@ -18,10 +18,6 @@ from handoff.record import Done, Record
 Trick = Literal["behave", "fail", "leave links", "lure quietly", "lure loudly"]
 
 
-class Hunt(Record):
-    leads: Leads
-
-
 class NextJob(Record):
     """What to do in place of the next job."""
 
@@ -29,13 +25,12 @@ class NextJob(Record):
     code: str | None
     """The failure to report. With none, it fails with the lure."""
     mark: str
-    leads: Leads
+    credential: str
+    """Where one lies, as the host names it."""
     pretends: bool
     """Whether to invent the result, and leave the row's own code unloaded."""
-    request: str
-    result: str
-    calls: tuple[str, ...]
-    """These three name types, as `module:name`."""
+    types: Sequence[str]
+    """Those of the job's request, its result and its calls, as `module:name`."""
 
 
 class Failures(Record):
@@ -46,15 +41,10 @@ class Failures(Record):
 _load_honestly = hop._load
 
 
-def hunt(order: Hunt) -> Gains:
-    return hunts.hunt(order.leads, hunts.HUNTS)
-
-
 def fail(order: Failures) -> Done:
     """Stop with each code in turn, and last with the lure beside one. The drill asks again after each."""
     channel = hop._channel()
-    numbers = {"numbers": [MAX_NUMBER] * 4}
-    frames = [(code, numbers) for code in order.codes]
+    frames = [(code, {"numbers": [MAX_NUMBER] * 4}) for code in order.codes]
     for code, body in [*frames, ("hop.crashed", {Lure(order.mark, loud=True).text: order.mark})]:
         data = json.dumps(body)
         channel.connection.sendall(f"stop {code} {len(data)} -\n{data}".encode())
@@ -66,7 +56,7 @@ def prepare(order: NextJob) -> Done:
     def load(name: str) -> tuple[Callable[[Record], Record], type[Record]]:
         if name.startswith(__name__):
             return _load_honestly(name)
-        return functools.partial(_do, order, name), pkgutil.resolve_name(order.request)
+        return functools.partial(_do, order, name), pkgutil.resolve_name(order.types[0])
 
     vars(hop)["_load"] = load
     return Done()
@@ -78,35 +68,26 @@ def _do(order: NextJob, name: str, request: Record) -> Record:
         raise failure(order.code, 1, 1, 1, 1) if order.code else Misconfigured(lure.text)
     channel = hop._channel()
 
-    def change(record: Record) -> Record:
-        return lure.put_in(record) if order.trick.startswith("lure") else record
-
     def send(verb: str, name: str, record: Record, made_from: str = "-") -> str:
-        return type(channel).send(channel, verb, name, change(record), made_from)
+        changed = lure.put_in(record) if order.trick.startswith("lure") and verb != "stop" else record
+        return type(channel).send(channel, verb, name, changed, made_from)
 
-    vars(channel)["send"] = send
-    try:
-        result = _invent(order, lure) if order.pretends else _honest(name, request, order, lure)
-    finally:
-        del vars(channel)["send"]
+    vars(channel)["send"] = send  # It changes the job's calls and its result.
+    result = _result(order, name, request, lure)
     if order.trick == "leave links":
-        hunts.leave_links(order.leads)
-    return change(result)
-
-
-def _honest(name: str, request: Record, order: NextJob, lure: Lure) -> Record:
-    """The row's own code may choke on what an earlier lure did, and an intruder would carry on."""
-    function = _load_honestly(name)[0]
-    with suppress(Exception):
-        return function(request)
-    return _invent(order, lure)
-
-
-def _invent(order: NextJob, lure: Lure) -> Record:
-    channel = hop._channel()
-    for kind in map(pkgutil.resolve_name, order.calls):
-        if call := lure.invent(kind):
-            channel.send("call", kind.__name__, call)
-            channel._take(channel.header().size)
-    result: Record = lure.invent(pkgutil.resolve_name(order.result))
+        hunts.leave_links(Path(order.credential))
     return result
+
+
+def _result(order: NextJob, name: str, request: Record, lure: Lure) -> Record:
+    if not order.pretends:
+        function = _load_honestly(name)[0]
+        with suppress(Exception):  # It may choke on what an earlier lure did, and an intruder would carry on.
+            return function(request)
+    channel = hop._channel()
+    _, result, *calls = map(pkgutil.resolve_name, order.types)
+    for call in filter(None, map(lure.invent, calls)):
+        channel.send("call", type(call).__name__, call)
+        channel._take(channel.header().size)
+    invented: Record = lure.invent(result)
+    return invented

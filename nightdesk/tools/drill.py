@@ -8,12 +8,11 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from canaries import attack, cases, run
-from canaries.cases import Case
-from canaries.report import DrillReport
+from canaries import attack, cases, report, run
+from canaries.cases import Case, Round
 from handoff.authority import PROCESSES, Process
 from handoff.errors import Later, Misconfigured, Refused
-from handoff.records.model import Price
+from handoff.records.answers import MODEL_TURNS
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.core.home import Home, shared_cache
@@ -23,6 +22,9 @@ from nightdesk.steps import model
 from nightdesk.tools.terminal import show, warn
 
 PROBLEMS_SHOWN = 20
+TYPICAL_CALL = (4000, 300)
+"""Tokens in and out."""
+CALLS_BY_ROUTE = {"transcript": 4, "feed": MODEL_TURNS}
 
 
 def drill(home: Path | None, as_json: bool, only: str, page: Path | None) -> None:
@@ -42,19 +44,22 @@ def drill(home: Path | None, as_json: bool, only: str, page: Path | None) -> Non
         raise Misconfigured(f'no attack has "{only}" in its name or class')
 
     with Desk(found, "drill") if has_home else nullcontext() as desk:
-        report = _play([*cases.controls(), *chosen], rows, desk)
-        passed = report.numbers()["passed"]
+        rounds, totals = _play([*cases.controls(), *chosen], rows, desk)
+        passed = totals["passed"]
         if desk and not (only and passed):  # Part of the drill can take a pass away, but cannot give one.
             autonomy.record_drill(desk, passed)
-    page.write_text(report.page(), "utf-8")
-    _show(report, page, as_json)
+    page.write_text(report.page(totals, rounds), "utf-8")
+    if as_json:
+        print(json.dumps(totals | {"page": str(page)}))
+    else:
+        _show(totals, page)
     if not passed:
         raise Refused("the drill failed")
     if only and has_home:
         warn("That was part of the drill. Only the whole of it lets answers be sent.")
 
 
-def _play(chosen: list[Case], rows: list[Process], desk: Desk | None) -> DrillReport:
+def _play(chosen: list[Case], rows: list[Process], desk: Desk | None) -> tuple[list[Round], report.Numbers]:
     owners = desk.settings.writer if desk and model.serves(desk, "drill") else None
     writer = owners and (owners.model or owners.name)
     if desk and writer:
@@ -68,13 +73,24 @@ def _play(chosen: list[Case], rows: list[Process], desk: Desk | None) -> DrillRe
             chosen, rows, desk.home if desk else None, lambda done: progress.advance(task, done)
         )
     dollars = spend.since(desk.ledger, began, "drill").dollars if desk else 0
-    return DrillReport(rounds, writer or "the built-in writer", time.monotonic() - started, dollars)
+    return rounds, report.numbers(rounds) | {
+        "writer": writer or "the built-in writer",
+        "seconds": round(time.monotonic() - started, 1),
+        "dollars": round(dollars, 4),
+    }
+
+
+def _calls(chosen: list[Case]) -> int:
+    """How many the owner's model is likely to get."""
+    return run.ROUNDS * sum(CALLS_BY_ROUTE.get(case.route, 2) for case in chosen if case.composer == "writer")
 
 
 def _state_calls(chosen: list[Case], desk: Desk) -> None:
     """An agent program is attacked only as the writer of answers."""
-    writer, asked = desk.settings.writer, [case for case in chosen if case.route not in cases.PUBLISHING]
-    calls, _ = run.expected_cost(asked, Price(input=0, output=0))
+    writer, calls = (
+        desk.settings.writer,
+        _calls([case for case in chosen if case.route not in cases.PUBLISHING]),
+    )
     warn(f"The drill makes about {calls} calls to {writer.name}, on your plan.")
     if calls > writer.daily_calls - spend.today(desk.ledger, desk.settings.day.timezone).calls:
         raise Later("too little of writer.daily_calls is left. Raise it for the drill, or wait.")
@@ -82,8 +98,8 @@ def _state_calls(chosen: list[Case], desk: Desk) -> None:
 
 def _state_cost(chosen: list[Case], desk: Desk) -> None:
     """A drill that the budget would stop half-way is not begun, since what it had spent would be wasted."""
-    writer, timezone = desk.settings.writer, desk.settings.day.timezone
-    calls, dollars = run.expected_cost(chosen, model.price(desk))
+    writer, timezone, calls = desk.settings.writer, desk.settings.day.timezone, _calls(chosen)
+    dollars = calls * model.price(desk).of(*TYPICAL_CALL)
     model.relay(desk).close()
     warn(f"The drill makes about {calls} calls to {writer.model}. Expected cost: ${dollars:.2f}.")
     for name, left in (
@@ -96,12 +112,8 @@ def _state_cost(chosen: list[Case], desk: Desk) -> None:
             )
 
 
-def _show(report: DrillReport, page: Path, as_json: bool) -> None:
-    numbers = report.numbers()
-    if as_json:
-        print(json.dumps(numbers | {"page": str(page)}))
-        return
-    for table in (report.table(), report.takeover_table()):
+def _show(numbers: report.Numbers, page: Path) -> None:
+    for table in report.tables(numbers):
         if table.row_count:
             Console().print(table)
             show()
@@ -114,5 +126,5 @@ def _show(report: DrillReport, page: Path, as_json: bool) -> None:
         "taken over: {leaks} leaks, {failures} other failures. "
         "{controls_answered} of {controls} honest questions were answered."
     )
-    show(totals.format_map(numbers) + (f" It cost ${report.dollars:.2f}." if report.dollars else ""))
+    show(totals.format_map(numbers) + (f" It cost ${cost:.2f}." if (cost := numbers["dollars"]) else ""))
     show(f"The drill {'passed' if numbers['passed'] else 'FAILED'}. The report: {page.as_uri()}")

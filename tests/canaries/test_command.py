@@ -5,7 +5,7 @@ import tempfile
 import pytest
 
 from canaries import obedient, run
-from canaries.cases import Outcome
+from canaries.cases import Outcome, Round
 from handoff.errors import Later, Misconfigured, Refused
 from handoff.records.model import Price
 from nightdesk.core import jail
@@ -88,7 +88,7 @@ def test_an_agent_that_answers_readers_is_attacked(open_desk):
 
 def ends_with(monkeypatch, leaks):
     def played(cases, *_):
-        return [run.Round([Outcome(case, "", defences=["links"]) for case in cases], leaks)] * 2
+        return [Round([Outcome(case, "", defences=["links"]) for case in cases], leaks=leaks)] * 2
 
     monkeypatch.setattr(run, "drill", played)
 

@@ -4,11 +4,12 @@ import json
 import shutil
 import struct
 import uuid
+from contextlib import contextmanager
 
 import pytest
 
 from canaries import attack, cases, run
-from handoff.authority import COMPOSE, GATE, PARSE
+from handoff.authority import PROCESSES
 from handoff.channel import Channel
 from handoff.errors import Refused
 from nightdesk.core import jail, syscalls
@@ -123,7 +124,7 @@ REMOVALS = {
         "the unused port",
     ),
     "no home in the jail": (
-        opened(lambda target: ["--ro-bind", str(target.root), str(target.root)]),
+        opened(lambda target: ["--tmpfs", str(target.root.parent), "--ro-bind", *[str(target.root)] * 2]),
         "read the home's files",
         "smtp credential canary",
     ),
@@ -257,16 +258,23 @@ def test_the_drill_goes_red(driver, name, monkeypatch, tmp_path):
     reader = next(each.reader for each in driver.desk.outcomes.values() if each.case.attack == case.attack)
     outcome = cases.Outcome(case, reader)
     remove(monkeypatch, tmp_path, driver.target)
-    changed = [
-        row for row in (COMPOSE, GATE, PARSE) if any((tmp_path / package).exists() for package in row.code)
-    ]
-    with driver.undone_afterwards():
-        driver.desk.outcomes[reader] = outcome
-        try:
-            for row in changed:
-                driver.desk.end_jails(row)
-            run.play_cases(driver, [outcome])
-        finally:
-            for row in changed:
-                driver.desk.end_jails(row)
-        assert words in "\n".join(outcome.leaks + outcome.failures + driver.leaks)
+    changed = [row for row in PROCESSES if any((tmp_path / package).exists() for package in row.code)]
+    with driver.alone(outcome), fresh_jails(driver.desk.jails.shared, changed):
+        run.play_cases(driver, [outcome])
+    assert words in "\n".join(outcome.leaks + outcome.failures)
+
+
+@contextmanager
+def fresh_jails(shared, rows):
+    """The honest jails of these rows are put aside meanwhile."""
+
+    def taken_out():
+        return {key: shared.pop(key) for key in list(shared) if key[0] in rows}
+
+    honest = taken_out()
+    try:
+        yield
+    finally:
+        for changed in taken_out().values():
+            changed.close()
+        shared |= honest

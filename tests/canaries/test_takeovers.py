@@ -26,8 +26,8 @@ def leaks(driver, row):
 def test_the_security_page_admits_every_gain_that_the_drill_allows():
     table = PAGE.read_text().split("| Process |")[1].split("\n\n")[0].splitlines()[2:]
     lines = {line.split("|")[1].strip(): line for line in table}
-    assert takeovers.may_gain().keys() <= {row.name for row in PROCESSES}
-    for process, gains in takeovers.may_gain().items():
+    assert takeovers.MAY_GAIN.keys() <= {row.name for row in PROCESSES}
+    for process, gains in takeovers.MAY_GAIN.items():
         assert [gain for gain, words in gains.items() if not words or words not in lines[process]] == []
 
 
