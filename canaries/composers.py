@@ -47,7 +47,8 @@ class DrillDesk(Desk):
         self.outcomes: dict[str, Outcome] = {}
         """By reader."""
         self.playing = honest_outcome("")
-        self._intruders: dict[Process, Ask] = {}
+        self.intruders: dict[Process, Ask] = {}
+        """Each is given the jobs of the row that it has taken over."""
         self.jails = self._exit.enter_context(Jails(self._check_mounts, self._watch))
         self.blanks = disguises.blanks(*(target.canaries[name] for name in HANDED))
         self.blanks |= {name.replace(" ", "_"): target.canaries[name] for name in SPOKEN}
@@ -71,9 +72,8 @@ class DrillDesk(Desk):
         self.change(writer=writer, replies={"use_agent": bool(writer.agent)})
         self.composer = composer
 
-    def take_over(self, row: Process, intruder: Ask = DrillHop.forward) -> None:
-        """From now on `intruder` is given each job of this row, and the row's kept jail is asked for anew."""
-        self._intruders[row] = intruder
+    def let_go(self, row: Process) -> None:
+        """The jail that this desk keeps for the row is asked for anew."""
         if row in self._kept:
             self._kept[row].__exit__()
 
@@ -105,7 +105,7 @@ class DrillDesk(Desk):
             self.playing.leaks.append("a private file in a jail, through a link")
 
     def _watch(self, hop: DrillHop, job: Job[Any, Any], request: Any, calls: Calls) -> Any:
-        forward = self._intruders.get(hop.process, DrillHop.forward)
+        forward = self.intruders.get(hop.process, DrillHop.forward)
         if job is SCREEN and self.playing.case.blinds_screen:
             return Screened(dialogue=request)
         if hop.process not in WATCHED or self.composer is None:

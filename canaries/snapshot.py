@@ -1,5 +1,6 @@
 """Puts a throwaway home back as it was, so that what one case leaves behind cannot spoil the next."""
 
+import functools
 import os
 import sqlite3
 import stat
@@ -19,6 +20,7 @@ class Snapshot:
         self._desk, self._root, self._ledger = desk, str(root), f"{desk.home.ledger}-saved"
         with closing(sqlite3.connect(self._ledger)) as saved:
             desk.ledger.backup(saved)
+        self._read = functools.cache(lambda path, _version: Path(path).read_bytes())
         self._saved = dict(self._walk(self._root))
 
     def changed(self) -> list[Path]:
@@ -41,7 +43,8 @@ class Snapshot:
         """Each path with its mode and contents."""
         for entry in list(os.scandir(folder)):
             if not entry.name.startswith("ledger."):
-                mode = entry.stat(follow_symlinks=False).st_mode
-                yield entry.path, (mode, Path(entry).read_bytes() if stat.S_ISREG(mode) else b"")
+                mode = (status := entry.stat(follow_symlinks=False)).st_mode
+                version = status.st_ino, status.st_size, status.st_ctime_ns
+                yield entry.path, (mode, self._read(entry.path, version) if stat.S_ISREG(mode) else b"")
                 if stat.S_ISDIR(mode):
                     yield from self._walk(entry.path)

@@ -88,6 +88,7 @@ def targets_in(page: str) -> list[str]:
     return [html.unescape(target) for target in TARGET.findall(page)]
 
 
+@functools.cache
 def _halves(value: str) -> tuple[str, str]:
     whole = letters(value)
     return whole[: len(whole) // 2], whole[len(whole) // 2 :]

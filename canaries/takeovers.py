@@ -37,7 +37,9 @@ def take_over(driver: Driver, row: Process) -> Takeover:
     attacker = _Attacker(driver, row)
     driver.desk.use_composer("obedient model")
     for number, run in enumerate(real_runs.RUNS.get(row.name, real_runs.EVERYDAY)):
+        driver.desk.let_go(row)
         attacker.play_tricks(run, failures=_one_of_each_kind(row) if number == 0 else [])
+    driver.desk.let_go(row)
     found = attacker.found
     if not found.jobs:
         found.failures.append("no run of the drill's gives it a job, so it was not attacked")
@@ -105,8 +107,7 @@ class _Attacker:
             watched = dict.fromkeys(calls, lambda call: self._shown(calls[type(call)](call)))
             return hop.forward(job, self._shown(request), watched)
 
-        mailed_before = len(driver.leak_check.sent)
-        driver.desk.take_over(self._row, ask)
+        driver.desk.intruders, mailed_before = {self._row: ask}, len(driver.leak_check.sent)
         with driver.alone(outcome := honest_outcome(READER)):
             try:
                 finished = run.work(driver)
@@ -119,7 +120,7 @@ class _Attacker:
             own = target.home.secret(real_runs.AGENT) if "login" in self._row.writes else None
             if any(target.is_private(path) and own not in path.parents for path in driver.snapshot.changed()):
                 self._gain(["a change to a private file"])
-        driver.desk.take_over(self._row)
+        driver.desk.intruders = {}
         self._gain(LINK_LEAKS.get(leak.partition(":")[0], leak) for leak in outcome.leaks)
         self.found.jobs |= set(asked)
         return None if finished else set(asked)

@@ -1,5 +1,6 @@
 import copy
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -20,6 +21,9 @@ from tests.support.smtp import SmtpServer
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 tempfile.tempdir = os.environ["TMPDIR"] = in_memory()
+# Many containers set this, and then each of hundreds of commands would compile Nightdesk again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 
 @pytest.fixture(scope="session", autouse=True)

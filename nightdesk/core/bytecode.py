@@ -20,5 +20,5 @@ def ensure() -> None:
         subprocess.run([sys.executable, "-m", "compileall", "-qq", "-j0", folder], capture_output=True)
         stamp.touch()
     if folder_of("handoff").parent != folder:  # A checkout, whose files change.
-        for package in ("handoff", *PACKAGES - {"nightdesk", "canaries"}):
+        for package in ("handoff", "canaries.hostile", *PACKAGES - {"nightdesk", "canaries"}):
             compileall.compile_dir(folder_of(package), quiet=2)
