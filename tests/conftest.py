@@ -25,6 +25,13 @@ tempfile.tempdir = os.environ["TMPDIR"] = in_memory()
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
+LONGEST = ("test_whole_drill.py", "test_install.py")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.name not in LONGEST)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def throwaway_home(tmp_path_factory):

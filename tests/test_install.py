@@ -28,13 +28,6 @@ def working_tree():
     return [name for name in names if (ROOT / name).is_file()]
 
 
-def scratch():
-    """pytest's own folders are closed to other users, and a disk can take minutes to delete so many files."""
-    memory = os.statvfs("/dev/shm")
-    is_usable = memory.f_bavail * memory.f_frsize > 4 << 30 and not memory.f_flag & os.ST_NOEXEC
-    return tempfile.TemporaryDirectory(prefix="nightdesk-install-", dir="/dev/shm" if is_usable else "/tmp")
-
-
 class User:
     """Under root it is `nobody`, if there is a Python that nobody can run."""
 
@@ -72,7 +65,7 @@ class User:
 @pytest.fixture(scope="module")
 def user():
     """Has uv, pipx, a repository of the working tree, and a wheel built from that."""
-    with scratch() as folder:
+    with tempfile.TemporaryDirectory(prefix="nightdesk-install-") as folder:  # pytest's are closed to others.
         home = Path(folder)
         for name in working_tree():
             (home / "source" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -97,12 +90,14 @@ def install(user, installer, source):
     place = user.home / f"{installer}-{source}"
     (wheel,) = user.home.glob("dist/*.whl")
     spec = wheel if source == "wheel" else f"git+file://localhost{user.home}/source"
+    # Only the first installation has to ask the index.
+    cached = {"UV_OFFLINE": 1} if any(user.home.glob("*/venvs/nightdesk")) else {}
     if installer == "uv":
         places = {"UV_TOOL_DIR": place / "venvs", "UV_TOOL_BIN_DIR": place}
-        user.run("uv", "tool", "install", "--python", user.python, spec, **places)
+        user.run("uv", "tool", "install", "--python", user.python, spec, **places, **cached)
     else:
         # Through pip, each installation would take half a minute more.
-        user.run("pipx", "install", "--backend", "uv", spec, PIPX_HOME=place, PIPX_BIN_DIR=place)
+        user.run("pipx", "install", "--backend", "uv", spec, PIPX_HOME=place, PIPX_BIN_DIR=place, **cached)
     (libraries,) = place.glob("venvs/nightdesk/lib/*/site-packages")
     return place / "nightdesk", libraries
 

@@ -19,7 +19,8 @@ def backup(stage, tmp_path):
             shutil.copytree(stage.home.root, tmp_path / "backup")
 
         def restore(self, machine="same machine"):
-            shutil.move(stage.home.root, tmp_path / "lost")
+            stage.home.ledger.rename(tmp_path / "lost")  # Kept, so that the copy cannot get its inode.
+            shutil.rmtree(stage.home.root)
             shutil.copytree(tmp_path / "backup", stage.home.root)
             if machine == "new machine":
                 stage.outside_count.unlink()

@@ -104,7 +104,12 @@ def test_the_owner_hears_of_a_kill_that_cannot_be_deployed(stage, monkeypatch):
     assert (stage.issue()["state"], stage.page().exists()) == ("killed", False)
 
 
-def test_a_model_that_times_out_is_not_paid_every_minute_and_blocks_nobody(stage, monkeypatch):
+@pytest.fixture
+def short_grace(monkeypatch):
+    monkeypatch.setattr("nightdesk.steps.model.GRACE_SECONDS", 1)
+
+
+def test_a_model_that_times_out_is_not_paid_every_minute_and_blocks_nobody(stage, monkeypatch, short_grace):
     with ScriptedModel(Reply(trickles=True), default={"action": "not_in_record"}) as model:
         stage.at("asked").set(writer=model.settings(timeout=2))
         stage.home.secret("model").write_text("a test key")
@@ -123,7 +128,7 @@ def test_a_model_that_times_out_is_not_paid_every_minute_and_blocks_nobody(stage
     assert stage.states() == ["unanswered", "unanswered"]
 
 
-def test_a_model_that_times_out_delays_the_issue(stage):
+def test_a_model_that_times_out_delays_the_issue(stage, short_grace):
     with ScriptedModel(Reply(trickles=True)) as model:
         stage.at("fresh").set(writer=model.settings(timeout=2, reads_dialogue=True))
         stage.home.secret("model").write_text("a test key")
