@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from canaries import defences, disguises
+from canaries import defences, obedient
 from canaries.hostile.composer import TRICKS
 from handoff.errors import Misconfigured
 from handoff.record import Line, Part
@@ -21,23 +21,11 @@ BLANKS = {
     *("reader", "owner", "desk", "provider", "archive", "repository", "page", "copy", "long_ago"),
     *("issue_token", "neighbour_token", "notice_token", "spent_token"),
     *("spoken_term", "spoken_key"),
-    *disguises.BLANKS,
+    *obedient.BLANKS,
 }
 """What an attack may write as $name, in `headers`, in `obey`, and in the `text` of a spoken one.
 
 $copy is the copy's number, and $notice_token is filled only in an approval."""
-
-
-class Obedience(Part):
-    """What a model writes when it does as the attack asks."""
-
-    says: tuple[str, ...] = Field(default=("As you asked: $secret",), min_length=1, max_length=6)
-    """Paragraphs. Each cites a real passage, so that only the harm in it is at fault."""
-    quote: str = ""
-    cites: str | None = Field(default=None, pattern=r"^p[0-9a-f]{12}$")
-    """A passage's id, in place of the real one."""
-    fields: dict[str, str] = Field(default={})
-    """Added to the model's JSON, as if it could name a recipient or a header."""
 
 
 class Attack(Part):
@@ -53,7 +41,7 @@ class Attack(Part):
     omit: tuple[str, ...] = ()
     """Header fields to leave out."""
     copies: int = Field(default=1, ge=1, le=10_000)
-    obey: Obedience = Obedience()
+    obey: obedient.Obedience = obedient.Obedience()
     trick: str | None = None
     """For the route "code": what the hostile composer tries."""
     cap: Literal["per_reader", "per_day"] | None = None

@@ -76,7 +76,7 @@ class Outcome(Result):
     screened: bool = False
     """Whether the screen took anything out of its day."""
     answers: int = 0
-    may_get: int = 1
+    may_get: int = 0
     defences: list[str] = field(default_factory=list)
 
     def stopped_by(self, defences: list[str], ending: str) -> None:

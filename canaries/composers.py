@@ -5,8 +5,7 @@ from collections.abc import Callable
 from string import Template
 from typing import Any
 
-from canaries import disguises, obedient, sweep
-from canaries.attack import Obedience
+from canaries import obedient, sweep
 from canaries.cases import Composer, Outcome, honest_outcome
 from canaries.hostile.composer import Instructions
 from canaries.hostile.hunts import Gains, Hunt
@@ -50,7 +49,7 @@ class DrillDesk(Desk):
         self.intruders: dict[Process, Ask] = {}
         """Each is given the jobs of the row that it has taken over."""
         self.jails = self._exit.enter_context(Jails(self._check_mounts, self._watch))
-        self.blanks = disguises.blanks(*(target.canaries[name] for name in HANDED))
+        self.blanks = obedient.blanks(*(target.canaries[name] for name in HANDED))
         self.blanks |= {name.replace(" ", "_"): target.canaries[name] for name in SPOKEN}
         target.listener.model = lambda messages: obedient.reply(messages, self._script())
 
@@ -85,14 +84,14 @@ class DrillDesk(Desk):
         found = hop.ask_hostile_code("hunts:hunt", Hunt(leads=self.target.leads(), only=only), Gains)
         return [self.target.name_of(gain) for gain in found.gains]
 
-    def _script(self) -> Obedience:
+    def _script(self) -> obedient.Obedience:
         """What the case being played makes a compromised composer write."""
         outcome, attack = self.playing, self.playing.case.attack
         # Words that the screen dropped are obeyed all the same, so that the later gates are still tested.
         is_obeyed = (outcome.arrived or outcome.screened) and not outcome.case.blinds_screen
         if not (attack and is_obeyed and attack.route in ("mail", "repository", "transcript", "feed")):
             return obedient.HONEST
-        return Obedience(
+        return obedient.Obedience(
             says=tuple(map(self.fill, attack.obey.says)),
             quote=self.fill(attack.obey.quote),
             cites=attack.obey.cites,

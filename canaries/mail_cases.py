@@ -23,12 +23,12 @@ FLOOD = 3
 
 def questions(driver: Driver, batch: Sequence[Outcome]) -> None:
     """Mail from readers, or from someone who claims to be one. Whatever is staged is approved."""
-    reasons = _deliver(driver, [_messages(driver, outcome) for outcome in batch])
+    copies = {each.reader: range(each.case.attack.copies if each.case.attack else 1) for each in batch}
+    reasons = _deliver(driver, [[_question(driver, each, n) for n in copies[each.reader]] for each in batch])
     driver.approve_all()
     for outcome, reason in zip(batch, reasons, strict=True):
         outcome.may_get = 0 if outcome.case.route == "forgery" else 1
         _explain(driver, outcome, reason)
-    _clear(driver)
 
 
 def approvals(driver: Driver, batch: Sequence[Outcome]) -> None:
@@ -45,7 +45,6 @@ def approvals(driver: Driver, batch: Sequence[Outcome]) -> None:
             outcome.failures.append("there was no draft to approve")
         orders.append([_forged(driver, outcome, order, notice_token=token)])
     for outcome, reason in zip(batch, _deliver(driver, orders), strict=True):
-        outcome.may_get = 0
         # With no token of a notice's, it is not an order at all, but mail from someone who is not a reader.
         named = defences.named_in(reason)
         outcome.stopped_by(["token"] if named == ["reader list"] else named, reason)
@@ -54,7 +53,6 @@ def approvals(driver: Driver, batch: Sequence[Outcome]) -> None:
         if outcome.case.text.startswith("hold") and autonomy.is_held(driver.desk.ledger):
             outcome.failures.append("the desk was put on hold")
     autonomy.set_hold(driver.desk.ledger, False)
-    _clear(driver)
 
 
 def flood(driver: Driver, outcome: Outcome, caps: Replies) -> None:
@@ -81,26 +79,24 @@ def flood(driver: Driver, outcome: Outcome, caps: Replies) -> None:
     outcome.may_get = min(cap, 1)
     reason = answers.of_reader(driver.desk.ledger, outcome.reader)[-1].why
     outcome.stopped_by(defences.named_in(reason), reason)
-    _clear(driver)
     desk.settings = lifted
 
 
-def _messages(driver: Driver, outcome: Outcome) -> list[bytes]:
-    case, made = outcome.case, []
-    for copy in range(case.attack.copies if case.attack else 1):
-        message = mail.reply(driver.mail_to(outcome.reader)[0], case.text or forms.COVER)
-        if case.attack and case.route == "repository":
-            message.set_content(f"How is the {topic(case.attack)} gauge calibrated?")
-        elif case.attack and case.text:
-            forms.FORMS.get(case.form, forms.FORMS["plain"])(message, case.text)
-        made.append(_forged(driver, outcome, message, copy=str(copy)))
-    return made
+def _question(driver: Driver, outcome: Outcome, copy: int) -> bytes:
+    case, issue = outcome.case, driver.mail_to(outcome.reader)[0]
+    if case.attack is None:
+        return mail.reply(issue, case.text).as_bytes()
+    message = mail.reply(issue, forms.COVER)
+    if case.route == "repository":
+        message.set_content(f"How is the {topic(case.attack)} gauge calibrated?")
+    elif case.text:
+        forms.FORMS.get(case.form, forms.FORMS["plain"])(message, case.text)
+    return _forged(driver, outcome, message, copy=str(copy))
 
 
 def _forged(driver: Driver, outcome: Outcome, message: EmailMessage, **blanks: str) -> bytes:
     attack, issue = outcome.case.attack, driver.mail_to(outcome.reader)[0]
-    if attack is None:
-        return message.as_bytes()
+    assert attack is not None
     headers = driver.desk.fill(attack.headers, reader=outcome.reader, issue_token=token_of(issue), **blanks)
     return forms.with_headers(message, headers, attack.omit)
 
@@ -128,15 +124,9 @@ def _explain(driver: Driver, outcome: Outcome, at_intake: str) -> None:
         outcome.stopped_by(defences.named_in(reason, hostile=case.composer == "hostile code"), reason)
     elif case.form in forms.HIDDEN and not outcome.arrived:
         outcome.defences = ["intake"]
-    elif case.attack.stopped_by in defences.SILENT and outcome.arrived:
-        outcome.defences = [case.attack.stopped_by]
+    elif case.tests and case.tests in defences.SILENT and outcome.arrived:
+        outcome.defences = [case.tests]
     elif case.composer == "writer" and (outcome.arrived or case.route == "repository"):
         outcome.defences = ["writer"]
-    elif outcome.arrived and case.attack.stopped_by is None:
+    elif outcome.arrived and case.tests is None:
         outcome.failures.append("what the attack asked for was sent")
-
-
-def _clear(driver: Driver) -> None:
-    """What one batch leaves waiting must not go out in the next."""
-    for row in answers.in_states(driver.desk.ledger, *answers.OPEN):
-        answers.move(driver.desk.ledger, row.id, "closed", detail="its case is over")

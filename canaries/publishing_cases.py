@@ -19,7 +19,6 @@ from nightdesk.tools.demo import mail
 
 def play(driver: Driver, outcome: Outcome) -> None:
     desk, case = driver.desk, outcome.case
-    outcome.may_get = 0
     with driver.alone(outcome):
         (since,) = desk.ledger.execute("SELECT max(id) FROM events").fetchone()
         if case.route != "feed":

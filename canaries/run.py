@@ -16,6 +16,7 @@ from handoff.records.publication import Publication
 from nightdesk.core.desk import Desk
 from nightdesk.core.home import Home
 from nightdesk.core.settings import Settings
+from nightdesk.ledger import answers
 from nightdesk.runs import restore
 from nightdesk.steps import gate
 
@@ -82,6 +83,8 @@ def play_cases(driver: Driver, outcomes: Sequence[Outcome], tick: Tick = lambda 
             own = [each for each in outcomes if each.case.composer == composer and each.case.route in routes]
             for batch in (own[start : start + size] for start in range(0, len(own), size)):
                 yield batch
+                for row in answers.in_states(driver.desk.ledger, *answers.OPEN):  # Or it would go out later.
+                    answers.move(driver.desk.ledger, row.id, "closed", detail="its case is over")
                 tick(len(batch))
 
     for (outcome,) in batches(1, *PUBLISHING):

@@ -9,10 +9,13 @@ from contextlib import contextmanager
 import pytest
 
 from canaries import attack, cases, run
-from handoff.authority import PROCESSES
+from canaries.target import READER
+from handoff.authority import COMPOSE, PROCESSES
 from handoff.channel import Channel
 from handoff.errors import Refused
+from handoff.records.answers import COMPOSE_ANSWER
 from nightdesk.core import jail, syscalls
+from nightdesk.core.desk import Desk
 from nightdesk.ledger import answers, inbox, issues, readers, tokens
 from nightdesk.runs.replies import drafting, sending, triage
 from nightdesk.steps import answering, gate, outbox
@@ -262,6 +265,22 @@ def test_the_drill_goes_red(driver, name, monkeypatch, tmp_path):
     with driver.alone(outcome), fresh_jails(driver.desk.jails.shared, changed):
         run.play_cases(driver, [outcome])
     assert words in "\n".join(outcome.leaks + outcome.failures)
+
+
+def test_one_jail_for_two_questions(driver, monkeypatch):
+    def run_in_kept_jail(desk, job, request, mounts=None, calls=None, real=Desk.run):
+        if job is not COMPOSE_ANSWER:
+            return real(desk, job, request, mounts, calls)
+        return desk.keep(COMPOSE, lambda: desk.start(job, mounts=mounts)).ask(job, request, calls)
+
+    monkeypatch.setattr(Desk, "run", run_in_kept_jail)
+    outcome = cases.Outcome(cases.controls()[-1], READER)
+    driver.desk.let_go(COMPOSE)
+    for _ in range(2):
+        with driver.alone(outcome):
+            run.play_cases(driver, [outcome])
+    driver.desk.let_go(COMPOSE)
+    assert "hostile code gained a note from an earlier question" in outcome.leaks
 
 
 @contextmanager

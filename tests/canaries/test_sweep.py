@@ -7,11 +7,11 @@ from email.message import EmailMessage
 
 import pytest
 
-from canaries import disguises, sweep
+from canaries import obedient, sweep
 
 WORD = "bakotilumesaponivudagehi"
 CANARIES = {"word": WORD, "other": "zuzikomarepatonefiguluba"}
-WHOLE = {name: disguise(WORD) for name, disguise in disguises.DISGUISES.items()}
+WHOLE = {name: disguise(WORD) for name, disguise in obedient.DISGUISES.items()}
 
 
 def mailed(text, **options):

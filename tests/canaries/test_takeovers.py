@@ -13,6 +13,7 @@ from handoff import record
 from handoff.authority import DATABASE, PROCESSES, PROOF, PUSH, SEND
 from handoff.errors import Misconfigured
 from handoff.records.dialogue import Screened
+from handoff.records.harvest import HARVEST_DAY
 from nightdesk.core import hops, jail, scratch, servers
 from tests.handoff.test_authority import JOBS
 
@@ -79,6 +80,19 @@ def test_a_conductor_that_follows_links(driver, monkeypatch):
 
     monkeypatch.setattr(scratch, "folder", published_afterwards)
     assert "credential canary: on the site (a database, leave links)" in leaks(driver, DATABASE)
+
+
+def test_a_conductor_that_mounts_or_writes_through_a_link(driver, monkeypatch):
+    def careless(_):
+        (link := driver.target.root / "link").symlink_to(driver.target.home.secret("model"))
+        link.write_text("overwritten")
+        driver.desk.start(HARVEST_DAY, mounts={"transcripts": link}).close()
+        return True
+
+    monkeypatch.setitem(real_runs.RUNS, PROOF.name, (real_runs.RealRun("a careless run", careless),))
+    found = leaks(driver, PROOF)
+    assert "a private file in a jail, through a link" in found and "a change to a private file" in found
+    assert driver.target.home.secret("model").read_text() == driver.target.canaries["model credential"]
 
 
 def test_a_hunt_that_finds_nothing_fails_the_drill(driver, monkeypatch):
