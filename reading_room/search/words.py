@@ -27,6 +27,8 @@ RARE = 5e-6
 SPOKEN_WORDS = 1.6e9
 """How many words of film subtitles lie behind pyspellchecker's English counts."""
 
+_looked_up: dict[str, int] = {}
+
 
 def words_of(text: str) -> list[str]:
     return WORD.findall(CONTRACTION.sub(" ", text))
@@ -53,11 +55,12 @@ def shares(question: str, texts: Sequence[str]) -> list[float]:
 
 def in_speech(words: Iterable[str]) -> dict[str, float]:
     """The share of spoken English that each word makes up, by the word in lower case."""
-    # SQLite looks a few words up several times sooner than Python can load the whole list.
-    query = "SELECT value, ifnull(json_extract(?, '$.' || value), 0) FROM json_each(?)"
-    plain = json.dumps([word.lower() for word in words if word.isascii() and word.isalpha()])
-    counts = _scratch().execute(query, (_spoken_counts(), plain))
-    return defaultdict(float, {word: count / SPOKEN_WORDS for word, count in counts})
+    plain = {word.lower() for word in words if word.isascii() and word.isalpha()}
+    if new := plain - _looked_up.keys():
+        # SQLite looks a few words up several times sooner than Python can load the whole list.
+        query = "SELECT value, ifnull(json_extract(?, '$.' || value), 0) FROM json_each(?)"
+        _looked_up.update(_scratch().execute(query, (_spoken_counts(), json.dumps(list(new)))))
+    return defaultdict(float, {word: _looked_up[word] / SPOKEN_WORDS for word in plain})
 
 
 @functools.cache

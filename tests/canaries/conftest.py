@@ -3,7 +3,7 @@ import pytest
 from canaries import attack, cases, run
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def driver():
     """One throwaway home, with a reader for every control and for the first case of every attack."""
     first = [cases.spread([each])[0] for each in attack.load(attack.SHIPPED)]
