@@ -112,6 +112,8 @@ def _update(desk: Desk, stock: Stock, from_scratch: bool) -> None:
         return Findings(findings=gate.judge(desk, {text.place: text.text for text in batch.texts}))
 
     desk.say("Assembling the reading room")
+    if from_scratch:
+        gate.hop(desk)  # It loads while the first files are read.
     folder, next_index = desk.home.folder("room"), desk.home.root / "room.next"
     scratch.remove(next_index)
     next_index.touch(mode=0o600)
