@@ -16,7 +16,7 @@ from nightdesk.core.desk import Desk
 from nightdesk.ledger import choices, embargoes, issues, periods
 from nightdesk.owner import issue_notices, issue_words, omissions
 from nightdesk.runs.nightly import days, earlier, late
-from nightdesk.steps import archive, choosing, gate, harvesting, live, mirrors, outbox, writing
+from nightdesk.steps import archive, choosing, gate, harvesting, live, mirrors, writing
 
 
 def write_up(desk: Desk, day: date, every_project: bool = False) -> None:
@@ -46,7 +46,6 @@ def _write_up(desk: Desk, day: date, every_project: bool) -> None:
     if harvested.dialogue.sessions:
         desk.warm(WRITE_ISSUE)
         live.probe(desk)
-        outbox.warm(desk)
         gate.self_test(desk)
         screened = gate.hop(desk).ask(SCREEN, harvested.dialogue)
         named = {hit.project for hit in screened.hits} | {each.name for each in screened.dialogue.projects}

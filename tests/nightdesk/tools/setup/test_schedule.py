@@ -11,7 +11,6 @@ from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import issues
 from nightdesk.runs.nightly import days, run, writing_up
-from nightdesk.steps import harvesting
 from nightdesk.tools import cli
 from nightdesk.tools.setup import inside, systemd
 from tests.support.homes import NIGHTDESK, make_home
@@ -164,8 +163,7 @@ def knock(desk, monkeypatch, moments):
         tried.append((ledger.now(), day))
         raise Refused("it names a client")
 
-    monkeypatch.setattr(harvesting, "harvest", refuse)
-    monkeypatch.setattr(writing_up.gate, "hop", lambda *_: None)
+    monkeypatch.setattr(writing_up, "_write_up", refuse)
     for moment in moments:
         for module in (ledger, days):
             monkeypatch.setattr(module, "now", lambda moment=moment: moment)
