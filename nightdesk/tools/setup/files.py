@@ -58,7 +58,16 @@ def settings_text(form: Mapping[str, Any]) -> str:
         elif name in EXAMPLES:
             lines = tomlkit.dumps({name: EXAMPLES[name]}).splitlines(keepends=True)
             blocks.append(comment + "".join(f"# {line}" for line in lines))
-    return "\n".join(blocks)
+    return writable("\n".join(blocks))
+
+
+def writable(text: str) -> str:
+    """Python passes on a flag's or an answer's wrong bytes, which no file of the home can hold."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise Misconfigured("a path or text that you gave is not UTF-8") from None
+    return text
 
 
 def refuse_to_replace(home: Home, terms: Sequence[str]) -> None:

@@ -15,6 +15,7 @@ from handoff.records.harvest import FoundProject, Survey
 from nightdesk.core.home import Home
 from nightdesk.core.settings import Settings
 from nightdesk.steps import gate, harvesting
+from nightdesk.tools.setup.files import writable
 from nightdesk.tools.setup.form import Form
 from nightdesk.tools.setup.projects import folder_name, listing
 from nightdesk.tools.terminal import counted, progress, show
@@ -34,7 +35,7 @@ def denylist(
     question = "Clients, people or code names to keep out, with commas between"
     typed = given or form.ask(question, "", str).split(",")
     # With its #, a channel's name would be a comment in the file. The gate finds it without.
-    own = [term for each in typed if (term := each.strip().lstrip("# "))]
+    own = [writable(term) for each in typed if (term := each.strip().lstrip("# "))]
     listed = {project.path.resolve() for project in settings.projects}
     others = [each for each in survey.projects if Path(each.folders[0]).resolve() not in listed]
     public = [*settings.publication.model_dump().values(), *own, *allowed]

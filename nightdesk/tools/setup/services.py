@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from handoff.errors import Misconfigured
 from nightdesk.core.home import Home
@@ -109,10 +110,8 @@ def _address(form: Form, name: str, question: str, flag: str = "") -> Any:
 
 
 def _put_deploy(form: Form, place: str) -> None:
-    if re.match(r"https?://[^/]*@", place):
-        raise Misconfigured("a remote's address must hold no login: use ssh, or git's credential helper")
-    if re.fullmatch(r"https?://[^/]*/*([?#].*)?", place):
-        raise Misconfigured("that is a site's address: give the git remote or folder that it is served from")
+    if place.lower().startswith(("http:", "https:")):
+        _check_web_remote(place)
     path = typed_path(place)
     if WINDOWS_PATH.match(place):
         form.put("deploy.folder", place)  # It is refused, with the way to write one.
@@ -122,6 +121,21 @@ def _put_deploy(form: Form, place: str) -> None:
         form.put("deploy.remote", str(path))
     else:
         form.put("deploy.folder", short(path))
+
+
+def _check_web_remote(place: str) -> None:
+    """No message repeats the address, which may hold a password."""
+    try:
+        address = urlsplit(place)
+        is_malformed = not address.hostname or address.port == 0
+    except ValueError:
+        is_malformed = True
+    if is_malformed:
+        raise Misconfigured("that URL is malformed: write it as https://example.com/you/log.git")
+    if "@" in address.netloc:
+        raise Misconfigured("a remote's address must hold no login: use ssh, or git's credential helper")
+    if not address.path.strip("/"):
+        raise Misconfigured("that is a site's address: give the git remote or folder that it is served from")
 
 
 def _choose(form: Form, question: str, choices: Collection[str]) -> str:
