@@ -83,7 +83,9 @@ def _send(desk: Desk, name: str, deadline: float | None) -> None:
         return
     proofs = [mailing.prove_live(desk, slug) for slug in slugs]
     letter = archive.letter(desk, proofs, [item for item in allowed if item.correction], is_digest=True)
-    outbox.queue(desk, name, outbox.seal(desk, letter), digests.recipients(ledger, name))
+    sealed = outbox.seal(desk, letter)
+    with ledger.transaction():  # Or the address of a reader who is forgotten meanwhile would be stored again.
+        outbox.queue(desk, name, sealed, digests.recipients(ledger, name))
     desk.say("Mailing the weekly digest")
     subscriptions.send(desk, name, lambda: _allowed(desk, items) != allowed, deadline)
 

@@ -1,6 +1,7 @@
 """Each reader gets each issue once, by the day or in a digest, through switches and crashes."""
 
 import re
+import sqlite3
 from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
@@ -15,6 +16,7 @@ from nightdesk.owner import amending_orders, orders
 from nightdesk.runs import release
 from nightdesk.runs.nightly import writing_up
 from nightdesk.runs.nightly.run import nightly
+from nightdesk.runs.replies import retention
 from nightdesk.runs.replies.run import replies
 from nightdesk.tools import status
 from nightdesk.tools.demo import mail
@@ -104,6 +106,26 @@ def test_the_rule_is_asked_as_the_digest_leaves(week):
     week.do(replies)
     assert sorted(week.got(ANN) + week.got(BOB)) == [[5, 6, 7, 8], [5, 8]]
     assert sum("Removed on" in text for address in (ANN, BOB) for text in week.texts[address]) == 1
+
+
+def test_a_reader_who_is_forgotten_as_the_digest_is_queued_leaves_no_address(week, monkeypatch):
+    def recipients(*arguments, real=digests.recipients):
+        found = real(*arguments)
+        try:
+            retention.forget(owner, ANN)
+        except sqlite3.OperationalError:  # The command would wait for the ledger.
+            waiting.append(ANN)
+        return found
+
+    waiting = []
+    week.nights(8)
+    monkeypatch.setattr(digests, "recipients", recipients)
+    with Desk(week.home, "owner") as owner:
+        owner.ledger.execute("PRAGMA busy_timeout = 0")
+        week.nights(9)
+        for address in waiting:
+            retention.forget(owner, address)
+        assert owner.ledger.column("SELECT address FROM deliveries") == [BOB]
 
 
 def test_an_unclear_reply_keeps_an_issue_out_of_the_digest_until_it_is_released(week):
