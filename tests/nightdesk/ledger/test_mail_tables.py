@@ -3,6 +3,7 @@ import sqlite3
 
 import pytest
 
+from handoff.records.mail import Sealed
 from nightdesk import ledger
 from nightdesk.ledger import deliveries, inbox, readers
 from nightdesk.ledger.lifecycle import IllegalMove
@@ -59,6 +60,16 @@ def test_format_1_s_mail_carries_on(migrated):
     assert readers.undeliverable(migrated) == [BOB]
     assert [row.envelope.proven for row in inbox.batch(migrated, "reader")] == [True, False]
     assert inbox.endings(migrated, deliveries.find(migrated, 1).changed) == {"automatic": 1}
+
+
+def test_queueing_again_gives_those_who_wait_the_new_text_and_nobody_a_second_copy(migrated):
+    for state in ("sending", "sent"):
+        deliveries.move(migrated, 1, state)
+    before = [deliveries.find(migrated, number) for number in range(1, 5)]
+    amended = Sealed(kind="issue", sha256="1" * 64, message=b"amended")
+    assert deliveries.add(migrated, "issue:1", amended, [row.address for row in before]) == 0
+    assert deliveries.sealed(migrated, "issue:1") == amended
+    assert [deliveries.find(migrated, number) for number in range(1, 5)] == before
 
 
 def test_an_illegal_move_raises(migrated):

@@ -10,7 +10,8 @@ from datetime import timedelta
 import pytest
 
 from handoff.errors import Broken
-from nightdesk.steps import archive, site_folder
+from nightdesk.owner import orders
+from nightdesk.steps import archive, live, site_folder
 from tests.support.homes import NIGHTDESK
 from tests.support.stage import command
 
@@ -79,6 +80,18 @@ def test_though_nothing_can_be_rendered_or_judged(office, days, monkeypatch):
     assert not office.page(days[1]).exists() and "feed.xml" not in office.exposed("Quillfeather")
     command(office, "replies")
     assert office.exposed("Quillfeather") == [] and office.issue(days[1])["state"] == "killed"
+
+
+def test_though_the_probe_fails_on_another_killed_page(office, days, monkeypatch):
+    def is_gone(desk, slug, real=live.is_gone):
+        if slug == days[0]:
+            raise Broken("probe: ended without a result")
+        return real(desk, slug)
+
+    monkeypatch.setattr(live, "is_gone", is_gone)
+    office.do(orders.kill, days[0])
+    assert command(office, "kill", days[1]).status == 1
+    assert [office.issue(day)["state"] for day in days] == ["withdrawing", "killed"]
 
 
 def kill_during_the_deploy(office, tmp_path):

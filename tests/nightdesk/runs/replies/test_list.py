@@ -1,7 +1,9 @@
+import shutil
 from email.message import EmailMessage
 
 import pytest
 
+from nightdesk.runs import restore
 from nightdesk.runs.replies import retention, subscriptions
 from nightdesk.tools.demo import mail
 from tests.support.office import ANN, BOB, DESK, OWNER, QUESTION, shift_clock
@@ -35,6 +37,17 @@ def test_only_a_proven_sender_subscribes_and_joins_are_capped(office, monkeypatc
     assert {message["To"] for message in office.sent()} == {"cy@example.com", "di@example.com", OWNER}
     assert "1 new subscriber" in mail.text_of(office.notice("New in the mailbox"))
     assert office.reader("victim@example.com") is None
+
+
+def test_a_restored_backup_does_not_repeat_a_confirmation_by_itself(office, tmp_path):
+    office.receive(mail.message("cy@example.com", DESK, "", "subscribe"))
+    office.do(restore.count)  # As in any home that has sent mail.
+    backup = shutil.copytree(office.home.root, tmp_path / "backup")
+    office.replies()
+    shutil.rmtree(office.home.root)
+    shutil.copytree(backup, office.home.root)
+    office.replies()
+    assert len(office.sent("cy@example.com")) == 1 and office.notice("restored from a backup")
 
 
 def test_leaving_takes_proof_or_the_token_of_one_s_own_copy(published):
