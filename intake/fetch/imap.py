@@ -4,7 +4,7 @@ import imaplib
 import re
 import socket
 import ssl
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate
@@ -128,10 +128,9 @@ class ImapFolder:
 
         waiting = self._waiting(last, since)
         messages, total = [], 0
-        for uid, data in self._messages(waiting[: inbox.BATCH_MESSAGES]):
+        for uid, data, oversized in self._messages(waiting[: inbox.BATCH_MESSAGES]):
             last = uid
             if data is not None:
-                oversized = len(data) > inbox.MAX_MESSAGE_BYTES
                 messages.append(
                     Raw(data=inbox.header_block(data) if oversized else data, oversized=oversized)
                 )
@@ -163,7 +162,7 @@ class ImapFolder:
 
     def inspect(self, count: int) -> Inspected:
         uids = self._client.search(f"{max(self._count - count + 1, 1)}:{self._count}") if self._count else []
-        tops = self._download(uids, inbox.MAX_HEADER_BYTES).values()
+        tops = self._download(uids, tops=uids).values()
         return Inspected(messages=self._count, newest=tuple(inbox.header_block(top) for top in tops))
 
     def _waiting(self, last: int, since: int) -> list[int]:
@@ -173,32 +172,44 @@ class ImapFolder:
         # `n:*` names the newest message even when that lies below n (RFC 3501 §6.4.8).
         return sorted(uid for uid in self._client.search(["UID", f"{last + 1}:*", *recent]) if uid > last)
 
-    def _messages(self, uids: list[int]) -> Iterator[tuple[int, bytes | None]]:
-        """Downloaded about a batch at a time, by the stated sizes. None if it was deleted meanwhile."""
+    def _messages(self, uids: list[int]) -> Iterator[tuple[int, bytes | None, bool]]:
+        """Each UID, its data (None if it was deleted meanwhile), and whether it is oversized.
+
+        About a batch is downloaded at a time, by the stated sizes, and of an oversized message only the top.
+        """
         while group := uids[:UIDS_AT_ONCE]:
-            sizes = self._fetch(group, "RFC822.SIZE", b"RFC822.SIZE")
-            totals = accumulate(sizes.get(uid) or 0 for uid in group)
+            stated = self._fetch(dict.fromkeys(group, "RFC822.SIZE"), b"RFC822.SIZE")
+            oversized = {uid for uid in group if (stated.get(uid) or 0) > inbox.MAX_MESSAGE_BYTES}
+            sizes = (inbox.MAX_HEADER_BYTES if uid in oversized else stated.get(uid) or 0 for uid in group)
             # At least two, since only another's arrival shows that a refused message is the one at fault.
-            del group[max(2, 1 + sum(total < inbox.BATCH_FULL_BYTES for total in totals)) :]
-            found = self._download(group, inbox.MAX_MESSAGE_BYTES)
-            yield from ((uid, found.get(uid)) for uid in group)
+            del group[max(2, 1 + sum(total < inbox.BATCH_FULL_BYTES for total in accumulate(sizes))) :]
+            found = self._download(group, tops=oversized)
+            # Exchange only estimates sizes.
+            oversized |= {uid for uid, data in found.items() if len(data) > inbox.MAX_MESSAGE_BYTES}
+            yield from ((uid, found.get(uid), uid in oversized) for uid in group)
             uids = uids[len(group) :]
 
-    def _download(self, uids: list[int], limit: int) -> dict[int, bytes]:
+    def _download(self, uids: list[int], tops: Collection[int]) -> dict[int, bytes]:
+        """Of those among `tops`, no more than the longest header."""
+        limits = {uid: inbox.MAX_HEADER_BYTES if uid in tops else inbox.MAX_MESSAGE_BYTES for uid in uids}
         # PEEK leaves \Seen alone (RFC 3501 §6.4.5).
-        found = self._fetch(uids, f"BODY.PEEK[]<0.{limit + 1}>", b"BODY[]")
+        found = self._fetch({uid: f"BODY.PEEK[]<0.{limit + 1}>" for uid, limit in limits.items()}, b"BODY[]")
         return {uid: data or b"" for uid, data in found.items()}
 
-    def _fetch(self, uids: list[int], item: str, key: bytes, is_retry: bool = False) -> dict[int, Any]:
+    def _fetch(self, items: dict[int, str], key: bytes, is_retry: bool = False) -> dict[int, Any]:
         """A message that the server refuses while it serves others comes back as None, and blocks nothing."""
+        answers: dict[int, dict[bytes, Any]] = {}
         try:
-            answers = self._client.fetch(uids, [item])
+            for item in dict.fromkeys(items.values()):
+                answers |= self._client.fetch([uid for uid in items if items[uid] == item], [item])
         except Refusal as error:
             if _is_temporary(error):
                 raise
             if is_retry:
-                return dict.fromkeys(uids)
-            found = {uid: value for one in uids for uid, value in self._fetch([one], item, key, True).items()}
+                return dict.fromkeys(items)
+            found: dict[int, Any] = {}
+            for uid, item in items.items():
+                found |= self._fetch({uid: item}, key, is_retry=True)
             if not any(found.values()):
                 raise
             return found

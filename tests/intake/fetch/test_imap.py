@@ -54,3 +54,39 @@ def test_a_damaged_message_that_is_also_oversized_blocks_no_other(damaged):
             return super().fetch(uids, items)
 
     assert sum(bool(raw.data) for raw in poll(Sized(damaged)).messages) == 4
+
+
+class Counting(Client):
+    """Serves messages of the given sizes, and notes how many bytes of each were downloaded."""
+
+    def __init__(self, sizes, *damaged, stated=None):
+        super().__init__(*damaged)
+        self.sizes, self.stated, self.served = sizes, stated or sizes, {}
+
+    def fetch(self, uids, items):
+        if items == ["RFC822.SIZE"]:
+            return {uid: {b"RFC822.SIZE": self.stated[uid - 1]} for uid in uids}
+        super().fetch(uids, items)
+        wanted = int(items[0].removeprefix("BODY.PEEK[]<0.").removesuffix(">"))
+        served = {uid: min(wanted, self.sizes[uid - 1]) for uid in uids}
+        self.served |= served
+        return {uid: {b"BODY[]<0>": b"To: a\r\n\r\n".ljust(size)} for uid, size in served.items()}
+
+
+def test_only_the_top_of_an_oversized_message_is_downloaded():
+    client = Counting([10**9, 20, 10**9, 10**9, 20])
+    fetched = poll(client)
+    assert max(client.served.values()) == inbox.MAX_HEADER_BYTES + 1
+    assert [raw.oversized for raw in fetched.messages] == [True, False, True, True, False]
+    assert all(raw.data.startswith(b"To: a") for raw in fetched.messages) and not fetched.more
+
+
+def test_two_damaged_and_oversized_messages_in_a_row_block_no_other():
+    fetched = poll(Counting([10**9, 10**9, 20, 20, 20], 1, 2))
+    assert [len(raw.data) for raw in fetched.messages] == [0, 0, 20, 20, 20]
+
+
+def test_a_message_that_is_larger_than_stated_is_oversized_all_the_same(monkeypatch):
+    monkeypatch.setattr(inbox, "MAX_MESSAGE_BYTES", 100)
+    fetched = poll(Counting([20, 500, 20, 20, 20], stated=[20] * 5))
+    assert [raw.oversized for raw in fetched.messages] == [False, True, False, False, False]
