@@ -32,7 +32,7 @@ def deliver(mailing: Mailing) -> Done:
     from gatesend.send.smtp import Connections  # Slow to import, and a Maildir needs none of it.
 
     with closing(Connections(mailing.smtp, mailing.sender, mailing.recipients)) as connections:
-        return _in_rounds(mailing, len(connections.opened), connections.send)
+        return _in_rounds(mailing, len(connections.opened), connections.send, connections.pause)
 
 
 def log_in(login: Login) -> Done:
@@ -45,7 +45,10 @@ def log_in(login: Login) -> Done:
 
 
 def _in_rounds(
-    mailing: Mailing, at_once: int, send: Callable[[dict[Delivery, bytes]], list[DeliveryReport]]
+    mailing: Mailing,
+    at_once: int,
+    send: Callable[[dict[Delivery, bytes]], list[DeliveryReport]],
+    pause: Callable[[float], None] = time.sleep,
 ) -> Done:
     interval = 1 / mailing.smtp.per_second if mailing.smtp and mailing.smtp.per_second else 0
     reports: list[DeliveryReport] = []
@@ -65,7 +68,7 @@ def _in_rounds(
         if left and not stop and next_round > time.monotonic():
             _ready(reports, 0)  # A crash during the pause then leaves nothing unknown.
             reports = []
-            time.sleep(max(next_round - time.monotonic(), 0))
+            pause(max(next_round - time.monotonic(), 0))
     _ready(reports, 0)
     if stop:
         raise failure(stop.code, *stop.numbers)

@@ -41,6 +41,10 @@ class Connections:
     def send(self, messages: dict[Delivery, bytes]) -> list[DeliveryReport]:
         return self.run(asyncio.gather(*map(Connection.send, self.opened, messages, messages.values())))
 
+    def pause(self, seconds: float) -> None:
+        """The loop runs on, or an idle server's goodbye would be taken for its reply to the next command."""
+        self.run(asyncio.sleep(seconds))
+
     def close(self) -> None:
         self.run(asyncio.gather(*map(Connection.close, self.opened)))
 

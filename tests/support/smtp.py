@@ -92,6 +92,13 @@ class SmtpServer:
         """
         self._faults.append(Fault(step, reply, to, times))
 
+    def hang_up(self, farewell, seconds):
+        """After so many seconds, say this unasked on each connection that is open now, and close it."""
+        for session in self._sessions:
+            if transport := session.transport:
+                self._loop.call_later(seconds, transport.write, f"{farewell}\r\n".encode())
+                self._loop.call_later(seconds + 0.01, transport.close)
+
     def recover(self):
         """Drop the faults that have not happened yet."""
         self._faults.clear()

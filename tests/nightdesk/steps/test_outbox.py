@@ -209,6 +209,13 @@ def test_the_rate_spaces_messages_out(queued):
     assert asked[1] - asked[0] >= timedelta(seconds=0.39)
 
 
+def test_a_server_that_hangs_up_during_the_pause_is_called_again(queued, smtp):
+    desk = queued([ANN, BOB], per_second=1)
+    smtp.fail("DATA", lambda: smtp.hang_up("451 4.4.2 Timeout waiting for data from client", 0.1), to=ANN)
+    assert outbox.flush(desk, ISSUE, go) == {"sent": 2}
+    assert smtp.recipients == [ANN, BOB] and len(smtp.logins) == 2
+
+
 def test_a_killed_run_leaves_one_unknown_and_repeats_nothing(queued, smtp):
     desk = queued()
     code = (
