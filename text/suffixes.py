@@ -12,12 +12,12 @@ END_OF_REGISTRIES = "// ===END ICANN DOMAINS==="
 
 
 def is_top_level(label: str) -> bool:
-    return _as_in_dns(label) in _rules(with_services=False)
+    return label.lower() in _rules(with_services=False)
 
 
 def registered(host: str, with_services: bool) -> str | None:
     """The part of `host` that somebody registered. A service, such as duckdns.org, gives out subdomains."""
-    ending = _as_in_dns(host.removesuffix(".").rpartition(".")[2])
+    ending = host.removesuffix(".").rpartition(".")[2].lower()
     domain: str | None = _list(ending, with_services).privatesuffix(host)
     return domain
 
@@ -29,12 +29,11 @@ def _list(ending: str, with_services: bool) -> PublicSuffixList:
 
 @functools.cache
 def _rules(with_services: bool) -> dict[str, list[str]]:
+    """By ending, in both spellings. Encoding the name that is asked about would take quadratic time."""
     text = Path(PSLFILE).read_text("utf-8")
     by_ending = defaultdict(list)
     for rule in RULE.findall(text if with_services else text.partition(END_OF_REGISTRIES)[0]):
-        by_ending[_as_in_dns(rule.rpartition(".")[2])].append(rule)
-    return dict(by_ending)
-
-
-def _as_in_dns(label: str) -> str:
-    return label.lower() if label.isascii() else "xn--" + label.lower().encode("punycode").decode()
+        by_ending[rule.rpartition(".")[2]].append(rule)
+    foreign = (ending for ending in by_ending if not ending.isascii())
+    encoded = {"xn--" + ending.encode("punycode").decode(): by_ending[ending] for ending in foreign}
+    return {**by_ending, **encoded}
