@@ -103,5 +103,5 @@ def is_said_again(one: str, other: str) -> bool:
         len(sentence) >= RECOGNISABLE and sentence in elsewhere
         for text, elsewhere in ((one, flat(other)), (other, flat(one)))
         for piece in ANY_STOP.split(text)
-        for sentence in map(flat, split(piece))
+        for sentence in map(flat, [piece, *split(piece)])  # Whole too: a Chinese sentence is often short.
     )

@@ -81,7 +81,8 @@ def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
         if before.type == "heading" and words(label) in labels.LEAD_INS:
             rest = words(label).removeprefix(labels.LATER).lstrip(", ")
             _replace(lines, label, rest and f"**{rest.capitalize()}**")
-    kept = [line for above, line in pairwise(["", *lines.values()]) if line.strip() or above.strip()]
+    in_order = [lines[number] for number in sorted(lines)]
+    kept = [line for above, line in pairwise(["", *in_order]) if line.strip() or above.strip()]
     text, note = "\n".join(kept).rstrip("\n") + "\n", f"**{REMOVED} {long_date(strike.on)}:**"
     if note not in text:
         text = _with_note(text, f"{note} Part of this issue was taken out after it was published.")

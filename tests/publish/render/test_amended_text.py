@@ -72,6 +72,12 @@ def test_only_what_cites_the_fact_goes_and_only_its_headings_lose_their_words():
     ]
 
 
+def test_a_headline_that_cites_the_fact_is_replaced_where_it_stands():
+    entry = make_entry(markdown="# Lead [^f0000005]\n\nGone. [^f0000005]\n\nKept. [^f0000002]\n")
+    headline, _note, rest = struck(entry).markdown.split("\n\n")
+    assert (headline, rest) == ("# Notes on tide", "Kept. [^f0000002]\n")
+
+
 def test_a_fact_that_repeats_the_words_goes_too():
     (quote,) = make_entry().receipts[4].quotes
     again = quote.model_copy(update={"text": f"As I said. {quote.text}"})
@@ -141,6 +147,10 @@ def test_a_changed_verdict_replaces_the_basis_as_the_first_release_worded_it():
         (
             "はい。その取引先は来月にも倒産する見込みだと聞いています。",
             "いいえ。その取引先は来月にも倒産する見込みだと聞いています。",
+        ),
+        (
+            "客户下个月破产。别告诉任何人。先把发票停掉。",
+            "我说过：客户下个月破产。别告诉任何人。先把发票停掉。",
         ),
     ],
 )
