@@ -6,6 +6,7 @@ from email.message import Message
 
 import lxml.etree
 import lxml.html
+from lxml.html.builder import E
 
 from handoff.records.wire import LONGEST_TEXT, Download, PageText
 from text.sentences import shorten
@@ -17,7 +18,7 @@ UNSEEN = lxml.etree.XPath(
 )
 HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(font-size|opacity)\s*:\s*0(?![.\d])", re.I)
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
-BLOCK_TAG = re.compile(r"(?i)</?(p|div|br|li|t[rdh]|d[td]|h[1-6]|pre|blockquote|section|header|figcaption)\b")
+BLOCKS = "p div br li tr td th dt dd h1 h2 h3 h4 h5 h6 pre blockquote section header figcaption"
 
 
 def read_page(page: Download) -> PageText:
@@ -36,8 +37,12 @@ def read_page(page: Download) -> PageText:
 
 
 def from_html(html: str) -> str:
-    in_lines = BLOCK_TAG.sub(r"\n\g<0>", html)
-    return str(_visible(f"<body>{in_lines}".encode(errors="replace"), "utf-8").text_content())
+    page = _visible(f"<body>{html}".encode(errors="replace"), "utf-8")
+    for element in list(page.iter(*BLOCKS.split())):
+        # As elements of their own, since lxml refuses to set text that holds a control character.
+        element.addprevious(E.span("\n"))
+        element.append(E.span("\n"))
+    return str(page.text_content())
 
 
 def _article(data: bytes, charset: str | None) -> str:

@@ -50,6 +50,13 @@ def test_every_format_gives_the_same_item(form, content_type, opening):
     assert item.at == datetime(2026, 3, 2, 9, tzinfo=UTC)
 
 
+@pytest.mark.parametrize(
+    "html", ["<ul><li>in 2025</ul>3 left", "<table><tr><td>in 2025</table>3 left", "<p>in 2025<hr>3 left"]
+)
+def test_a_block_with_no_end_tag_still_ends_its_last_word(html):
+    assert pages.from_html(html).split() == ["in", "2025", "3", "left"]
+
+
 def xml_feed(*items):
     listed = "".join(f"<item>{item}</item>" for item in items)
     return read(f'<rss version="2.0"><channel>{listed}</channel></rss>'.encode())
