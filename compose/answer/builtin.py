@@ -8,7 +8,7 @@ from compose.answer import message as answer_message
 from handoff.records.answers import Answer, EarlierAnswer, Point, Question
 from reading_room.search import words
 from reading_room.search.finder import Finder
-from reading_room.search.reader import VERSION, Excerpt, RoomReader
+from reading_room.search.reader import VERSION, RoomExcerpt, RoomReader
 
 MAX_ASKS = 3
 CODE_CANDIDATES = 2
@@ -75,7 +75,7 @@ def _quotes(finder: Finder, question: Question, ask: str, remarks: str, note: st
     return points
 
 
-def _may_answer(room: RoomReader, excerpt: Excerpt, query: str) -> bool:
+def _may_answer(room: RoomReader, excerpt: RoomExcerpt, query: str) -> bool:
     """A quote is taken for the present. So an old page is passed over, and an old release unless named."""
     passage = excerpt.passage
     is_old = passage.status == "cited" and passage.kind == "prose"
@@ -84,7 +84,7 @@ def _may_answer(room: RoomReader, excerpt: Excerpt, query: str) -> bool:
     return not is_old and passage.kind not in NOT_ANSWERS and len(excerpt.text) <= MAX_QUOTE
 
 
-def _comments(code: list[Excerpt], query: str) -> Iterator[Excerpt]:
+def _comments(code: list[RoomExcerpt], query: str) -> Iterator[RoomExcerpt]:
     """Code explains itself only in its comments. Of each passage, the one nearest the question."""
     for excerpt in code[: 2 * CODE_CANDIDATES]:
         comments = [comment.strip().strip('"').strip() for comment in COMMENT.findall(excerpt.text)]

@@ -11,7 +11,7 @@ from statistics import median
 
 from reading_room.search import words
 from reading_room.search.finder import Finder
-from reading_room.search.reader import Excerpt, Passage
+from reading_room.search.reader import Passage, RoomExcerpt
 
 CANDIDATES, READ = 16, 4
 """How many the reranker scores, and how many of those the slower reader sees."""
@@ -32,17 +32,17 @@ ENOUGH_WORDS = 3
 """Fewer occur together by chance, so they must lead to one file or issue alone."""
 
 
-def to_quote(finder: Finder, query: str, found: Sequence[Excerpt]) -> list[Excerpt]:
+def to_quote(finder: Finder, query: str, found: Sequence[RoomExcerpt]) -> list[RoomExcerpt]:
     """One passage, or two if either may well be the one. `found` is in the search's order."""
     if not finder.by_meaning:
         return [finder.room.with_context(each, QUOTE_CHARACTERS) for each in _by_words(finder, query, found)]
     chances = _chances(finder, query, found)
     quotes = [finder.room.with_context(excerpt, QUOTE_CHARACTERS) for excerpt in chances]
 
-    def chance_in(quote: Excerpt) -> float:
+    def chance_in(quote: RoomExcerpt) -> float:
         return sum(chance for excerpt, chance in chances.items() if quote.holds(excerpt))
 
-    chosen: dict[Excerpt, float] = {}
+    chosen: dict[RoomExcerpt, float] = {}
     while quotes and len(chosen) < 2:
         best = max(quotes, key=chance_in)
         if chosen and chance_in(best) < WORTH_ADDING:
@@ -53,7 +53,7 @@ def to_quote(finder: Finder, query: str, found: Sequence[Excerpt]) -> list[Excer
     return list(chosen) if sum(chosen.values()) >= LIKELY else []
 
 
-def _chances(finder: Finder, query: str, found: Sequence[Excerpt]) -> dict[Excerpt, float]:
+def _chances(finder: Finder, query: str, found: Sequence[RoomExcerpt]) -> dict[RoomExcerpt, float]:
     """For the likeliest few, best first, the chance that it is the one that answers."""
     matches = dict(finder.judged(query, found))
     # A question that many passages match equally is about their subject, and settled by none.
@@ -80,7 +80,7 @@ def _prior(passage: Passage) -> float:
     return A_FOLDER_DOWN * passage.depth + CHANGELOG * passage.is_changelog
 
 
-def _by_words(finder: Finder, query: str, found: Sequence[Excerpt]) -> list[Excerpt]:
+def _by_words(finder: Finder, query: str, found: Sequence[RoomExcerpt]) -> list[RoomExcerpt]:
     fitting = [excerpt for excerpt, share in finder.judged(query, found) if share >= MOST_WORDS]
     sources = {each.passage.slug or each.passage.source for each in fitting}
     return fitting[:1] if len(words.subject_words(query)) >= ENOUGH_WORDS or len(sources) == 1 else []

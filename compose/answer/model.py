@@ -13,7 +13,7 @@ from handoff.reasons import failure
 from handoff.records.answers import MARK, MAX_POINTS, MODEL_TURNS, Answer, AnswerAssignment, Point
 from handoff.records.model import Message
 from reading_room.search.finder import Finder
-from reading_room.search.reader import Excerpt, Passage, RoomReader
+from reading_room.search.reader import Passage, RoomExcerpt, RoomReader
 from text.visible import one_line
 
 CONTRACT = Path(__file__).with_name("contract.md")
@@ -115,9 +115,9 @@ class RoomVisit:
         more = {"goes_on_at_line": rest[len(given)].first} if len(given) < len(rest) else {}
         return {"passages": self._show(given), **more} if whole else {"fault": "The room has no such file."}
 
-    def _new(self, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+    def _new(self, excerpts: Iterable[RoomExcerpt]) -> list[RoomExcerpt]:
         """The likeliest excerpt of each passage that the model has not seen."""
-        first: dict[str, Excerpt] = {}
+        first: dict[str, RoomExcerpt] = {}
         for excerpt in excerpts:
             first.setdefault(excerpt.passage.id, excerpt)
         return [excerpt for name, excerpt in first.items() if name not in self._shown]

@@ -6,7 +6,7 @@ import textwrap
 
 from gatesend.gates import mime
 from handoff.records.mail import Action, Letter, Sender
-from handoff.records.notice import FormattedNotice, Notice, NoticeRequest, Quoted
+from handoff.records.notice import FormattedNotice, Inset, Notice, NoticeRequest
 from text import visible
 from text.linking import clickable
 
@@ -128,7 +128,7 @@ def _defang_all_but_targets(markdown: str) -> str:
     return MARKDOWN_PIECE.sub(lambda piece: piece["target"] or defanged(piece[0]), markdown)
 
 
-def _quote(quoted: Quoted, width: int | None) -> str:
+def _quote(quoted: Inset, width: int | None) -> str:
     text = _shown(quoted.text).strip("\n")
     # A long run of spaces would push the words after it to the start of a line on the screen.
     text = re.sub(r"[^\S\n]{17,}", lambda run: f" [{len(run[0])} spaces] ", text)

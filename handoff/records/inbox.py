@@ -112,7 +112,7 @@ class Envelope(Part):
     key: Sha256
     """The same when this message is fetched again, whatever the server now calls it."""
     kind: Kind
-    """Here "human" means only that the headers show no machine; `Reading.kind` also weighs the body."""
+    """Here "human" means only that the headers show no machine; `MailReading.kind` also weighs the body."""
     sender: Address | None = None
     """The one From address, in lower case. Anybody can write it: see `proven`."""
     doubt: Doubt | None
@@ -173,7 +173,7 @@ class Order(Part):
         return self
 
 
-class Reading(Part):
+class MailReading(Part):
     kind: Kind
     question: str = Field(default="", max_length=MAX_QUESTION_CHARACTERS)
     """The sender's own words, quarantined: data for the writer, and inert text for the owner."""
@@ -187,7 +187,7 @@ class Reading(Part):
 
 
 class Readings(Record):
-    readings: tuple[Reading, ...]
+    readings: tuple[MailReading, ...]
 
     max_bytes: ClassVar[int] = BATCH_RECORD_BYTES
 

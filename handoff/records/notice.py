@@ -12,7 +12,7 @@ from handoff.records.mail import Action, Sealed, Sender
 APPROVING: frozenset[Action] = frozenset({"send", "vet", "release", "resume"})
 
 
-class Quoted(Part):
+class Inset(Part):
     """Untrusted text, which is shown inert under a label of ours."""
 
     label: Line
@@ -37,7 +37,7 @@ class Notice(Record):
     bound: Line = ""
     """A hash of exactly what the owner is shown, such as a draft and its recipient."""
     actions: tuple[Action, ...] = ()
-    quoted: tuple[Quoted, ...] = Field(default=(), max_length=20)
+    quoted: tuple[Inset, ...] = Field(default=(), max_length=20)
     facts: tuple[FactId, ...] = ()
     """Those that `strike` is offered for as buttons."""
 

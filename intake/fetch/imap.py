@@ -64,7 +64,7 @@ def _connect(server: Imap, context: ssl.SSLContext) -> IMAPClient:
     implicit = server.tls == "implicit"
 
     # Neither library takes a connected socket as an argument.
-    class Connection(imaplib.IMAP4):
+    class Tunnelled(imaplib.IMAP4):
         def _create_socket(self, timeout: float | None) -> socket.socket:
             stream = tunnel.connect(server.host, server.port)
             stream.settimeout(TIMEOUT_SECONDS)
@@ -72,7 +72,7 @@ def _connect(server: Imap, context: ssl.SSLContext) -> IMAPClient:
 
     class Client(IMAPClient):  # type: ignore[misc]
         def _create_IMAP4(self) -> imaplib.IMAP4:
-            return Connection(server.host, server.port)
+            return Tunnelled(server.host, server.port)
 
     return Client(server.host, server.port, ssl=implicit, timeout=TIMEOUT_SECONDS)
 

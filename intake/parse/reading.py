@@ -6,7 +6,7 @@ from email.message import Message
 
 from handoff import cores
 from handoff.records import inbox
-from handoff.records.inbox import STOPPING, Messages, Order, Reading, Readings
+from handoff.records.inbox import STOPPING, MailReading, Messages, Order, Readings
 from intake.parse import automatic, body, intents, orders
 from intake.parse.body import Unreadable
 from intake.parse.headers import Headers
@@ -29,11 +29,11 @@ def readings(request: Messages) -> Readings:
     return Readings(readings=found)
 
 
-def read(data: bytes, headlines: Sequence[str] = ()) -> Reading:
+def read(data: bytes, headlines: Sequence[str] = ()) -> MailReading:
     block = inbox.header_block(data.lstrip())
     headers = Headers(block)
     if len(block) > inbox.MAX_HEADER_BYTES or not any(name in headers for name in SIGNS_OF_MAIL):
-        return Reading(kind="unreadable")
+        return MailReading(kind="unreadable")
     subject = headers.subject
     is_our_subject = bool(automatic.REPLY_PREFIX.match(subject.lower()))
     by_headers = automatic.by_headers(headers)
@@ -42,7 +42,7 @@ def read(data: bytes, headlines: Sequence[str] = ()) -> Reading:
         words, with_white = _words(message, is_reply=is_our_subject or "in-reply-to" in headers)
         parts = list(body.own_parts(message))
     except Unreadable:
-        return Reading(kind="unreadable" if by_headers == "human" else by_headers)
+        return MailReading(kind="unreadable" if by_headers == "human" else by_headers)
 
     kind = automatic.by_content(headers, {part.get_content_type() for part in parts}, words.own)
     intent = intents.of_subject(subject, kind)
@@ -55,14 +55,14 @@ def read(data: bytes, headlines: Sequence[str] = ()) -> Reading:
         # "Kill it, I am away until Monday" only sounds like an out-of-office. None of these sends anything.
         is_typed = by_headers == "human" and order and order.verb in (*STOPPING, "answer")
         intent = intent if intent == "unsubscribe" else "none"
-        return Reading(kind=kind, intent=intent, order=order if is_typed else None)
+        return MailReading(kind=kind, intent=intent, order=order if is_typed else None)
     if _is_reaction(parts, words):
-        return Reading(kind=kind)
+        return MailReading(kind=kind)
     if not body.shown(message, "text/html"):
-        return Reading(kind="unreadable", intent=intent)
+        return MailReading(kind="unreadable", intent=intent)
     # Some people put the whole question in the subject.
     question = words.question or (subject if subject.endswith(("?", "？")) and not is_our_subject else "")
-    return Reading(
+    return MailReading(
         kind=kind,
         question=_bounded(question),
         is_remark=len(question) < REMARK_CHARACTERS and not ASKING.search(question),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from handoff.records.mail import Action
-from handoff.records.notice import Notice, Quoted
+from handoff.records.notice import Inset, Notice
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import answers, deliveries, desk_state
@@ -25,16 +25,16 @@ CHOICES: dict[answers.State, tuple[Action, ...]] = {
 }
 
 
-def about(desk: Desk, row: AnswerRow, event: str, title: str, body: str, *notes: Quoted) -> None:
+def about(desk: Desk, row: AnswerRow, event: str, title: str, body: str, *notes: Inset) -> None:
     """Tell the owner once of each event, with the choices that they have now and all that those are about."""
     subject, choices, quoted = answers.mailing(row.id), _choices(row), []
     if choices and row.state != "refused":
         question = answers.asked(row).question.text
-        quoted += [Quoted(label="To", text=row.reader), Quoted(label="They wrote", text=question), *notes]
+        quoted += [Inset(label="To", text=row.reader), Inset(label="They wrote", text=question), *notes]
         if row.kind == answers.OWN_WORDS:  # They have passed no link gate.
-            quoted.append(Quoted(label="Your words (links are broken only in this notice)", text=row.body))
+            quoted.append(Inset(label="Your words (links are broken only in this notice)", text=row.body))
         elif row.body:
-            quoted.append(Quoted(label="The draft", text=row.body, links=True))
+            quoted.append(Inset(label="The draft", text=row.body, links=True))
     notice = Notice(
         key=f"{subject} {event}",
         title=title,
@@ -54,11 +54,11 @@ def staged(desk: Desk, number: int, doubted: str = "") -> None:
     body += f"Nothing is sent until you say so, here or with `nightdesk approve {number}`."
     if restore.restored_since(desk.ledger, row.received - FETCHED_AGAIN_WITHIN):
         body += " If it was asked before this home was restored, it may have had its answer."
-    about(desk, row, "staged", f"Draft {number} waits", body, Quoted(label="Doubted", text=doubted))
+    about(desk, row, "staged", f"Draft {number} waits", body, Inset(label="Doubted", text=doubted))
 
 
 def unanswered(desk: Desk, number: int, looked_for: Sequence[str]) -> None:
-    row, searches = answers.get(desk.ledger, number), Quoted(label="Looked for", text="\n".join(looked_for))
+    row, searches = answers.get(desk.ledger, number), Inset(label="Looked for", text="\n".join(looked_for))
     advice = f"Answer in your own words, by email or with `nightdesk answer {number}`. Nothing was sent."
     body = f"There is no draft: {row.why}.\n{advice}"
     about(desk, row, "unanswered", f"Message {number} needs you", body, searches)

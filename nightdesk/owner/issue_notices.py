@@ -7,7 +7,7 @@ from datetime import date
 from handoff.errors import Misconfigured, Refused, Stop
 from handoff.record import sha256
 from handoff.records.mail import Action
-from handoff.records.notice import Notice, Quoted
+from handoff.records.notice import Inset, Notice
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import amendments, deliveries, digests, issues, wire
@@ -86,21 +86,21 @@ def _several_wait(desk: Desk, waiting: Sequence[Issue], moment: str, news: str) 
     return notice.key
 
 
-def _text(desk: Desk, slug: str, label: str) -> Quoted:
+def _text(desk: Desk, slug: str, label: str) -> Inset:
     text = issues.entry(desk.ledger, desk.home, slug).markdown
     day = "" if issues.is_article(slug) else slug
-    return Quoted(label=label, text=text, links=True, markdown=True, issue=day)
+    return Inset(label=label, text=text, links=True, markdown=True, issue=day)
 
 
-def article_notes(desk: Desk, slug: str) -> list[Quoted]:
+def article_notes(desk: Desk, slug: str) -> list[Inset]:
     """What the owner needs beside an article's text: its flags, and all else that its page will print."""
     entry = issues.entry(desk.ledger, desk.home, slug)
     unlinked = [source for source in entry.sources if f"({source.url})" not in entry.markdown]
     links = "\n".join(f"[^{each.id}] {each.url}" for each in unlinked)
     notes = (
-        Quoted(label="Flagged by the reviewers as interpretation", text=wire.flags(desk.ledger, slug)),
-        Quoted(label="Its sources", text="\n".join(f"[^{each.id}] {each.title}" for each in unlinked)),
-        Quoted(label="Their links", text=links, links=True),
+        Inset(label="Flagged by the reviewers as interpretation", text=wire.flags(desk.ledger, slug)),
+        Inset(label="Its sources", text="\n".join(f"[^{each.id}] {each.title}" for each in unlinked)),
+        Inset(label="Their links", text=links, links=True),
     )
     return [note for note in notes if note.text]
 
@@ -186,9 +186,9 @@ def with_left_out(issue: Issue, words: str) -> str:
     return "\n".join([words, *(f"- {line}" for line in issue.origin.left_out)])
 
 
-def doubted(issue: Issue) -> list[Quoted]:
+def doubted(issue: Issue) -> list[Inset]:
     text = "\n".join(issue.origin.doubted_sentences)
-    return [Quoted(label=f"The checker doubts, in {issue.slug}", text=text)] if text else []
+    return [Inset(label=f"The checker doubts, in {issue.slug}", text=text)] if text else []
 
 
 def stalled(desk: Desk, stops: Iterable[Stop]) -> None:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from handoff.record import sha256
 from handoff.records.inbox import Envelope
-from handoff.records.notice import Notice, Quoted
+from handoff.records.notice import Inset, Notice
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import inbox, readers
@@ -87,7 +87,7 @@ def _may_want_to_leave(desk: Desk, sender: str) -> None:
     if desk.settings.publication.signup:
         body += " Nightdesk cannot take anyone off the list at publication.signup: do that there."
     if count_told(desk.ledger, " leaves", ledger.now() - timedelta(days=1)) < LEAVERS_A_DAY:
-        key, quoted = f"{subject(sender)} {ledger.now().date()} leaves", (Quoted(label="From", text=sender),)
+        key, quoted = f"{subject(sender)} {ledger.now().date()} leaves", (Inset(label="From", text=sender),)
         notices.tell(desk, Notice(key=key, title=title, body=body, subject=subject(sender), quoted=quoted))
     else:
         notices.inform_daily(desk, "more leavers", title, body)

@@ -17,9 +17,9 @@ from handoff.records.notice import (
     FORMAT_NOTICE,
     FORMAT_WITHHELD,
     FormattedNotice,
+    Inset,
     Notice,
     NoticeRequest,
-    Quoted,
 )
 from handoff.records.push import Ntfy
 from nightdesk import ledger
@@ -143,7 +143,7 @@ def _format(desk: Desk, notice_id: int) -> _Ready | None:
     return _Ready(notice_id, notice, formatted)
 
 
-def _rendered(desk: Desk, quoted: Quoted) -> Quoted:
+def _rendered(desk: Desk, quoted: Inset) -> Inset:
     """An issue as readers would get it. If that cannot be made, the notice still goes, with the markdown."""
     with suppress(Stop):
         entry = issues.entry(desk.ledger, desk.home, quoted.issue) if quoted.issue else None

@@ -10,7 +10,17 @@ from typing import NamedTuple, TypeVar
 from handoff.errors import Misconfigured, Stop
 from handoff.record import sha256
 from handoff.records import inbox, push
-from handoff.records.inbox import Envelope, Fetched, Head, Heads, MachineReport, Messages, Poll, Raw, Reading
+from handoff.records.inbox import (
+    Envelope,
+    Fetched,
+    Head,
+    Heads,
+    MachineReport,
+    MailReading,
+    Messages,
+    Poll,
+    Raw,
+)
 from nightdesk import ledger
 from nightdesk.core import hops
 from nightdesk.core.desk import Desk
@@ -76,10 +86,10 @@ def envelopes(desk: Desk, raws: Sequence[Raw]) -> tuple[Envelope, ...]:
     return tuple(envelope or Envelope.unreadable(head) for head, envelope in zip(heads, found, strict=True))
 
 
-def readings(messages: Iterable[bytes], headlines: Sequence[str] = ()) -> list[Reading | None]:
+def readings(messages: Iterable[bytes], headlines: Sequence[str] = ()) -> list[MailReading | None]:
     """Here and below, each message gets one result, in order: None if it made its jail fail."""
 
-    def parse(batch: Sequence[bytes]) -> Sequence[Reading]:
+    def parse(batch: Sequence[bytes]) -> Sequence[MailReading]:
         return hops.run(inbox.READINGS, Messages(messages=tuple(batch), headlines=tuple(headlines))).readings
 
     return _parsed(parse, messages, len, BODIES_AT_ONCE)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reading_room.search import words
-from reading_room.search.reader import PASSAGES, Excerpt, RoomReader, read_excerpt
+from reading_room.search.reader import PASSAGES, RoomExcerpt, RoomReader, read_excerpt
 
 MAX_WORDS = 32
 DEPTH = 40
@@ -30,7 +30,7 @@ VECTORS = f"""
 
 
 class Match(NamedTuple):
-    excerpt: Excerpt
+    excerpt: RoomExcerpt
     score: float
 
 
@@ -59,7 +59,7 @@ class Finder:
         ]
         return named or (self.room.projects(slug) if slug else [])
 
-    def candidates(self, query: str, projects: Collection[str] = (), code: bool = False) -> list[Excerpt]:
+    def candidates(self, query: str, projects: Collection[str] = (), code: bool = False) -> list[RoomExcerpt]:
         """Issues and prose, or else code, likeliest first. Code has no vectors."""
         within = {"projects": json.dumps(list(projects)), "is_code": code}
         rankings = [self._by_words(query, within), [] if code else self._by_meaning(query, within)]
@@ -69,12 +69,12 @@ class Finder:
                 fused[number] += 1 / (FUSION + rank)
         excerpts = {read_excerpt(self.room.database, number): score for number, score in fused.items()}
         nearness = 1 if code else A_FOLDER_DOWN
-        found: dict[str, Excerpt] = {}
+        found: dict[str, RoomExcerpt] = {}
         for excerpt in sorted(excerpts, key=lambda each: -excerpts[each] * nearness**each.passage.depth):
             found.setdefault(excerpt.text, excerpt)  # Two versions of a file are mostly the same.
         return list(found.values())
 
-    def judged(self, question: str, excerpts: Sequence[Excerpt]) -> list[Match]:
+    def judged(self, question: str, excerpts: Sequence[RoomExcerpt]) -> list[Match]:
         """Best first. The score is the reranker's log odds, or else the share of the subject's words."""
         if self._reranker:
             scores = self._reranker.scores(question, [each.in_context for each in excerpts])
@@ -82,7 +82,9 @@ class Finder:
             scores = words.shares(question, [f"{each.project} {each.in_context}" for each in excerpts])
         return sorted(map(Match, excerpts, scores), key=lambda match: -match.score)
 
-    def read(self, question: str, excerpts: Sequence[Excerpt]) -> Iterator[tuple[Excerpt, float, float]]:
+    def read(
+        self, question: str, excerpts: Sequence[RoomExcerpt]
+    ) -> Iterator[tuple[RoomExcerpt, float, float]]:
         """Each with the reader's log odds that it answers, and its vector's cosine to the question's."""
         assert self._reader and self._embedder
         texts = [excerpt.in_context for excerpt in excerpts]

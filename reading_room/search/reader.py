@@ -84,7 +84,7 @@ class Passage(NamedTuple):
         return match.span() if match else None
 
 
-class Excerpt(NamedTuple):
+class RoomExcerpt(NamedTuple):
     """A part of a passage that can be quoted alone. It is what a search finds."""
 
     passage: Passage
@@ -96,18 +96,18 @@ class Excerpt(NamedTuple):
         """As the search models read it."""
         return " ".join(MARKUP.sub(" ", f"{self.passage.heading.replace(UNDER, ', ')}: {self.text}").split())
 
-    def holds(self, other: "Excerpt") -> bool:
+    def holds(self, other: "RoomExcerpt") -> bool:
         return self.passage.id == other.passage.id and other.text in self.text
 
 
-def read_excerpt(database: sqlite3.Connection, number: int) -> Excerpt:
+def read_excerpt(database: sqlite3.Connection, number: int) -> RoomExcerpt:
     start, end, project, *columns = database.execute(
         f"SELECT start, end, excerpts.project, {COLUMNS} FROM {PASSAGES}"
         " JOIN excerpts ON passage = passages.number WHERE excerpts.number = ?",
         (number,),
     ).fetchone()
     passage = Passage(*columns)
-    return Excerpt(passage, passage.text[start:end], project)
+    return RoomExcerpt(passage, passage.text[start:end], project)
 
 
 class RoomReader:
@@ -132,7 +132,7 @@ class RoomReader:
     def issue(self, slug: str) -> list[Passage]:
         return self._passages("slug = ?", slug)
 
-    def with_context(self, excerpt: Excerpt, characters: int) -> Excerpt:
+    def with_context(self, excerpt: RoomExcerpt, characters: int) -> RoomExcerpt:
         """Widened within its passage, as far as fits. What follows comes first, since it explains."""
         in_long_list = ITEM.match(excerpt.text) and len(excerpt.passage.text) > characters
         if excerpt.passage.kind == "code" or in_long_list:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from handoff.errors import Later, Misconfigured
 from handoff.records.answers import EarlierAnswer, Question
-from handoff.records.inbox import Envelope, Reading
+from handoff.records.inbox import Envelope, MailReading
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import answers, digests, inbox, issues, readers
 from nightdesk.ledger.answers import Asked
@@ -118,7 +118,7 @@ def _tell_owner(desk: Desk, envelope: Envelope, to: Queue | Ending) -> None:
         remote.unclear(desk, token, "Your reply could not be read.")
 
 
-def _as_order(desk: Desk, envelope: Envelope, reading: Reading) -> Queue | Ending:
+def _as_order(desk: Desk, envelope: Envelope, reading: MailReading) -> Queue | Ending:
     """The owner's proven mail. Without a notice's token, it can only hold."""
     if token := triage.approval_token(desk, envelope):
         return remote.obey_email(desk, token, reading.order)
@@ -128,7 +128,7 @@ def _as_order(desk: Desk, envelope: Envelope, reading: Reading) -> Queue | Endin
     return "takes_no_orders" if is_to_notice else "reader"
 
 
-def _outcome(desk: Desk, envelope: Envelope, reading: Reading | None, queue: Queue) -> Queue | Ending:
+def _outcome(desk: Desk, envelope: Envelope, reading: MailReading | None, queue: Queue) -> Queue | Ending:
     ledger, sender = desk.ledger, envelope.sender or ""
     if reading is None:
         return "jail_failed"
@@ -162,7 +162,7 @@ def _outcome(desk: Desk, envelope: Envelope, reading: Reading | None, queue: Que
     return ending or "question"
 
 
-def _add_question(desk: Desk, envelope: Envelope, reading: Reading, slugs: list[str]) -> Ending:
+def _add_question(desk: Desk, envelope: Envelope, reading: MailReading, slugs: list[str]) -> Ending:
     ledger, sender = desk.ledger, str(envelope.sender)
     # Some providers replace our Message-ID, and some people drop the token from the address.
     by_subject = next((slug for at, slug in enumerate(slugs) if at == reading.headline), None)

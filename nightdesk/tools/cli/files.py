@@ -74,5 +74,5 @@ def intake(
         return data if len(data) <= inbox.MAX_MESSAGE_BYTES else b""
 
     for path, reading in zip(files, mailbox.readings(map(load, files)), strict=True):
-        reading = reading or inbox.Reading(kind="unreadable")
+        reading = reading or inbox.MailReading(kind="unreadable")
         print(json.dumps({"file": str(path), "kind": reading.kind, "question": reading.question}))

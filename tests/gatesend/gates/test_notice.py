@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gatesend.gates import notice
-from handoff.records.notice import Notice, NoticeRequest, Quoted
+from handoff.records.notice import Inset, Notice, NoticeRequest
 from text.linking import clickable
 
 PIECES = [
@@ -22,7 +22,7 @@ PIECES = [
 
 
 def shown(text, width=None, **options):
-    return notice.show(Notice(key="k", title="t", quoted=(Quoted(label="Q", text=text, **options),)), width)
+    return notice.show(Notice(key="k", title="t", quoted=(Inset(label="Q", text=text, **options),)), width)
 
 
 @given(st.text(), st.sampled_from([None, notice.WIDTH]))

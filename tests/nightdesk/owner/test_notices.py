@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 from handoff.errors import Misconfigured
-from handoff.records.notice import Notice, Quoted
+from handoff.records.notice import Inset, Notice
 from handoff.records.push import Ntfy
 from nightdesk import ledger
 from nightdesk.ledger import deliveries, tokens
@@ -25,8 +25,8 @@ DRAFT = Notice(
     bound="b" * 64,
     actions=("send", "reject", "redo"),
     quoted=(
-        Quoted(label="Question", text="Why? See http://example.net/x"),
-        Quoted(label="Draft", text="Because."),
+        Inset(label="Question", text="Why? See http://example.net/x"),
+        Inset(label="Draft", text="Because."),
     ),
 )
 ISSUE = Notice(
@@ -35,7 +35,7 @@ ISSUE = Notice(
 
 
 def with_draft(text):
-    return DRAFT.model_copy(update={"quoted": (Quoted(label="Draft", text=text),)})
+    return DRAFT.model_copy(update={"quoted": (Inset(label="Draft", text=text),)})
 
 
 def labels(push):
@@ -130,7 +130,7 @@ def test_a_draft_too_long_to_show_has_no_send_button(reachable, ntfy):
 
 def long_issue(paragraphs):
     text = "\n\n".join(f"Paragraph {number}. " + "More words. " * 40 for number in range(paragraphs))
-    return ISSUE.model_copy(update={"quoted": (Quoted(label="The text", text=text),)})
+    return ISSUE.model_copy(update={"quoted": (Inset(label="The text", text=text),)})
 
 
 def test_a_long_issue_comes_in_parts_and_only_the_last_can_release_it(reachable, ntfy):
