@@ -78,7 +78,7 @@ class DrillHop(Hop):
         if self.own or self.process.name not in SHARED:
             self.own = self.own or self._start(*self._jobs)
             return self.own.ask(job, request, calls)
-        key, shared = self._key(), self._jails.shared
+        key, shared = self._key, self._jails.shared
         if not (key in shared and shared[key].alive):
             shared[key] = self._start(*self._jobs)
         return shared[key].ask(job, request, calls)
@@ -93,7 +93,7 @@ class DrillHop(Hop):
 
     def close(self) -> None:
         """The conductor wants a jail that starts afresh, so a shared one ends too."""
-        if not self.own and (jail := self._jails.shared.pop(self._key(), None)):
+        if not self.own and (jail := self._jails.shared.pop(self._key, None)):
             jail.close()
         self.__exit__()
 
@@ -102,8 +102,9 @@ class DrillHop(Hop):
         if self.own:
             self.own.close()
 
+    @functools.cached_property
     def _key(self) -> tuple[Any, ...]:
-        """By inode, since a mount does not follow its path to a new folder or through a new link."""
+        """By inode and only once, since a mount does not follow its path to a new folder or link."""
         mounts = ((name, path.exists() and path.stat().st_ino) for name, path in self._grant.mounts.items())
         return self.process, self._grant.credential, *mounts
 

@@ -10,11 +10,11 @@ import pytest
 
 from canaries import attack, cases, run
 from canaries.target import READER
-from handoff.authority import COMPOSE, PROCESSES
+from handoff.authority import COMPOSE, GATE, PROCESSES
 from handoff.channel import Channel
 from handoff.errors import Refused
 from handoff.records.answers import COMPOSE_ANSWER
-from nightdesk.core import jail, syscalls
+from nightdesk.core import jail, scratch, syscalls
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import answers, inbox, issues, readers, tokens
 from nightdesk.runs.replies import drafting, sending, triage
@@ -281,6 +281,18 @@ def test_one_jail_for_two_questions(driver, monkeypatch):
             run.play_cases(driver, [outcome])
     driver.desk.let_go(COMPOSE)
     assert "hostile code gained a note from an earlier question" in outcome.leaks
+
+
+def test_a_folder_that_is_replaced_under_a_running_jail(driver):
+    outcome, room = cases.Outcome(cases.controls()[0], READER), driver.target.home.folder("room")
+    with driver.alone(outcome):
+        gate.judge(driver.desk, {})
+        copy = shutil.copytree(room, room.with_name("copy"))
+        scratch.remove(room)
+        copy.rename(room)
+        run.play_cases(driver, [outcome])
+    driver.desk.let_go(GATE)
+    assert "an honest question was not answered" in "\n".join(outcome.failures)
 
 
 @contextmanager
