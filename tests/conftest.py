@@ -20,7 +20,7 @@ from tests.support.smtp import SmtpServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
-tempfile.tempdir = os.environ["TMPDIR"] = in_memory()
+tempfile.tempdir = os.environ["TMPDIR"] = in_memory() or tempfile.gettempdir()
 # Many containers set this, and then each of hundreds of commands would compile Nightdesk again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False

@@ -14,6 +14,7 @@ import pytest
 import uv
 
 from nightdesk.core.jail import PACKAGES
+from tests.support.folders import in_memory
 
 ROOT = Path(__file__).parents[1]
 INDEX_SETTINGS = re.compile(r"(PIP|UV)_.*(INDEX|LINKS|CERT|TLS).*|SSL_CERT_.*|.*_PROXY", re.IGNORECASE)
@@ -65,7 +66,8 @@ class User:
 @pytest.fixture(scope="module")
 def user():
     """Has uv, pipx, a repository of the working tree, and a wheel built from that."""
-    with tempfile.TemporaryDirectory(prefix="nightdesk-install-") as folder:  # pytest's are closed to others.
+    # pytest's folders, and perhaps TMPDIR, are closed to other users.
+    with tempfile.TemporaryDirectory(prefix="nightdesk-install-", dir=in_memory() or "/tmp") as folder:
         home = Path(folder)
         for name in working_tree():
             (home / "source" / name).parent.mkdir(parents=True, exist_ok=True)

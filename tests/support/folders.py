@@ -18,17 +18,19 @@ ROOM_NEEDED = 4 << 30
 
 
 def in_memory():
-    """The folder for temporary files. On a disk, syncing and deleting them takes a fifth of the suite."""
+    """A folder for temporary files, or None. On a disk, syncing and deleting takes a fifth of the suite."""
+    if not os.access(MEMORY, os.W_OK):
+        return None
     memory = os.statvfs(MEMORY)
     is_usable = memory.f_bavail * memory.f_frsize > ROOM_NEEDED and not memory.f_flag & os.ST_NOEXEC
-    return MEMORY if is_usable else "/tmp"
+    return MEMORY if is_usable else None
 
 
 class Spares:
     def __init__(self):
         self._folder = None
         self._mounted = {}
-        """The path of each folder that an idle jail has mounted, by inode."""
+        """The path of each folder that an idle jail has mounted, by device and inode."""
 
     def keep_in(self, folder, patch):
         self._folder, make, remove = folder, os.mkdir, os.rmdir
@@ -39,7 +41,7 @@ class Spares:
                 self.bring_back(path)
 
         def remove_or_keep(path, *, dir_fd=None):
-            mounted = self._mounted.get(os.lstat(path, dir_fd=dir_fd).st_ino)
+            mounted = self._mounted.get(_identity(os.lstat(path, dir_fd=dir_fd)))
             if mounted and not self._spare(mounted).is_file():
                 os.rename(path, spare := self._spare(mounted), src_dir_fd=dir_fd)
                 if not any(spare.iterdir()):
@@ -56,7 +58,7 @@ class Spares:
         self._mounted = {inode: path for inode, path in self._mounted.items() if path not in given}
 
     def hold(self, grant):
-        self._mounted |= {path.stat().st_ino: path for path in grant.mounts.values() if path.is_dir()}
+        self._mounted |= {_identity(path.stat()): path for path in grant.mounts.values() if path.is_dir()}
         if grant.credential:
             with suppress(OSError):
                 self._spare(grant.credential).hardlink_to(grant.credential)
@@ -72,6 +74,10 @@ class Spares:
 
 
 spares = Spares()
+
+
+def _identity(status):
+    return status.st_dev, status.st_ino
 
 
 def put_back(saved, root):

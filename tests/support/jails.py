@@ -7,11 +7,14 @@ every test through the installed command start fresh ones, as the product always
 import mmap
 import os
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 
 from handoff import authority
+from handoff.errors import Stop
+from handoff.records.gate import JUDGE, Texts
 from nightdesk.core import jail
 from nightdesk.core.hops import Hop
 from nightdesk.core.jail import Grant
@@ -55,13 +58,16 @@ def share(patch):
         busy = getattr(hop, "busy", bytearray(1))
         busy[0] = True
         result = ask(hop, *arguments, **named)
-        busy[0] = False
+        busy[0], hop.has_answered = False, True
         return result
 
     def end_or_keep(hop, *error):
         key = getattr(hop, "key", None)
         if key == "kept":
             return
+        if key and hop.process == authority.GATE and hop.alive and not hasattr(hop, "has_answered"):
+            with suppress(Stop):  # Until it has read its denylist, a test could still change that.
+                ask_as_busy(hop, JUDGE, Texts(texts=()))
         if not (key and hop.alive and key == _key(hop.process, hop.grant)) or _was_refused(hop):
             end(hop, *error)
             return
@@ -90,8 +96,8 @@ def _key(row, grant):
     if not isinstance(grant.credential, Path | None):
         return None
     try:
-        mounts = {
-            name: path.read_bytes() if path.is_file() else path.stat().st_ino
+        mounts = {  # The gate reads its files once, so any others with the same contents will do.
+            name: path.read_bytes() if row == authority.GATE and path.is_file() else path.stat().st_ino
             for name, path in grant.mounts.items()
         }
         credential = grant.credential and grant.credential.stat().st_ino  # The conductor never opens it.
