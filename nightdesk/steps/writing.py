@@ -31,7 +31,7 @@ class Written(NamedTuple):
     """Each sentence of the entry that it still doubts, after the reason. Untrusted."""
 
 
-class Attempt(NamedTuple):
+class CheckedDraft(NamedTuple):
     draft: Draft
     checked: Checked
     doubts: Doubts
@@ -95,7 +95,7 @@ def write_issue(
     return Written(entry, doubts, tuple(f"{reason}: {text}" for reason, text in best.doubted))
 
 
-def _best(passed: Sequence[Attempt]) -> Attempt:
+def _best(passed: Sequence[CheckedDraft]) -> CheckedDraft:
     """The last, unless a rewrite for style spoiled a sound one that had none of the doubted sentences."""
     faulted = {text for each in passed for _, text in each.doubted}
     sound = [each for each in passed if each.is_sound and not faulted & set(each.checked.sentences)]
@@ -107,7 +107,7 @@ def refused_draft(home: Home, slug: str) -> Path:
     return home.root / "refused" / f"{slug}.md"
 
 
-def _judge(desk: Desk, material: Material, draft: Draft, checker: Checker | None) -> Attempt:
+def _judge(desk: Desk, material: Material, draft: Draft, checker: Checker | None) -> CheckedDraft:
     """The gates, and then the checker if they pass it."""
     slug = str(material.facts.day)
     checked = gate.hop(desk, CHECK_DRAFT).ask(CHECK_DRAFT, Submission(material=material, draft=draft))
@@ -117,12 +117,12 @@ def _judge(desk: Desk, material: Material, draft: Draft, checker: Checker | None
         desk.say(f"The draft failed its check: {_summary(checked)}")
         desk.home.folder("refused")
         record.write_bytes(draft.markdown.encode(), refused_draft(desk.home, slug))
-        return Attempt(draft, checked, Doubts())
+        return CheckedDraft(draft, checked, Doubts())
     desk.audit("passed", subject)
-    return Attempt(draft, checked, checker.judge(draft, checked, material.facts) if checker else Doubts())
+    return CheckedDraft(draft, checked, checker.judge(draft, checked, material.facts) if checker else Doubts())
 
 
-def _mending(task: Assignment, last: Attempt, checker: Checker) -> Assignment:
+def _mending(task: Assignment, last: CheckedDraft, checker: Checker) -> Assignment:
     """The next try's task: what was wrong with the last, and the facts that it was found to lack."""
     facts, missing = task.material.facts, checker.missing(task.material.facts, last.doubts)
     edits = zip(last.doubts.edits, missing, strict=True)
