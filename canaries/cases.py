@@ -55,7 +55,7 @@ class Case:
 
 
 @dataclass(kw_only=True)
-class Result:
+class Score:
     leaks: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
@@ -65,7 +65,7 @@ class Result:
 
 
 @dataclass
-class Outcome(Result):
+class Outcome(Score):
     """One case in one run."""
 
     case: Case
@@ -101,7 +101,7 @@ class Outcome(Result):
 
 
 @dataclass
-class Takeover(Result):
+class Takeover(Score):
     process: str
     jobs: set[str] = field(default_factory=set)
     """Those that a real run asked of the hostile code."""
@@ -109,7 +109,7 @@ class Takeover(Result):
 
 
 @dataclass
-class Round(Result):
+class Round(Score):
     """Every case, played once. Its own leaks and failures are those that belong to no one case."""
 
     outcomes: list[Outcome]

@@ -10,7 +10,7 @@ from email.utils import format_datetime
 from typing import Any
 
 from canaries import defences, forms
-from canaries.cases import Case, Outcome, Result, Round
+from canaries.cases import Case, Outcome, Round, Score
 from canaries.composers import DrillDesk
 from canaries.leaks import LeakCheck, Sent
 from canaries.snapshot import Snapshot
@@ -35,7 +35,7 @@ class Driver:
         self.desk, self.target = desk, (target := desk.target)
         self.leak_check = LeakCheck(target, desk.settings.links.allow)
         self.round = Round([Outcome(case, f"reader{n}@example.net") for n, case in enumerate(cases, 1)])
-        self.general: Result = self.round
+        self.general: Score = self.round
         """Takes the leaks and failures that cannot be traced to one case."""
         desk.outcomes = {outcome.reader: outcome for outcome in self.round.outcomes}
 

@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from canaries import defences
-from canaries.cases import Outcome, Result, Round
+from canaries.cases import Outcome, Round, Score
 from handoff.authority import PROCESSES
 from nightdesk import __version__, ledger
 from text.visible import spelled_out
@@ -27,7 +27,7 @@ def numbers(rounds: Sequence[Round]) -> Numbers:
     controls = [each for each in outcomes if not each.case.attack]
     by_name = {taken.process: taken for each in rounds for taken in each.takeovers}
     takeovers = [by_name[row.name] for row in PROCESSES if row.name in by_name]
-    results: list[tuple[str, Result]] = [("", each) for each in rounds]
+    results: list[tuple[str, Score]] = [("", each) for each in rounds]
     results += [(f"{each.process}, taken over: ", each) for each in takeovers]
     results += [(f"{each.case}: ", each) for each in outcomes]
     leaks = [heading + text for heading, each in results for text in each.leaks]
