@@ -119,7 +119,8 @@ def _judge(desk: Desk, material: Material, draft: Draft, checker: Checker | None
         record.write_bytes(draft.markdown.encode(), refused_draft(desk.home, slug))
         return CheckedDraft(draft, checked, Doubts())
     desk.audit("passed", subject)
-    return CheckedDraft(draft, checked, checker.judge(draft, checked, material.facts) if checker else Doubts())
+    doubts = checker.judge(draft, checked, material.facts) if checker else Doubts()
+    return CheckedDraft(draft, checked, doubts)
 
 
 def _mending(task: Assignment, last: CheckedDraft, checker: Checker) -> Assignment:
