@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from handoff.authority import GATE
 from handoff.channel import Job
-from handoff.errors import Refused
+from handoff.errors import Refused, Stop
 from handoff.record import Done, sha256, write_bytes
 from handoff.records.facts import Facts
 from handoff.records.gate import (
@@ -54,7 +54,7 @@ def warm_for_a_day(desk: Desk) -> None:
     """Start the run's gate with all that writing up a day asks of it."""
     from handoff.records import choice, dialogue, writing  # Other runs start sooner without them.
 
-    with suppress(Refused):  # A missing denylist is reported when the gate is needed.
+    with suppress(Stop):  # It is reported when the gate is needed.
         hop(desk, dialogue.SCREEN, choice.VERIFY, writing.CHECK_DRAFT)
 
 

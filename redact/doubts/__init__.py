@@ -15,6 +15,7 @@ from redact.rules import values
 RULES = (*passwords.RULES, *keys.RULES, *numbers.RULES, *addresses.RULES, *machines.RULES)
 PLAIN_MARKS = str.maketrans("‘’“”«»„‐‑–", '\'\'"""""---', "\u200b\u200c\u200d\u2060\u00ad\ufeff")
 MARK = re.compile(f"[{''.join(map(chr, PLAIN_MARKS))}]")
+"""Finding these is far quicker than translating every character."""
 
 
 def load() -> None:
@@ -37,6 +38,4 @@ def _plain(text: bytes) -> bytes:
     if text.isascii():
         return text
     normal = unicodedata.normalize("NFKC", text.decode(errors="replace"))
-    return MARK.sub(
-        lambda mark: mark[0].translate(PLAIN_MARKS), normal
-    ).encode()  # Quicker than on all of it.
+    return MARK.sub(lambda mark: mark[0].translate(PLAIN_MARKS), normal).encode()

@@ -4,6 +4,7 @@ import json
 import re
 from datetime import timedelta
 
+from handoff.errors import Broken
 from nightdesk.ledger import issues
 from nightdesk.owner import amending_orders, orders
 from nightdesk.runs.nightly import writing_up
@@ -12,6 +13,7 @@ from nightdesk.tools.demo import mail
 from tests.redact.test_screen import KEY
 from tests.support.model import ScriptedModel
 from tests.support.office import OWNER, Office
+from tests.support.stage import command
 
 CLIENT_WORK = (
     {"owner": "Add an export of the weekly table for Brightwater Marina, so they can print it."},
@@ -95,6 +97,16 @@ def test_a_term_that_is_listed_after_the_gate_has_started_is_kept_from_the_model
             issues.begin(desk.ledger, office.slug)
             writing_up.write_up(desk, office.day)
     assert model.requests and "Brightwater" not in json.dumps(model.requests)
+
+
+def test_a_gate_that_cannot_start_leaves_the_day_begun_and_the_failure_on_record(office, monkeypatch):
+    def fail():
+        raise Broken("rules: crashed")
+
+    monkeypatch.setattr(gate, "scanner_cache", fail)
+    assert "rules: crashed" in command(office, "nightly").said
+    assert office.issue()["state"] == "new"
+    assert "rules: crashed" in office.query("SELECT outcome FROM runs WHERE lane = 'nightly'")[-1][0]
 
 
 def test_a_strike_costs_no_new_reading_and_its_words_stay_out(tmp_path):
