@@ -4,7 +4,7 @@ import json
 import re
 from datetime import timedelta
 
-from handoff.errors import Broken
+from handoff.errors import Misconfigured
 from nightdesk.ledger import issues
 from nightdesk.owner import amending_orders, orders
 from nightdesk.runs.nightly import writing_up
@@ -101,12 +101,12 @@ def test_a_term_that_is_listed_after_the_gate_has_started_is_kept_from_the_model
 
 def test_a_gate_that_cannot_start_leaves_the_day_begun_and_the_failure_on_record(office, monkeypatch):
     def fail():
-        raise Broken("rules: crashed")
+        raise Misconfigured("no jail starts")
 
     monkeypatch.setattr(gate, "scanner_cache", fail)
-    assert "rules: crashed" in command(office, "nightly").said
+    assert "no jail starts" in command(office, "nightly").said
     assert office.issue()["state"] == "new"
-    assert "rules: crashed" in office.query("SELECT outcome FROM runs WHERE lane = 'nightly'")[-1][0]
+    assert "no jail starts" in office.query("SELECT outcome FROM runs WHERE lane = 'nightly'")[-1][0]
 
 
 def test_a_strike_costs_no_new_reading_and_its_words_stay_out(tmp_path):
