@@ -5,6 +5,7 @@ from itertools import groupby
 
 from nightdesk.ledger import Ledger, issues, now, stamp
 from nightdesk.ledger.issues import Issue
+from nightdesk.ledger.lifecycle import among
 
 IN_A_ROW = 5
 
@@ -57,8 +58,12 @@ def was_struck(ledger: Ledger, day: str, since: str = "") -> bool:
 
 def taken_back(ledger: Ledger, issue: Issue) -> list[str]:
     """The issues that this one was written beside, and that have since come down or had a fact struck."""
-    live, since = issues.published(ledger), stamp(issue.written)
-    return [slug for slug in issue.origin.in_view if slug not in live or was_struck(ledger, slug, since)]
+    return [
+        slug
+        for slug in issue.origin.in_view
+        if not ledger.has(f"issues WHERE slug = ? AND {among(*issues.PUBLISHED)}", slug)
+        or was_struck(ledger, slug, stamp(issue.written))
+    ]
 
 
 def doubt_all(ledger: Ledger) -> None:
