@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from email.message import Message
 from email.parser import BytesParser
 from email.policy import Compat32
+from typing import NamedTuple
 
 from intake.parse import charsets
 
@@ -14,6 +15,13 @@ MAX_TEXT_BYTES = 1024 * 1024
 MAX_FIELD_CHARACTERS = 2000
 META_CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset=["']?([\w-]{1,40})""", re.I)
 INLINE_IMAGE = re.compile(rb";base64,[\w+/=\r\n]+")
+
+
+class Text(NamedTuple):
+    shown: str
+    with_white: str
+    """A sender with a dark theme saw white on white as usual."""
+    hides_some: bool
 
 
 class Unreadable(Exception):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import css_inline
 
 from intake.parse import charsets
-from intake.parse.body import Unreadable
+from intake.parse.body import Text, Unreadable
 
 MAX_TAGS = 20_000
 
@@ -39,8 +39,7 @@ class _Element(NamedTuple):
     preformatted: bool = False
 
 
-def render(html: str, keeps_white: bool) -> tuple[str, bool]:
-    """The text, and whether any is hidden. A sender with a dark theme saw white on white as usual."""
+def render(html: str) -> Text:
     if html.count("<") > MAX_TAGS:
         raise Unreadable
     # The inliner parses as a browser does, so what it writes back is well nested and carries its styles.
@@ -50,8 +49,9 @@ def render(html: str, keeps_white: bool) -> tuple[str, bool]:
         raise Unreadable from None
     if tidy.count("<") > 3 * MAX_TAGS:  # Unclosed formatting tags are repeated in each paragraph.
         raise Unreadable
-    writer = _Writer(tidy, keeps_white)
-    return "\n".join(writer.lines), writer.hides_text
+    writer = _Writer(tidy, keeps_white=False)
+    with_white = _Writer(tidy, keeps_white=True) if writer.hides_text else writer
+    return Text("\n".join(writer.lines), "\n".join(with_white.lines), writer.hides_text)
 
 
 class _Writer(HTMLParser):

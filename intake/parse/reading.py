@@ -8,7 +8,7 @@ from handoff import cores
 from handoff.records import inbox
 from handoff.records.inbox import STOPPING, MailReading, Messages, Order, Readings
 from intake.parse import automatic, body, intents, orders
-from intake.parse.body import Unreadable
+from intake.parse.body import Text, Unreadable
 from intake.parse.headers import Headers
 from intake.parse.signatures import ASKS, is_silent
 from intake.parse.words import Words, own_words
@@ -93,21 +93,22 @@ def _words(message: Message, is_reply: bool) -> tuple[Words, Words]:
 
 
 def _words_in(parts: list[Message], is_reply: bool) -> tuple[Words, Words, bool]:
-    texts = [_text(part, keeps_white=False) for part in parts]
-    words = own_words("\n".join(text for text, _ in texts), is_reply)
-    if not any(hides_text for _, hides_text in texts):
+    texts = [_text(part) for part in parts]
+    words = own_words("\n".join(text.shown for text in texts), is_reply)
+    if not any(text.hides_some for text in texts):
         return words, words, False
-    with_white = own_words("\n".join(_text(part, keeps_white=True)[0] for part in parts), is_reply)
+    with_white = own_words("\n".join(text.with_white for text in texts), is_reply)
     # If only the white text says anything, it was typed in a dark theme and not hidden.
     return with_white if is_silent(words.own) else words, with_white, True
 
 
-def _text(part: Message, keeps_white: bool) -> tuple[str, bool]:
+def _text(part: Message) -> Text:
+    text = body.text(part)
     if part.get_content_type() != "text/html":
-        return body.text(part), False
+        return Text(text, text, hides_some=False)
     from intake.parse import markup  # Plain mail starts sooner without it.
 
-    return markup.render(body.text(part), keeps_white)
+    return markup.render(text)
 
 
 def _is_reaction(parts: list[Message], words: Words) -> bool:
