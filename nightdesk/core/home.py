@@ -11,6 +11,11 @@ from typing import Self
 from handoff.errors import Later
 
 
+def expanded(path: str | Path) -> Path:
+    """With `~` written out. An unknown "~nobody" stays as it is, where Path.expanduser would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @dataclass(frozen=True)
 class Home:
     root: Path
@@ -19,7 +24,7 @@ class Home:
     def find(cls, given: Path | None = None) -> Self:
         data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
         root = given or os.environ.get("NIGHTDESK_HOME") or data / "nightdesk"
-        return cls(Path(os.path.expanduser(root)).absolute())  # noqa: PTH111 (Path's raises for "~nobody".)
+        return cls(expanded(root).absolute())
 
     @property
     def settings(self) -> Path:

@@ -9,7 +9,7 @@ from handoff.errors import Later, Misconfigured
 from handoff.records.agent import ASK_AGENT, IDENTIFY, PROVE, WhichAgent
 from handoff.records.model import AGENT_NAMES, Agent
 from nightdesk.core.desk import Desk
-from nightdesk.core.home import Home
+from nightdesk.core.home import Home, expanded
 from nightdesk.core.hops import Hop
 from nightdesk.ledger import proofs
 
@@ -29,7 +29,7 @@ def launcher(agent: Agent) -> Path | None:
 
 def find(agent: Agent, given: str | None) -> Path:
     """The maker's own executable: the one file that is mounted, with no Node, shell or helper beside it."""
-    start = Path(os.path.expanduser(given)) if given else launcher(agent)  # noqa: PTH111 (It never raises.)
+    start = expanded(given) if given else launcher(agent)
     if not (start and start.is_file()):
         where = f"at {start}" if start else "on the PATH"
         raise Misconfigured(f"{AGENT_NAMES[agent]} is not {where}: install it, or correct writer.program")

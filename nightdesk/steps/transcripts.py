@@ -12,7 +12,7 @@ from handoff.errors import Misconfigured
 from handoff.records.database import COPY_DIALOGUE, DatabaseCopy
 from handoff.records.harvest import NOT_CONVERSATIONS, TRANSCRIPT_NAMES, mount_name
 from nightdesk.core import hops, scratch
-from nightdesk.core.home import Home
+from nightdesk.core.home import Home, expanded
 from nightdesk.core.jail import Grant
 
 AIDER_HISTORY = ".aider.chat.history.md"
@@ -33,7 +33,7 @@ SQLITE = b"SQLite format 3\0"
 
 def usual_places() -> list[Path]:
     def given(name: str, default: Path) -> Path:
-        return Path(os.path.expanduser(os.environ.get(name) or default))  # noqa: PTH111 (It never raises.)
+        return expanded(os.environ.get(name) or default)
 
     home = Path.home()
     folders = (

@@ -10,7 +10,7 @@ import tomlkit
 from handoff.errors import Misconfigured
 from handoff.record import write_bytes
 from nightdesk.core import settings_errors
-from nightdesk.core.home import Home
+from nightdesk.core.home import Home, expanded
 from nightdesk.core.settings import Settings
 from nightdesk.tools.terminal import show
 
@@ -97,7 +97,7 @@ def short(path: Path) -> str:
 
 
 def typed_path(text: str) -> Path:
-    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (Path.expanduser raises for "~nobody".)
+    return expanded(text).absolute()
 
 
 def _create(path: Path, text: str) -> bool:
