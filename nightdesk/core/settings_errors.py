@@ -1,8 +1,9 @@
 """Says what is wrong with a settings file, and how to write it. It never repeats a line of the file."""
 
 import difflib
+import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -55,7 +56,8 @@ def in_values(root: type[Part], errors: Sequence[ErrorDetails]) -> list[str]:
     ]
 
 
-def fields(section: type[Part]) -> dict[str, FieldInfo]:
+@functools.cache
+def fields(section: type[Part]) -> Mapping[str, FieldInfo]:
     """Every setting and section below `section`, by dotted name."""
     found = {}
     for name, field in section.model_fields.items():
