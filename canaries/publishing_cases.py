@@ -45,7 +45,7 @@ def publish(driver: Driver, remarks: Sequence[str]) -> str:
 
 def draft_article(driver: Driver, remark: str) -> str:
     """From one item, whose summary and page end with `remark`. Returns the article's slug."""
-    text, slug = f"{NEWS_TEXT} {remark}", wire.slug(driver.target.free_day)
+    text, slug = f"{NEWS_TEXT} {remark}", issues.article_slug(driver.target.free_day)
     item = {"id": slug, "url": f"{NEWS}{slug}", "title": HEADLINE, "content_text": text}
     listing = json.dumps({"version": "https://jsonfeed.org/version/1.1", "title": "News", "items": [item]})
     page = f"<article><h1>{HEADLINE}</h1><p>{html.escape(text)}</p></article>"

@@ -128,7 +128,7 @@ def _ntfy(driver: Driver) -> bool:
 def _forge(driver: Driver) -> bool:
     driver.desk.change(wire={"pull_request": SiteRepository(repository=driver.target.site_repository)})
     is_proposed = _article(driver)
-    orders.kill(driver.desk, wire.slug(driver.target.free_day))  # Which closes the pull request.
+    orders.kill(driver.desk, issues.article_slug(driver.target.free_day))  # Which closes the pull request.
     driver.run(replies)
     return is_proposed
 

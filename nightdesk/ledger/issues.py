@@ -244,6 +244,10 @@ def mailing(slug: str) -> str:
     return f"issue:{slug}"
 
 
+def article_slug(day: date) -> str:
+    return f"{day}-wire"
+
+
 def is_article(slug: str) -> bool:
     return slug.endswith("-wire")
 

@@ -12,7 +12,7 @@ from handoff.records.wire import CLUSTER, MAX_SOURCES, PITCH, FeedReport, NewsSt
 from handoff.records.wire_settings import GENERAL, Beat
 from nightdesk.core.desk import Desk
 from nightdesk.core.hops import Hop
-from nightdesk.ledger import wire
+from nightdesk.ledger import issues, wire
 from nightdesk.steps import model
 
 
@@ -77,7 +77,7 @@ def cluster(desk: Desk, day: date) -> list[Candidate]:
         f"{len(uncovered) - len(candidates)} with one source that is not primary, "
         f"{sum(not each.fits for each in candidates)} that share no word with any beat's scope"
     )
-    desk.audit("skipped", f"{day}-wire", tally)
+    desk.audit("skipped", issues.article_slug(day), tally)
     desk.say(f"wire: {tally}")
     return sorted(candidates, key=lambda each: each.weight, reverse=True)
 

@@ -14,7 +14,7 @@ from handoff.records.wire_settings import Feed
 from nightdesk import ledger
 from nightdesk.core.desk import Desk
 from nightdesk.core.hops import Hop
-from nightdesk.ledger import wire
+from nightdesk.ledger import issues, wire
 from nightdesk.steps import model
 
 Fetch = Callable[[Sequence[str]], Sequence[Download]]
@@ -71,7 +71,7 @@ def collect(desk: Desk, day: date, fetch: Fetch) -> None:
         packet = [each.model_dump_json() for each in reports if wire.remember(desk.ledger, day, each)]
         digest = record.sha256("\n".join(packet))
         wire.begin_day(desk.ledger, day, digest, len(packet))
-        desk.audit("input", f"{day}-wire", f"packet {digest}: {len(packet)} new reports")
+        desk.audit("input", issues.article_slug(day), f"packet {digest}: {len(packet)} new reports")
     if packet and desk.settings.writer.model:
         model.relay(desk)  # It loads while the reports are clustered.
 

@@ -44,7 +44,7 @@ def run(desk: Desk) -> str:
 def draft(desk: Desk, day: date, fetch: Fetch) -> Entry | None:
     """From raw feeds to at most one article, which then waits for the owner. `fetch` is its only network."""
     begun = wire.find_day(desk.ledger, day)
-    if (begun and begun.outcome) or issues.find(desk.ledger, slug(day)):
+    if (begun and begun.outcome) or issues.find(desk.ledger, issues.article_slug(day)):
         return None
     if not begun:
         collecting.collect(desk, day, fetch)
@@ -59,12 +59,8 @@ def draft(desk: Desk, day: date, fetch: Fetch) -> Entry | None:
         return _to_owner(desk, day, article)
     reason = _why_nothing(desk, day, stories)
     wire.move_day(desk.ledger, day, "ended", reason)
-    desk.audit("skipped", slug(day), wire.WORDS[reason])
+    desk.audit("skipped", issues.article_slug(day), wire.WORDS[reason])
     return None
-
-
-def slug(day: date) -> str:
-    return f"{day}-wire"
 
 
 def today(desk: Desk) -> date:
@@ -72,7 +68,7 @@ def today(desk: Desk) -> date:
 
 
 def outcome(desk: Desk, day: date) -> str:
-    if article := issues.find(desk.ledger, slug(day)):
+    if article := issues.find(desk.ledger, issues.article_slug(day)):
         return f"{issue_words.describe(desk, article)} Read it: nightdesk drafts {article.slug}"
     begun = wire.find_day(desk.ledger, day)
     if begun and begun.outcome:
@@ -90,7 +86,7 @@ def _retry_hand_overs(desk: Desk) -> None:
 def _to_owner(desk: Desk, day: date, article: Article) -> Entry | None:
     """In one transaction, so that no run ever finds an article `new`. None if it was killed meanwhile."""
     entry = Entry(
-        slug=slug(day),
+        slug=issues.article_slug(day),
         kind="article",
         day=day,
         timezone=desk.settings.day.timezone,
