@@ -4,8 +4,10 @@ import functools
 import re
 from collections import defaultdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from publicsuffixlist import PSLFILE, PublicSuffixList
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
 
 RULE = re.compile(r"^[^/\s]\S*", re.MULTILINE)
 END_OF_REGISTRIES = "// ===END ICANN DOMAINS==="
@@ -23,13 +25,17 @@ def registered(host: str, with_services: bool) -> str | None:
 
 
 @functools.lru_cache(256)
-def _list(ending: str, with_services: bool) -> PublicSuffixList:
+def _list(ending: str, with_services: bool) -> "PublicSuffixList":
+    from publicsuffixlist import PublicSuffixList
+
     return PublicSuffixList(_rules(with_services).get(ending, []))
 
 
 @functools.cache
 def _rules(with_services: bool) -> dict[str, list[str]]:
     """By ending, in both spellings. Encoding the name that is asked about would take quadratic time."""
+    from publicsuffixlist import PSLFILE
+
     text = Path(PSLFILE).read_text("utf-8")
     by_ending = defaultdict(list)
     for rule in RULE.findall(text if with_services else text.partition(END_OF_REGISTRIES)[0]):

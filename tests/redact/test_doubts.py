@@ -120,6 +120,6 @@ assert not [*scan.RULES.matches(text)]
 assert not [*doubts.find(Batch([Chunk(0, 1, text)]), Denylist(b"Northwind Traders"))]
 assert not values._english.cache_info().currsize
 assert not suffixes._rules.cache_info().currsize
-assert not {"phonenumbers", "stdnum"} & set(sys.modules)
+assert not {"phonenumbers", "stdnum", "publicsuffixlist"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
