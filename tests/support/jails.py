@@ -1,7 +1,7 @@
 """Lets a real jail that one run has finished with serve the next, since starting jails is most of the suite.
 
-A jail is used again only for the same row, code, mounts and credential. Tests of the walls, the drill and
-every test through the installed command start fresh ones, as the product always does.
+A jail is used again only for the same row, code, mounts and credential. Tests of the walls and every test
+through the installed command start fresh ones, as a real run does. The drill shares its own: canaries.jails.
 """
 
 import mmap

@@ -6,10 +6,7 @@ from typing import Annotated
 import typer
 
 from handoff.errors import Misconfigured
-from nightdesk.tools.cli.options import (
-    HomeOption,
-    open_desk,
-)
+from nightdesk.tools.cli.options import HomeOption, open_desk
 from nightdesk.tools.terminal import show
 
 app = typer.Typer(help="Keep the list of who gets issues, and who gets answers.", no_args_is_help=True)
