@@ -5,7 +5,6 @@ from itertools import groupby
 
 from nightdesk.ledger import Ledger, issues, now, stamp
 from nightdesk.ledger.issues import Issue
-from nightdesk.ledger.lifecycle import among
 
 IN_A_ROW = 5
 
@@ -61,7 +60,7 @@ def taken_back(ledger: Ledger, issue: Issue) -> list[str]:
     return [
         slug
         for slug in issue.origin.in_view
-        if not ledger.has(f"issues WHERE slug = ? AND {among(*issues.PUBLISHED)}", slug)
+        if issues.state(ledger, slug) not in issues.PUBLISHED
         or was_struck(ledger, slug, stamp(issue.written))
     ]
 
