@@ -106,6 +106,17 @@ def test_a_result_opens_its_passage_marked_and_the_query_outlasts_back_and_reloa
         expect(page.locator("#results > li")).to_have_count(1)
 
 
+def test_a_late_stylesheet_does_not_move_the_passage_that_a_result_opened(page):
+    link = search(page, "zoë").get_by_role("link").first
+    page.route("**/style.css", lambda _: None)
+    with page.expect_request("**/style.css"):
+        link.click()
+    page.wait_for_timeout(300)
+    assert page.locator(".story").count() == 0  # What has not been laid out cannot be scrolled to too early.
+    page.unroute("**/style.css")  # This lets the waiting requests go on.
+    expect(page.get_by_text("said Zoë")).to_be_in_viewport()
+
+
 def test_every_match_can_be_reached(page):
     results = search(page, "backfill")
     for shown in (10, 20):
