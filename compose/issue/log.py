@@ -72,9 +72,10 @@ def _words(story: Story) -> int:
 
 
 def _headline(story: Story) -> str:
-    """A story that nobody titled goes by its first request, if that is short enough to give whole."""
+    """A story that nobody titled goes by its first request, if that is short and the text shows it."""
     for goal in story.of_kind("goal")[:1] if story.thread.title.startswith(UNTITLED) else ():
-        if SHORT_REQUEST.fullmatch(asked := goal.quotes[0].text):
+        asked, shown = goal.quotes[0].text, _spoken(story) or [goal]
+        if SHORT_REQUEST.fullmatch(asked) and any(asked in fact.quotes[0].text for fact in shown):
             return f"{story.name}: “{markup.inline(quoting.pieces(asked))}”"
     named = re.search(rf"(?<![\w/.-]){re.escape(story.name)}(?![\w/.-])", story.title, re.IGNORECASE)
     return story.title if named else f"{story.name}: {story.title}"

@@ -115,6 +115,16 @@ def test_an_untitled_story_goes_by_its_first_request_only_if_that_is_whole():
     assert log_of(long, *talk.TASK[1:]).startswith("# kiln: Changes to cache.py\n")
 
 
+def test_the_headline_is_never_a_request_that_the_text_passes_over():
+    facts = [
+        fact(1, "goal", owner("why is it slow?")),
+        fact(2, "answer", owner("And the icons?"), machine("They are cached now.")),
+    ]
+    assert log.write(day([thread(1, "Changes to icons.py", None)], facts)).startswith(
+        "# tides: Changes to icons.py\n"
+    )
+
+
 def test_a_quiet_day_with_no_address_is_short_and_invites_nothing():
     material = day([thread(1, "why is it slow?", "continuing")], [fact(1, "goal", owner("why is it slow?"))])
     silent = material.model_copy(update={"publication": PUBLICATION.model_copy(update={"address": ""})})
