@@ -22,6 +22,7 @@ TLS_BY_PORT = {("smtp", 465): "implicit", ("imap", 143): "starttls"}
 
 
 def archive(form: Form, home: Home, place: str | None) -> None:
+    _check_web_remote(form.get("deploy.remote", ""))
     form.explain("The archive is a static site.")
     form.fill("publication.title", "Its title", "Nightdesk")
     form.fill("publication.owner", "The name beside your quotes", "Owner")
@@ -110,8 +111,7 @@ def _address(form: Form, name: str, question: str, flag: str = "") -> Any:
 
 
 def _put_deploy(form: Form, place: str) -> None:
-    if place.lower().startswith(("http:", "https:")):
-        _check_web_remote(place)
+    _check_web_remote(place)
     path = typed_path(place)
     if WINDOWS_PATH.match(place):
         form.put("deploy.folder", place)  # It is refused, with the way to write one.
@@ -125,6 +125,8 @@ def _put_deploy(form: Form, place: str) -> None:
 
 def _check_web_remote(place: str) -> None:
     """No message repeats the address, which may hold a password."""
+    if not place.lower().startswith(("http:", "https:")):
+        return
     try:
         address = urlsplit(place)
         is_malformed = not address.hostname or address.port == 0
