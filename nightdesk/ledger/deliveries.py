@@ -163,10 +163,19 @@ def forget_message(ledger: Ledger, mailing: str) -> None:
 
 
 def forget_address(ledger: Ledger, address: str) -> None:
-    """Erase every delivery to an address, and the text of what was written to it alone."""
+    """Erase every delivery to an address, and the text of what was written to it alone.
+
+    Of an issue that was sent, a nameless row stays, since that email cannot be recalled.
+    """
     theirs = "name IN (SELECT mailing FROM deliveries WHERE address = ?)"
     with ledger.transaction():
         ledger.change(f"UPDATE mailings SET message = NULL WHERE kind != 'issue' AND {theirs}", address)
+        ledger.change(
+            "UPDATE deliveries SET address = id, token = hex(randomblob(16)), reason = '', numbers = ''"
+            " WHERE address = ? AND state = 'sent'"
+            " AND (SELECT kind FROM mailings WHERE name = mailing) = 'issue'",
+            address,
+        )
         ledger.change("DELETE FROM deliveries WHERE address = ?", address)
 
 

@@ -3,6 +3,7 @@ from email.message import EmailMessage
 
 import pytest
 
+from nightdesk.owner import issue_notices
 from nightdesk.runs import restore
 from nightdesk.runs.replies import retention, subscriptions
 from nightdesk.tools.demo import mail
@@ -87,6 +88,12 @@ def test_a_forgotten_reader_leaves_no_byte_in_the_home(published):
     assert traces(published, ANN)
     published.do(retention.forget, ANN)
     assert traces(published, ANN) == traces(published, "Puffin") == []
+
+
+def test_mail_to_a_forgotten_reader_still_counts_as_beyond_recall(published):
+    before = published.do(issue_notices.beyond_recall, published.slug)
+    published.do(retention.forget, ANN)
+    assert "sent email" in before and published.do(issue_notices.beyond_recall, published.slug) == before
 
 
 def test_what_readers_wrote_expires_but_a_waiting_draft_does_not(published, monkeypatch):
