@@ -20,13 +20,14 @@ def nightly(
     home: HomeOption = None,
 ) -> None:
     """Write up the day that just ended, publish it, then mail it."""
+    from nightdesk.runs.nightly import days
     from nightdesk.steps import gate
 
     if day and day.endswith("-wire"):
         raise typer.BadParameter("an article is written by `nightdesk wire`")
     chosen = None if day is None else date.fromisoformat(slug(day))
     with open_desk(home, "nightly") as desk:
-        if not if_due:
+        if not if_due or days.is_due(desk):
             gate.warm_for_a_day(desk)  # It takes longest to load, so all else is imported meanwhile.
         from nightdesk.runs.nightly import run
 
