@@ -57,6 +57,7 @@ GATE = Process(
         "redact.screen: screen_day",
         "harvest.verify.jobs: verify",
         "harvest.verify.more: copy",
+        "harvest.verify.repeats: find",
         "gatesend.gates.issue: check",
         "gatesend.gates.answer: judge judge_own_words",
         "gatesend.gates.pages: judge",

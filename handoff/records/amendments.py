@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from handoff.authority import RENDER
+from handoff.authority import GATE, RENDER
 from handoff.channel import Job
 from handoff.record import MIB, Line, Part, Record
 from handoff.records.entry import Entry, Slug
@@ -45,4 +45,16 @@ class Amended(Record):
     """A strike has left nothing to read."""
 
 
+class RepeatRequest(Record):
+    max_bytes = AmendRequest.max_bytes
+
+    struck: tuple[Fact, ...]
+    receipts: tuple[Fact, ...]
+
+
+class Repeat(Record):
+    is_found: bool
+
+
+FIND_REPEAT = Job(GATE, "harvest.verify.repeats:find", RepeatRequest, Repeat)
 AMEND = Job(RENDER, "publish.render.amending:amend", AmendRequest, Amended)

@@ -75,6 +75,10 @@ class Fact(Part):
     """An open question that had a reply, or that the work moved past: no verdict, but no loose end either."""
     change: Change | None = None
 
+    @property
+    def words(self) -> str:
+        return "\n".join([*(quote.text for quote in self.quotes), self.change.title if self.change else ""])
+
     @model_validator(mode="after")
     def _verdict_is_grounded(self) -> Self:
         if {self.who_was_right is not None, self.basis is not None} != {self.kind == "dispute"}:

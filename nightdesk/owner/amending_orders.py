@@ -1,14 +1,14 @@
 """The orders that change an issue: strike a fact, or correct what is published. See `orders`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
 from pydantic import ValidationError
 
-from handoff.errors import Broken, Misconfigured, Refused
-from handoff.records.amendments import Correction, Strike
-from handoff.records.facts import Fact, Facts, Quote, Verdict
+from handoff.errors import Broken, Misconfigured, Refused, Stop
+from handoff.records.amendments import FIND_REPEAT, Correction, RepeatRequest, Strike
+from handoff.records.facts import Fact, Facts, Verdict
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import amendments, approvals, choices, issues, retries
 from nightdesk.ledger.issues import Issue
@@ -16,7 +16,6 @@ from nightdesk.owner import issue_notices, issue_words, notices
 from nightdesk.runs import autonomy
 from nightdesk.runs.nightly import days, earlier
 from nightdesk.steps import gate
-from text.sentences import is_said_again
 
 
 def strike(desk: Desk, slug: str, name: str) -> str:
@@ -82,7 +81,7 @@ def _dispute(desk: Desk, issue: Issue, named: str | None) -> str:
     )
 
 
-def _also_printing(desk: Desk, slug: str, struck: Sequence[Fact]) -> Iterator[Issue]:
+def _also_printing(desk: Desk, slug: str, struck: tuple[Fact, ...]) -> Iterator[Issue]:
     """A story that runs over several days quotes its goal in each.
 
     An issue that is not yet out also loses the same words said at another time.
@@ -90,14 +89,18 @@ def _also_printing(desk: Desk, slug: str, struck: Sequence[Fact]) -> Iterator[Is
     quotes = {quote for fact in struck for quote in fact.quotes}
     for issue in issues.in_states(desk.ledger, "written", *amendments.STRIKABLE):
         with suppress(Broken):  # A lost file of another day must not stop a strike.
-            printed = {quote for fact in _receipts(desk, issue) for quote in fact.quotes}
-            repeats = issue.state == "written" and is_said_again(_said(quotes), _said(printed))
-            if issue.slug != slug and (repeats or quotes & printed):
+            receipts = () if issue.slug == slug else _receipts(desk, issue)
+            shares_a_quote = any(quotes.intersection(fact.quotes) for fact in receipts)
+            if shares_a_quote or (receipts and issue.state == "written" and _repeats(desk, struck, receipts)):
                 yield issue
 
 
-def _said(quotes: Iterable[Quote]) -> str:
-    return "\n".join(quote.text for quote in quotes)
+def _repeats(desk: Desk, struck: tuple[Fact, ...], receipts: tuple[Fact, ...]) -> bool:
+    """The jail is given no denylist, which may be broken. If it fails, the issue is written again anyway."""
+    try:
+        return desk.run(FIND_REPEAT, RepeatRequest(struck=struck, receipts=receipts)).is_found
+    except Stop:
+        return True
 
 
 def _receipts(desk: Desk, issue: Issue) -> tuple[Fact, ...]:

@@ -95,11 +95,7 @@ def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
 def _repeats(fact: Fact, struck: Fact) -> bool:
     """One remark can be quoted by several facts, such as a goal and the exchange that it opens."""
     shares_a_quote = bool(set(fact.quotes) & set(struck.quotes))
-    return fact.id == struck.id or shares_a_quote or is_said_again(_said(fact), _said(struck))
-
-
-def _said(fact: Fact) -> str:
-    return "\n".join([*(quote.text for quote in fact.quotes), fact.change.title if fact.change else ""])
+    return fact.id == struck.id or shares_a_quote or is_said_again(fact.words, struck.words)
 
 
 def _citing(blocks: Sequence[Node], gone: Set[str]) -> Iterator[Node]:

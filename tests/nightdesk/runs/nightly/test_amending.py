@@ -2,9 +2,12 @@
 
 import re
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 
+from handoff.errors import Broken
+from nightdesk.core.desk import Desk
 from nightdesk.ledger import approvals, choices, issues
 from nightdesk.owner import amending_orders
 from nightdesk.runs.nightly import earlier
@@ -138,7 +141,8 @@ def test_struck_words_do_not_return_in_a_later_issue(published, monkeypatch):
     assert office.page(office.day + timedelta(days=1)).exists() and office.exposed(words) == []
 
 
-def test_a_strike_takes_a_repeated_sentence_out_of_an_issue_that_waits(office):
+@pytest.mark.parametrize(("jail_fails", "the_other_is"), [(False, "written"), (True, "new")])
+def test_a_strike_takes_a_repeat_out_of_an_issue_that_waits(office, monkeypatch, jail_fails, the_other_is):
     def waiting(days_earlier, said):
         entry = entries.make_entry(str(office.day - timedelta(days=days_earlier)), project=sample.PROJECT)
         entry = entry.model_copy(update={"receipts": (drafts.fact(9, "goal", drafts.owner(said)),)})
@@ -147,8 +151,10 @@ def test_a_strike_takes_a_repeated_sentence_out_of_an_issue_that_waits(office):
     out = waiting(4, "Well... the client is going bankrupt.")
     office.do(lambda desk: issues.note(desk.ledger, out, state="done"))
     again, other = waiting(3, "Right... the client is going bankrupt."), waiting(2, "The client is late.")
+    if jail_fails:
+        monkeypatch.setattr(Desk, "start", Mock(side_effect=Broken("gate: ended without a result")))
     office.do(lambda desk: amending_orders.strike(desk, out, drafts.fact(9, "goal").id))
-    assert (office.issue(again)["state"], office.issue(other)["state"]) == ("new", "written")
+    assert (office.issue(again)["state"], office.issue(other)["state"]) == ("new", the_other_is)
 
 
 def test_the_time_of_a_correction_is_not_taken_for_a_secret(office):
