@@ -38,7 +38,8 @@ def judge(step: Step, code: int, text: str) -> tuple[Outcome, Reason]:
     words = re.sub(r"\S+@\S+", "", text.lower())  # A reader's address must not steer the verdict.
     temporary = code < 500  # RFC 5321 §4.2.1
 
-    if step == "recipient" and (status in MAILBOX_FULL or ("quota" in words and MAILBOX_WORDS.search(words))):
+    says_full = step == "recipient" and "quota" in words and MAILBOX_WORDS.search(words)
+    if says_full or (status in MAILBOX_FULL and step in ("recipient", "message")):
         return "deferred" if temporary else "failed", reason("send.mailbox_full", *codes)
     if status == NOT_ACCEPTING and step in ("recipient", "message") and not NO_SUCH_WORDS.search(words):
         return "deferred", reason(f"send.{step}_put_off", *codes)

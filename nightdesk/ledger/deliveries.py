@@ -167,9 +167,9 @@ def forget_address(ledger: Ledger, address: str) -> None:
 
     Of an issue that was sent, a nameless row stays, since that email cannot be recalled.
     """
-    theirs = "name IN (SELECT mailing FROM deliveries WHERE address = ?)"
+    theirs = "kind IN ('answer', 'notice') AND name IN (SELECT mailing FROM deliveries WHERE address = ?)"
     with ledger.transaction():
-        ledger.change(f"UPDATE mailings SET message = NULL WHERE kind != 'issue' AND {theirs}", address)
+        ledger.change(f"UPDATE mailings SET message = NULL WHERE {theirs}", address)
         ledger.change(
             "UPDATE deliveries SET address = id, token = hex(randomblob(16)), reason = '', numbers = ''"
             " WHERE address = ? AND state = 'sent'"

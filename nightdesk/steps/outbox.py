@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from handoff.authority import SEND
 from handoff.errors import Broken, Later, Misconfigured, Refused
-from handoff.reasons import failure
+from handoff.reasons import failure, reason
 from handoff.records import mail
 from handoff.records.mail import DeliveryReport, Kind, Outcome, Sealed
 from nightdesk.core.desk import Desk
@@ -129,6 +129,8 @@ class _Dispatch:
     outcomes: Counter[Outcome] = field(default_factory=Counter)
     refused: list[DeliveryReport] = field(default_factory=list)
     refused_since_success: int = 0
+    singled_out: set[int] = field(default_factory=set)
+    """The server has refused the sender for each of these, though it takes our other mail."""
 
     def run(self, sealed: Sealed) -> None:
         desk, smtp = self.desk, self.desk.settings.smtp
@@ -178,6 +180,9 @@ class _Dispatch:
             # A refusal waits like a deferral until the whole run shows whose fault it is.
             if report.outcome == "deferred" or _is_refusal(report):
                 deliveries.defer(self.desk.ledger, report.delivery, report.reason)
+            elif report.delivery in self.singled_out and (why := report.reason) and why.code == "send.sender":
+                refusal = reason("send.recipient_refused", *why.numbers)
+                deliveries.move(self.desk.ledger, report.delivery, "failed", refusal)
             else:
                 deliveries.move(self.desk.ledger, report.delivery, STATE_AFTER[report.outcome], report.reason)
             if report.reason and report.reason.code == "send.daily_limit":
@@ -219,10 +224,16 @@ class _Dispatch:
             if permission == "cancel":
                 deliveries.move(ledger, row.id, "cancelled")
             elif permission == "go":
+                if row.code == "send.sender" and self._takes_others_since(row):
+                    self.singled_out.add(row.id)
                 deliveries.move(ledger, row.id, "sending")
                 token = self.mint() if self.mint else row.token
                 envelopes.append(mail.Delivery(delivery=row.id, to=row.address, token=token))
         return tuple(envelopes)
+
+    def _takes_others_since(self, row: DeliveryRow) -> bool:
+        counts = deliveries.counts(self.desk.ledger, self.mailing)
+        return counts["sent"] >= counts["queued"] and deliveries.gone_since(self.desk.ledger, row.changed) > 0
 
 
 def _is_refusal(report: DeliveryReport) -> bool:

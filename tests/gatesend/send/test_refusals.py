@@ -16,6 +16,7 @@ from handoff.errors import Later, Misconfigured
         ("message", "554 Message rejected: Email address is not verified.", Misconfigured),
         ("message", "551 5.7.1 Not authorised to send from this header address", Misconfigured),
         ("recipient", "552 5.2.2 Over quota", "failed"),
+        ("message", "552 5.2.2 Mailbox over quota", "failed"),
         ("recipient", "552 Mailbox quota exceeded", "failed"),
         ("recipient", "550 5.7.1 Refused by policy", "failed"),
         ("recipient", "550 Administrative prohibition", "failed"),

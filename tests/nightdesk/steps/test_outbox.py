@@ -1,6 +1,7 @@
 import mailbox
 import subprocess
 import sys
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -298,3 +299,20 @@ def test_forgetting_an_address_erases_what_was_written_to_it_alone(queued):
     deliveries.forget_message(desk.ledger, ISSUE)
     deliveries.defer(desk.ledger, 2, PUT_OFF)
     assert outbox.flush(desk, ISSUE, go) == {"cancelled": 1}
+
+
+@pytest.mark.parametrize(("to", "state"), [(BOB, "failed"), (None, "queued")])
+def test_a_refusal_of_the_sender_is_one_readers_if_the_server_takes_the_rest(queued, smtp, to, state):
+    desk = queued()
+    smtp.fail("RCPT", "550 5.7.1 Recipient does not accept mail from this sender", to=to, times=1000)
+    for _ in range(6):
+        with suppress(Misconfigured):
+            outbox.flush(desk, ISSUE, go)
+    assert states(desk) == dict.fromkeys(READERS, "sent" if to else "queued") | {BOB: state}
+
+
+def test_forgetting_an_address_cancels_nobody_elses_confirmation(queued):
+    desk = queued([])
+    outbox.queue(desk, "confirmation:2026-02", SEALED.model_copy(update={"kind": "confirmation"}), [ANN, BOB])
+    deliveries.forget_address(desk.ledger, ANN)
+    assert outbox.flush(desk, "confirmation:2026-02", go) == {"sent": 1}
