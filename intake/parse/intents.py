@@ -89,7 +89,8 @@ def of_subject(subject: str, kind: Kind) -> Intent:
     prefix = REPLY_PREFIX.match(subject)
     if prefix:
         # What follows is our own subject, unless the reader typed the one word over it.
-        return "unsubscribe" if kind == "human" and subject[prefix.end() :] == "unsubscribe" else "none"
+        is_typed = kind == "human" and _plain(subject[prefix.end() :].rstrip(".!")) == "unsubscribe"
+        return "unsubscribe" if is_typed else "none"
     if kind == "human":
         return of_words(subject)
     return "unsubscribe" if subject == "unsubscribe" else "none"

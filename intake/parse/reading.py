@@ -53,7 +53,7 @@ def read(data: bytes, headlines: Sequence[str] = ()) -> MailReading:
         order = Order(verb="hold")
     if kind != "human":
         # "Kill it, I am away until Monday" only sounds like an out-of-office. None of these sends anything.
-        is_typed = by_headers == "human" and order and order.verb in (*STOPPING, "answer")
+        is_typed = order and order.verb in ((*STOPPING, "answer") if by_headers == "human" else ("hold",))
         intent = intent if intent == "unsubscribe" else "none"
         return MailReading(kind=kind, intent=intent, order=order if is_typed else None)
     if _is_reaction(parts, words):
@@ -62,13 +62,15 @@ def read(data: bytes, headlines: Sequence[str] = ()) -> MailReading:
         return MailReading(kind="unreadable", intent=intent)
     # Some people put the whole question in the subject.
     question = words.question or (subject if subject.endswith(("?", "？")) and not is_our_subject else "")
+    headline = next((at for at, each in enumerate(headlines) if each in subject), None)
+    typed_subject = subject if headline is None else subject.replace(headlines[headline], "")
     return MailReading(
         kind=kind,
         question=_bounded(question),
         is_remark=len(question) < REMARK_CHARACTERS and not ASKING.search(question),
-        headline=next((at for at, headline in enumerate(headlines) if headline in subject), None),
+        headline=headline,
         intent=intent,
-        mentions_leaving=intents.mentions_leaving(with_white.own),
+        mentions_leaving=intents.mentions_leaving(f"{typed_subject}\n{with_white.own}"),
         order=order,
     )
 

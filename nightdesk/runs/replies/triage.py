@@ -25,6 +25,10 @@ def route(desk: Desk, envelope: Envelope, raw: Raw) -> Queue | Ending:
     # A mail program's unsubscribe button marks its message as automatic, and Apple's as a complaint.
     if envelope.intent == "unsubscribe" and envelope.kind != "bounce":
         return unsubscribe(desk, envelope)
+    may_hold = not (distrust_as_owner(desk, envelope) or raw.oversized)
+    # The owner's "hold" may have the subject of an out-of-office, but a real one answers a message of ours.
+    if envelope.kind == "auto-reply" and may_hold and not (envelope.references or envelope.address_tokens):
+        return "order"
     if envelope.kind != "human":
         return "report"
     if sender == desk.settings.publication.address.lower():
@@ -34,7 +38,6 @@ def route(desk: Desk, envelope: Envelope, raw: Raw) -> Queue | Ending:
             desk.audit("anomaly", "approval", f"an order was ignored: {inbox.MEANING[why]}")
             return "order_ignored"
         return "oversized" if raw.oversized else "order"
-    may_hold = not (distrust_as_owner(desk, envelope) or raw.oversized)
     for copy in replied_to(desk, envelope):
         if copy.mailing.startswith(TEST_MAILING):
             desk.ledger.remember(TEST_REPLY, f"{copy.mailing} {distrust_as_owner(desk, envelope) or ''}")

@@ -87,3 +87,20 @@ def test_the_night_waits_for_no_question_and_status_counts_them(office):
         assert inbox.unread(desk.ledger) == 300
     assert states(office) == ["subscribed", "unsubscribed"] and not office.answers()
     assert "300 not read yet" in office.cli("status").stdout
+
+
+@pytest.mark.parametrize(
+    ("subject", "ending"),
+    [
+        ("RE: UNSUBSCRIBE!", "unsubscribed"),
+        ("Unsubscribe request", "may_want_to_leave"),
+        ("Re: Why opt-out links fail - UNSUBSCRIBE", "may_want_to_leave"),
+        ("Re: Why opt-out links fail", "nothing_asked"),
+    ],
+)
+def test_in_the_subject_unless_it_is_our_own_headline(office, subject, ending):
+    office.written(headline="Why opt-out links fail")
+    office.replies()
+    office.receive(mail.message(ANN, DESK, "", subject))
+    office.replies()
+    assert office.query("SELECT reason FROM inbox") == [(ending,)]

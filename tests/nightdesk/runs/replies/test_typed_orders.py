@@ -79,7 +79,19 @@ def test_a_machine_that_answers_every_notice_starts_no_loop(office, monkeypatch)
     assert len(office.sent(OWNER)) == 2
 
 
-@pytest.mark.parametrize(("text", "subject"), [("Hold everything please", "Urgent"), ("", "hold")])
+def test_the_owners_out_of_office_holds_nothing(office):
+    office.set(review={"approval": "always"})
+    office.nightly()
+    away = mail.reply(office.notice("waits"), "Hold tight, I will answer on Monday.")
+    away.replace_header("Subject", "Out of office")
+    office.receive(away)
+    office.replies()
+    assert not is_held(office)
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"), [("Hold everything please", "Urgent"), ("", "hold"), ("hold", "Away until the 21st")]
+)
 def test_only_a_proven_hold_from_the_owner_needs_no_token(office, text, subject):
     forged = mail.message(OWNER, DESK, text, subject)
     del forged["Authentication-Results"]
