@@ -49,7 +49,12 @@ def count_told(ledger: Ledger, key_ending: str, since: datetime) -> int:
 
 def undelivered(ledger: Ledger) -> dict[Channel, int]:
     """How many each channel has failed to carry so far."""
-    query = "SELECT channel, count(*) FROM notices_owed WHERE tries GROUP BY channel"
+    query = (
+        "SELECT channel, count(*) FROM"
+        f" (SELECT channel, '{MAILING}' || notice FROM notices_owed WHERE tries"
+        " UNION SELECT 'email', mailing FROM deliveries"
+        f" WHERE state = 'queued' AND deferrals AND mailing GLOB '{MAILING}*') GROUP BY channel"
+    )
     return dict(ledger.execute(query).fetchall())
 
 

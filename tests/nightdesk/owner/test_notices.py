@@ -10,7 +10,7 @@ from handoff.records.notice import Inset, Notice
 from handoff.records.push import Ntfy
 from nightdesk import ledger
 from nightdesk.ledger import deliveries, tokens
-from nightdesk.ledger.notices import due, revoke_all, withheld
+from nightdesk.ledger.notices import due, revoke_all, undelivered, withheld
 from nightdesk.owner import notices, remote
 from nightdesk.steps import outbox
 from tests.support.ntfy import NtfyServer
@@ -324,3 +324,10 @@ def test_strike_is_offered_for_each_fact_that_fits():
 def test_settings_that_would_expose_a_token_are_refused(change):
     with pytest.raises(ValidationError):
         Ntfy(**{"server": "https://ntfy.example", "topic": "desk", "taps": "taps"} | change)
+
+
+def test_a_notice_that_the_server_rejects_counts_as_undelivered(open_desk, smtp, tmp_path):
+    desk = open_desk(mail={"owner": OWNER}, **smtp.home(tmp_path))
+    smtp.fail("RCPT", "550 5.1.1 No such user")
+    told(desk, ISSUE)
+    assert undelivered(desk.ledger) == {"email": 1}
