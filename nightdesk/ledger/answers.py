@@ -7,7 +7,7 @@ from handoff import record
 from handoff.record import MIB, Part, Record, Sha256
 from handoff.records.answers import Question
 from handoff.records.mail import MessageId
-from nightdesk.ledger import Ledger, lifecycle, now
+from nightdesk.ledger import Ledger, deliveries, lifecycle, now
 
 State = Literal[
     "offered",
@@ -30,7 +30,7 @@ NEXT: dict[State, set[State]] = {
     "unanswered": {"rejected", "closed"},  # There is no draft. The owner's own words are a new row.
     "staged": {"approved", "rejected", "closed"},
     "approved": {"sending", "staged", "refused", "rejected", "closed"},  # It may wait on a cap or a hold.
-    "sending": {"sent", "failed", "refused", "closed"},  # The deliveries table says how that went.
+    "sending": {"sent", "failed", "refused", "rejected", "closed"},  # Its delivery says how that went.
     "sent": {"wrong", "sending"},  # Again only if its outcome is unknown, and on the owner's word.
     "failed": {"sending"},
     "wrong": set(),
@@ -161,6 +161,14 @@ def has_gone(ledger: Ledger, message: str, other_than: int) -> bool:
     return ledger.has("answers WHERE message = ? AND id != ? AND went NOT NULL", message, other_than)
 
 
+def call_back(ledger: Ledger, number: int) -> bool:
+    """Cancel its delivery if that is only queued, so that the message can have another answer."""
+    with ledger.transaction():
+        if is_cancelled := bool(deliveries.cancel(ledger, mailing(number))):
+            note(ledger, number, went=None)
+        return is_cancelled
+
+
 def thread(ledger: Ledger, reader: str, slug: str | None, turns: int) -> list[AnswerRow]:
     """What this reader, and nobody else, was last told about an issue. Oldest first."""
     return select(ledger, "reader = ? AND slug IS ? AND state = 'sent'", reader, slug)[-turns:]
@@ -180,3 +188,14 @@ def erase(ledger: Ledger, row: AnswerRow, reason: Cause) -> None:
     if row.state in UNFINISHED:
         move(ledger, row.id, "closed", reason)
     note(ledger, row.id, reader=None, asked=None, answer=None, body=None)
+
+
+def erase_copies(ledger: Ledger) -> None:
+    """A follow-up holds copies of its reader's earlier questions and answers, which must not outlive them."""
+    source = "answers WHERE id < ? AND reader = ? AND body = ?"
+    for row in select(ledger, f"asked NOT NULL AND NOT {lifecycle.among(*UNFINISHED)}"):
+        question = (whole := asked(row)).question
+        kept = tuple(turn for turn in question.earlier if ledger.has(source, row.id, row.reader, turn.answer))
+        if kept != question.earlier:
+            shorter = whole.model_copy(update={"question": question.model_copy(update={"earlier": kept})})
+            note(ledger, row.id, asked=record.encode(shorter))

@@ -11,8 +11,9 @@ from handoff.errors import Misconfigured
 from handoff.record import sha256
 from handoff.records.inbox import MAX_QUESTION_CHARACTERS
 from nightdesk.core.desk import Desk
-from nightdesk.ledger import answers, approvals, deliveries, issues, now, readers, retries, stamp
+from nightdesk.ledger import answers, approvals, deliveries, digests, issues, now, readers, retries, stamp
 from nightdesk.ledger.answers import AnswerRow, Asked
+from nightdesk.ledger.mentions import Item
 from nightdesk.owner import issue_notices, issue_words, notices
 from nightdesk.runs import autonomy, restore
 from nightdesk.runs.nightly import days
@@ -64,7 +65,8 @@ def mail(desk: Desk, slug: str) -> str:
     with desk.ledger.transaction():
         release(desk, slug)
         counts = deliveries.counts(desk.ledger, issues.mailing(slug))
-        if counts and not counts["queued"]:
+        is_owed = Item(slug) in digests.owed_issues(desk.ledger)
+        if counts and not counts["queued"] and not is_owed:
             return f"{slug} was mailed already, and is not mailed again."
         approvals.order_mail(desk.ledger, slug)
         _note(desk, slug, "mail ordered by the owner")
@@ -122,7 +124,9 @@ def approve(desk: Desk, number: int) -> str:
 
 def reject(desk: Desk, number: int) -> str:
     with desk.ledger.transaction():
-        row = _answer(desk, number, *answers.OPEN, "refused", "sent")
+        row = _answer(desk, number, *answers.UNFINISHED, "refused", "sent")
+        if row.state == "sending" and not answers.call_back(desk.ledger, number):
+            raise Misconfigured(answers.describe(row))
         notices.revoke(desk, answers.mailing(number))
         if row.state == "sent":
             answers.move(desk.ledger, number, "wrong")
@@ -137,10 +141,11 @@ def reject(desk: Desk, number: int) -> str:
 def redo(desk: Desk, number: int, note: str) -> str:
     with desk.ledger.transaction():
         row, asked = _take_back(desk, number)
+        was_offered = row.state in ("staged", "approved", "sending")
         again = {
             "question": asked.question.model_copy(update={"note": _as_text(note)}),
             "own_words": "",
-            "turned_down": asked.turned_down + (sha256(row.body),) * (row.state in ("staged", "approved")),
+            "turned_down": asked.turned_down + (sha256(row.body),) * was_offered,
         }
         new = answers.add(desk.ledger, row.message, row.reader, asked.model_copy(update=again), "asked")
     return f"Draft {number} is rejected. The writer tries again, and you will hear of it as number {new}."
@@ -175,8 +180,8 @@ def pause(desk: Desk, subject: str) -> None:
 
 def _take_back(desk: Desk, number: int) -> tuple[AnswerRow, Asked]:
     """Reject a draft so that another can take its place."""
-    row = _answer(desk, number, "asked", "unanswered", "staged", "approved", "refused")
-    if row.went or not row.asked:
+    row = _answer(desk, number, "asked", "unanswered", "staged", "approved", "sending", "refused")
+    if (row.went and row.state != "sending") or not row.asked:
         raise Misconfigured(
             f"draft {number} cannot be written again: it was handed over for sending, or erased"
         )

@@ -112,6 +112,9 @@ def _waiting(desk: Desk) -> Iterator[str]:
             can_release = reason in (*release.FOR_OWNER, *release.IN_WINDOW)
             because = issue_words.because(desk, issue, reason)
             lines.append(f"{slug}, because {because}" + f": nightdesk approve {slug}" * can_release)
+    for issue in (issues.get(ledger, item.slug) for item in digests.owed_issues(ledger)):
+        if issue.state == "done" and "maybe mailed" in release.reasons_against(desk, issue, in_digest=True):
+            lines.append(f"{issue.slug} is kept out of the digest: nightdesk approve {issue.slug} --mail")
     for row in answers.in_states(ledger, "asked", "approved", "sending"):
         lines += [f"Answer {row.id}: {row.why}"] * bool(row.why)
     for notice in notices.withheld(ledger, now() - timedelta(days=3)):

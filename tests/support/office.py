@@ -77,6 +77,11 @@ class Office:
             settings[name] = value
         self.home.settings.write_text(tomlkit.dumps(settings))
 
+    def send_through(self, smtp):
+        server = smtp.home(self.root)
+        self.home.folder("secrets").joinpath("smtp").write_text(server.pop("secrets")["smtp"])
+        self.set(**server, mail={"outbox": None})
+
     def desk(self, lane="owner"):
         return Desk(self.home, lane)
 

@@ -40,7 +40,7 @@ def send(desk: Desk, stops: Stops, seconds: float | None = None) -> None:
             if not deliveries.counts(desk.ledger, name) or deliveries.due(desk.ledger, name):
                 intake.before_mailing(desk)
                 _send(desk, name, deadline)
-            _finish(desk, name)
+            _finish(desk, name, deadline)
 
 
 def _due(desk: Desk) -> tuple[date, dict[Item, str]] | None:
@@ -90,10 +90,10 @@ def _send(desk: Desk, name: str, deadline: float | None) -> None:
     subscriptions.send(desk, name, lambda: _allowed(desk, items) != allowed, deadline)
 
 
-def _finish(desk: Desk, name: str) -> None:
+def _finish(desk: Desk, name: str, deadline: float | None) -> None:
     outbox.unknown(desk)  # Settles what a dead run left `sending`.
     counts = deliveries.counts(desk.ledger, name)
-    if counts["queued"] and (reason := deliveries.last_reason(desk.ledger, name)):
+    if deadline is None and counts["queued"] and (reason := deliveries.last_reason(desk.ledger, name)):
         raise Later(f"the digest will be retried ({issue_words.tally(counts)}): {reason}")
     if counts and not counts["queued"]:
         with desk.ledger.transaction():

@@ -16,6 +16,7 @@ def expire(desk: Desk) -> None:
     with desk.ledger.transaction():
         inbox.expire(desk.ledger, before)
         _erase(desk, answers.ended_before(desk.ledger, before), "expired")
+        answers.erase_copies(desk.ledger)
         desk.ledger.remember("expired on", today)
 
 

@@ -44,7 +44,7 @@ def send_approved(desk: Desk, stops: Stops) -> None:
                     _send(desk, row)
             except Refused as refusal:
                 if not _settle(desk, row):
-                    deliveries.cancel(desk.ledger, mailing)
+                    answers.call_back(desk.ledger, row.id)
                     refusal = drafting.refuse(desk, row, refusal)
                 stops.append(refusal)
             else:

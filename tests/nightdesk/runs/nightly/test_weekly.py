@@ -11,7 +11,8 @@ import pytest
 from handoff.errors import Stop
 from intake.parse import intents
 from nightdesk.core.desk import Desk
-from nightdesk.ledger import approvals, deliveries, digests, issues, readers
+from nightdesk.core.settings import WEEKDAYS
+from nightdesk.ledger import approvals, deliveries, desk_state, digests, issues, readers
 from nightdesk.owner import amending_orders, orders
 from nightdesk.runs import release
 from nightdesk.runs.nightly import writing_up
@@ -228,3 +229,24 @@ def test_status_says_when_the_next_digest_goes(week):
     assert "2 issues for 2 readers, on Monday 2026-03-09" in week.do(status.screen)
     week.nights(9)
     assert "Next digest" not in week.do(status.screen)
+
+
+def test_after_a_restore_an_order_to_mail_reaches_weekly_readers_alone(week):
+    week.choose(BOB, "day")
+    week.nights(8)
+    week.do(lambda desk: desk_state.update(desk.ledger, restored=week.world.now))
+    assert "approve 2026-03-07 --mail" in week.do(status.screen)
+    week.do(orders.mail, "2026-03-07")
+    week.nights(9)
+    assert (week.got(ANN), week.got(BOB)) == ([[7, 8]], [[7], [8]])
+
+
+def test_a_deferred_digest_does_not_put_off_the_other_work(office, smtp, monkeypatch):
+    office.send_through(smtp)
+    office.set(mail={"every": "week", "weekday": WEEKDAYS[(office.day + timedelta(days=1)).weekday()]})
+    smtp.fail("RCPT", "452 4.2.2 Mailbox full", to=BOB, times=9)
+    with pytest.raises(Stop, match="the digest will be retried"):
+        office.nightly()
+    shift_clock(monkeypatch, minutes=2)
+    office.replies()
+    assert office.query("SELECT work FROM retries") == []

@@ -255,3 +255,37 @@ def test_an_answer_that_the_checker_doubts_is_marked_and_waits(
     if marked:
         assert marked in mail.text_of(published.notice("Draft 1 waits"))
         assert "the checker doubts" in published.cli("drafts", 1).stdout
+
+
+@pytest.fixture
+def put_off(staged, smtp):
+    """Draft 1 is approved, and the server has deferred it."""
+    staged.send_through(smtp)
+    staged.do(autonomy.record_drill, True)
+    smtp.fail("RCPT", "451 4.7.1 Try again later", to=ANN)
+    staged.approve(1)
+    staged.replies()
+    assert states(staged) == ["sending"]
+    return staged
+
+
+def test_an_answer_that_has_not_left_can_be_rejected(put_off, smtp, monkeypatch):
+    put_off.do(orders.reject, 1)
+    shift_clock(monkeypatch, minutes=10)
+    put_off.replies()
+    assert (states(put_off), smtp.to(ANN)) == (["rejected"], [])
+
+
+@pytest.mark.parametrize("is_refused", [False, True])
+def test_the_owners_words_replace_an_answer_that_never_left(put_off, smtp, monkeypatch, is_refused):
+    shift_clock(monkeypatch, minutes=10)
+    if is_refused:
+        put_off.do(orders.kill, put_off.slug)
+        with pytest.raises(Refused):
+            put_off.replies()
+    number = put_off.do(orders.answer, 1, "I took that back.")
+    put_off.replies()
+    put_off.approve(number)
+    put_off.replies()
+    (only,) = smtp.to(ANN)
+    assert "I took that back." in only.text

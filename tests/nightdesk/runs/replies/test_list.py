@@ -96,6 +96,20 @@ def test_mail_to_a_forgotten_reader_still_counts_as_beyond_recall(published):
     assert "sent email" in before and published.do(issue_notices.beyond_recall, published.slug) == before
 
 
+def test_a_question_does_not_outlive_its_days_inside_a_follow_up(published, monkeypatch):
+    published.ask(f"{QUESTION} I ask for my boat Puffin.")
+    published.replies()
+    published.approve(1)
+    published.replies()
+    shift_clock(monkeypatch, days=25)
+    published.ask()
+    published.replies()
+    published.cli("reject", 2)
+    shift_clock(monkeypatch, days=45)
+    published.replies()
+    assert published.answers()[1].reader == ANN and b"Puffin" not in published.answers()[1].asked
+
+
 def test_what_readers_wrote_expires_but_a_waiting_draft_does_not(published, monkeypatch):
     published.ask(f"{QUESTION} I ask for my boat Puffin.")
     published.replies()
