@@ -12,7 +12,7 @@ from publish.render.story import CORRECTED, OVERRULED, REMOVED, Node, citations,
 from publish.render.templating import long_date
 from text import labels, markup, quoting
 from text.markdown import parser
-from text.sentences import is_said_again
+from text.sentences import RECOGNISABLE, flat, is_said_again
 
 LISTS = ("bullet_list", "ordered_list")
 FIXED_HEADINGS = (*labels.LISTS, "Asked and answered", "Also", "Still open")
@@ -53,13 +53,14 @@ def _with_verdict(markdown: str, dispute: Fact, line: str) -> str:
 
 def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
     gone = {fact.id for fact in entry.receipts if any(_repeats(fact, each) for each in strike.facts)}
-    if not gone:
+    blocks = _blocks(markdown)
+    quoting_it = [part for block in blocks for part in _parts(block) if _quotes(part, strike.facts)]
+    if not (gone or quoting_it):
         return Amended(markdown=entry.markdown)
     threads = {fact.thread for fact in entry.receipts if fact.id in gone}
     of_threads = {fact.id for fact in entry.receipts if fact.thread in threads}
-    blocks = _blocks(markdown)
     lines = dict(enumerate(markdown.split("\n")))  # By their first numbers, whatever is deleted.
-    for block in _citing(blocks, gone):
+    for block in (*_citing(blocks, gone), *(part for part in quoting_it if part.type != "heading")):
         _replace(lines, block)
 
     names = [project.name for project in entry.projects]
@@ -67,7 +68,10 @@ def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
     fixed = {*FIXED_HEADINGS, *(f"{heading}: {name}" for heading in FIXED_HEADINGS for name in names)}
     # A heading cites nothing, and may sum up any fact of the threads below it.
     for position, heading in enumerate(blocks):
-        if heading.type != "heading" or not of_threads & set(citations(below := _below(blocks, position))):
+        if heading.type != "heading":
+            continue
+        below = _below(blocks, position)
+        if heading not in quoting_it and not of_threads & set(citations(below)):
             continue
         if position == 0:
             _replace(lines, heading, f"# Notes on {subject}")
@@ -98,11 +102,21 @@ def _repeats(fact: Fact, struck: Fact) -> bool:
     return fact.id == struck.id or shares_a_quote or is_said_again(fact.words, struck.words)
 
 
+def _quotes(part: Node, struck: Sequence[Fact]) -> bool:
+    """An issue of 0.1.0 gives a request as a title, perhaps cut short, with no citation of it."""
+    said = (flat(quote.text).rstrip(".") for fact in struck for quote in fact.quotes)
+    titles = (f"“{text}”"[: RECOGNISABLE + 1] for text in said)
+    return any(title in flat(words(part)).replace(".”", "”") for title in titles)
+
+
+def _parts(block: Node) -> Sequence[Node]:
+    return block.children if block.type in LISTS else [block]
+
+
 def _citing(blocks: Sequence[Node], gone: Set[str]) -> Iterator[Node]:
     """Paragraphs, quotes and list items, and the label that only led into one of those quotes."""
     for block in blocks:
-        parts = block.children if block.type in LISTS else [block]
-        yield from (part for part in parts if gone & set(citations([part])))
+        yield from (part for part in _parts(block) if gone & set(citations([part])))
     for label, quote in pairwise(blocks):
         leads_in = is_label(label) and quote.type == "blockquote" and not any(citations([label]))
         if leads_in and gone & set(citations([quote])):

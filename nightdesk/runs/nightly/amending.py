@@ -36,7 +36,7 @@ def strike(desk: Desk, amendment: Amendment) -> None:
         return
     slug = amendment.slug
     entry, amended = _amended(desk, amendment)
-    if not amended.removed:
+    if not amended.removed and entry.markdown == issues.entry(desk.ledger, desk.home, slug).markdown:
         amendments.move(desk.ledger, amendment, "applied")
         return
     listing = archive.listing_of(desk, entry)

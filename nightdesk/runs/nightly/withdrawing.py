@@ -16,6 +16,8 @@ from nightdesk.runs import release
 from nightdesk.runs.nightly import amending, publishing
 from nightdesk.steps import archive, deploy, live, room
 
+NOT_CITED = "The page does not cite it, so nothing was taken out. Check that it does not say the same."
+
 
 def withdraw(desk: Desk) -> None:
     """Move each entry from `withdrawing` to `killed`, or `hiding` to `hidden`, once its page is gone."""
@@ -52,9 +54,9 @@ def _see_struck(desk: Desk, strike: Amendment, advice: str) -> None:
     if not live.is_amended(desk, slug := strike.slug):
         raise Later(f"{slug} is deployed without the struck fact, but the old page is still served")
     with desk.ledger.transaction():
-        if amendments.state(desk.ledger, strike.id) == "applied":
+        if (current := amendments.get(desk.ledger, strike.id)).state == "applied":
             amendments.move(desk.ledger, strike, "seen")
-            body = f"The live site no longer shows it.{advice}"
+            body = ("The live site no longer shows it." if current.replaces else NOT_CITED) + advice
             issue_notices.about(desk, slug, f"A fact is struck from {slug}", body)
 
 

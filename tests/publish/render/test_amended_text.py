@@ -162,3 +162,22 @@ def test_a_strike_also_removes_a_fact_that_says_one_of_its_sentences_again(struc
     strike = Strike(on=entry.day, facts=facts[:1])
     amended = amend(AmendRequest(publication=drafts.PUBLICATION, entry=entry, change=strike))
     assert amended.removed == (facts[0].id, facts[1].id)
+
+
+@pytest.mark.parametrize(
+    ("said", "title"),
+    [
+        ("Can we bill the harbour master twice?", "“Can we bill the harbour master twice?”"),
+        ("can we bill the harbour master twice for it?", "“Can we bill the harbour…”"),
+        ("bill them twice.", "“Bill them twice”"),
+    ],
+)
+def test_struck_words_go_from_a_title_that_does_not_cite_them(said, title):
+    markdown = MARKDOWN.replace("Opening.", f"Also: {title}.").replace("Second", title)
+    markdown = markdown.replace("One.", "“Not now.” One.")
+    entry = two_threads().model_copy(update={"markdown": markdown})
+    strike = Strike(on=TODAY, facts=(drafts.fact(9, "goal", drafts.owner(said), drafts.owner("No")),))
+    left = amend(AmendRequest(publication=PUBLICATION, entry=entry, change=strike)).markdown
+    assert "bill" not in left.lower() and all(
+        part in left for part in ("# Lead", "One.", "Two.", "Removed on")
+    )
