@@ -4,4 +4,4 @@ It holds the ledger and opens no credential. It carries typed records between ho
 renders untrusted text.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0.dev0"
