@@ -109,7 +109,8 @@ def prepare(desk: Desk, listings: Sequence[Listing], unstored: Entry | None = No
     findings = _judge(desk, prepared.changed.items())
     present = _keys(desk)
     # What a page has shown all along stops nothing, unless it is on the denylist.
-    if again := {each.place for each in findings if present.get(each.place) and not is_denylist_hit(each)}:
+    refused = {each.place for each in findings if not is_denylist_hit(each)} & present.keys()
+    if again := {path for path in refused if (_site(desk) / path).is_file()}:
         shown = _judge(desk, _read(desk, again))
         findings = [each for each in findings if is_denylist_hit(each) or each not in shown]
     if site.read(desk.ledger).judged != terms:

@@ -110,7 +110,7 @@ def _blame(desk: Desk, stops: Stops, new: list[str], prepared: archive.Prepared)
         desk.audit("refused", "archive", reasons)
         raise Refused(
             f"the archive's pages were refused: {reasons}. "
-            "The cause is in the settings, or in a published issue that `kill` removes"
+            "The cause is in the settings, or in a published issue that `strike` or `kill` can mend"
         )
     for slug in at_fault:
         desk.audit("refused", slug, prepared.against(slug))

@@ -1,16 +1,20 @@
 """A published issue can be corrected, or lose a fact. It is never rewritten, and never sent twice."""
 
+import os
 import re
+from dataclasses import replace
 from datetime import timedelta
 from unittest.mock import Mock
 
 import pytest
 
 from handoff.errors import Broken
+from handoff.records.amendments import Strike
 from nightdesk.core.desk import Desk
-from nightdesk.ledger import approvals, choices, issues
+from nightdesk.ledger import amendments, approvals, choices, issues
 from nightdesk.owner import amending_orders
 from nightdesk.runs.nightly import earlier
+from nightdesk.steps import archive
 from nightdesk.tools.demo import mail, sample
 from tests.support import drafts, entries
 from tests.support.office import ANN, BOB, Office, shift_clock
@@ -178,3 +182,28 @@ def test_status_shows_a_correction_that_waits_out_a_hold(office, day):
     command(office, "hold")
     command(office, "correct", day, "It was the zebra.")
     assert f"A correction to {day} waits for the hold to end" in command(office, "status").said
+
+
+def test_a_strike_that_changes_no_text_says_so(office, day):
+    unprinted = Strike(on=office.day, facts=(drafts.fact(9, "goal", drafts.owner("Bill them twice.")),))
+    office.do(lambda desk: amendments.add(desk.ledger, day, unprinted))
+    office.replies()
+    assert "nothing was taken out" in mail.text_of(office.notice("A fact is struck"))
+
+
+def test_a_page_that_todays_rules_would_refuse_stops_nothing_after_a_restore(office, day):
+    entry = office.do(lambda desk: issues.entry(desk.ledger, desk.home, day))
+    entry = entry.model_copy(update={"markdown": entry.markdown + "\nPaid by card 4539 1488 0343 6467.\n"})
+
+    def as_an_earlier_release_would(desk):
+        listing = archive.listing_of(desk, entry)
+        issues.store_amended(desk.ledger, desk.home, entry, listing, desk.settings.publication.owner)
+        prepared = archive.prepare(desk, [listing])
+        assert prepared.findings
+        archive.place(desk, replace(prepared, findings=()))
+
+    office.do(as_an_earlier_release_would)
+    for path in (office.home.root / "site").rglob("*"):
+        os.utime(path, (0, 0))
+    office.nightly()
+    assert office.page().exists()
