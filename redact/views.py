@@ -26,6 +26,9 @@ COMMON_ESCAPES = ((rb"\n", b"\r"), (rb"\r", b"\r"), (rb"\t", b"\t"), (rb"\"", b'
 ENTITY = re.compile(
     rb"&(?:#(?:\d{1,7}+|[xX][0-9a-fA-F]{1,6}+)(?:;|(?![\\%\r\n]))|[A-Za-z][A-Za-z0-9]{1,30};)"
 )
+CLOSED_ENTITY = re.compile(rb"&#?[A-Za-z0-9]{1,31};")
+OPEN_BEFORE_ENTITY = re.compile(rb"&#[xX]?[0-9a-fA-F]{1,7}+&")
+"""It may lack its semicolon, or the next entity may stand for the rest of it."""
 PERCENT = re.compile(rb"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*")
 QUOTED_PRINTABLE = re.compile(rb"=(?:[0-9A-F]{2}(?:=[0-9A-F]{2})+|3D|20)")
 PLUS_BETWEEN_WORDS = r"\b[A-Za-z][a-z]+\+-*[A-Za-z]+\+[\w-]"
@@ -184,6 +187,8 @@ def _undisguised(text: bytes) -> Iterator[bytes]:
         yield text.replace(OVERRIDE, b"")
     if b"+" in text and QUERY_SPACE.search(text):
         yield text.replace(b"+", b" ")
+    if b"&#" in text and OPEN_BEFORE_ENTITY.search(text):
+        yield _as_text(CLOSED_ENTITY.sub(_entity, text))
     for step in (unmask, unescape):  # These lose nothing, so the other steps can wait for the next view.
         if (plain := step(text)) != text:
             yield plain

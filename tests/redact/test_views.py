@@ -70,6 +70,11 @@ def test_a_name_is_found_under_nested_disguises(rules_in, seed, inner, outer):
     assert "denylist line 1" in rules_in(f"for {name} today", "Northwind Traders")
 
 
+def test_an_entity_may_end_in_another_or_lack_its_semicolon(rules_in):
+    for name in ("&#7&#56;;orthwind", "&#78&#111;rthwind"):
+        assert "denylist line 1" in rules_in(f"for {name} today", "Northwind")
+
+
 @given(tangles, tangles)
 def test_no_surroundings_hide_a_key(rules_in, before, after):
     key = cases.fill("ghp_«a36»", random.Random(0))
