@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from nightdesk.core import scratch
 from nightdesk.core.desk import Desk
@@ -20,6 +21,8 @@ from tests.support.smtp import SmtpServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+# Otherwise examples also come from the constants of whichever modules this worker happens to have loaded.
+providers._get_local_constants = lambda: providers._local_constants
 tempfile.tempdir = os.environ["TMPDIR"] = in_memory() or tempfile.gettempdir()
 # Many containers set this, and then each of hundreds of commands would compile Nightdesk again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

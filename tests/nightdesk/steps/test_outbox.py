@@ -211,7 +211,7 @@ def test_the_rate_spaces_messages_out(queued):
 
 
 def test_a_server_that_hangs_up_during_the_pause_is_called_again(queued, smtp):
-    desk = queued([ANN, BOB], per_second=1)
+    desk = queued([ANN, BOB], per_second=0.4)
     smtp.fail("DATA", lambda: smtp.hang_up("451 4.4.2 Timeout waiting for data from client", 0.1), to=ANN)
     assert outbox.flush(desk, ISSUE, go) == {"sent": 2}
     assert smtp.recipients == [ANN, BOB] and len(smtp.logins) == 2
