@@ -13,8 +13,11 @@ from handoff.records.gate import Finding, Findings, Texts
 
 INLINE = frozenset({"a", "b", "bdi", "code", "del", "em", "i", "mark", "s", "span", "strong", "u", "wbr"})
 """A reader sees the text on both sides of these as one run, so a word can be split across them."""
-APART = frozenset({"id", "published", "updated"})
-"""A feed's own values. Read with the text, a time would pass for the secret after a headline's "login"."""
+PROSE = frozenset({"p", "br", "pre", "ul", "ol", "li"})
+"""With no class, these hold one author's text, in which a secret can run on from one block to the next.
+
+Anything else starts a new text. Read with a headline on passwords, the date beside it would pass for one.
+"""
 EMBEDDED = re.compile(r"data:([\w/+.-]+);base64,([A-Za-z0-9+/]+={0,2})")
 LEGIBLE = re.compile(r"[^\x00-\x1f\ufffd]{12,}")
 """Text in a binary file, such as its author's name. Shorter runs occur by chance."""
@@ -51,38 +54,40 @@ def _with_embedded(text: str) -> list[str]:
 
 
 def readable(markup: str) -> list[str]:
-    """The text, and then each attribute's value, comment and declaration by itself."""
+    """Each run of text, and each attribute's value, comment and declaration, by itself."""
     reader = _Reader()
     reader.feed(markup)
     reader.close()
-    return list(dict.fromkeys(["".join(reader.text), *reader.others]))
+    return list(dict.fromkeys(filter(str.strip, [*map("".join, reader.runs), *reader.others])))
 
 
 class _Reader(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
-        self.text: list[str] = []
+        self.runs: list[list[str]] = [[]]
         self.others: list[str] = []
-        self._holds_html = self._is_apart = False
+        self._holds_html = self._is_label = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.others += [value for _, value in attrs if value]
-        self.handle_endtag(tag)
-        self._is_apart = tag in APART
+        if tag not in INLINE:
+            self._is_label |= "class" in dict(attrs)
+            self.handle_endtag(tag)
+            self._is_label = "class" in dict(attrs)
         self._holds_html = tag == "content" and ("type", "html") in attrs  # RFC 4287 §3.1.1.2
 
     def handle_endtag(self, tag: str) -> None:
-        self._holds_html = self._is_apart = False
-        if tag not in INLINE:
-            self.text.append("\n\n")
+        self._holds_html = False
+        if tag in PROSE and not self._is_label:
+            self.runs[-1].append("\n\n")
+        elif tag not in INLINE:
+            self.runs.append([])
 
     def handle_data(self, data: str) -> None:
         if self._holds_html:
             self.others += readable(data)
-        elif self._is_apart:
-            self.others.append(data)
         else:
-            self.text.append(data)
+            self.runs[-1].append(data)
 
     def handle_comment(self, data: str) -> None:
         self.others.append(data)

@@ -1,12 +1,32 @@
+import pytest
+
 from gatesend.gates.pages import readable
 from handoff.records.site import JUDGE_PAGES
-from nightdesk.steps import gate
+from nightdesk.steps import archive, gate
+from tests.support import drafts
+from tests.support.entries import make_entry
 
 
-def test_tags_are_left_out_and_blocks_are_kept_apart():
-    assert readable("<h2>The login</h2><p>was <b>sl</b>ow &amp; wrong</p>")[0].split("\n\n") == [
-        *("", "The login", "", "was slow & wrong", ""),
+def test_tags_are_left_out_and_only_prose_runs_on():
+    page = '<p class="a">tide</p><h2>The login</h2><p>was <b>sl</b>ow &amp;</p><pre>wrong</pre><sup>1</sup>'
+    assert [text.split() for text in readable(page)] == [
+        *(["tide"], ["The", "login"], ["was", "slow", "&", "wrong"], ["1"], ["a"]),
     ]
+
+
+@pytest.mark.parametrize("words", ["Password rules for the login", "Reset the password", "Fix the login"])
+def test_no_date_or_name_beside_talk_of_passwords_passes_for_one(open_desk, words):
+    desk, entry = open_desk(), make_entry("2026-01-15", project="s3sync")
+    said = drafts.fact(9, "answer", drafts.owner(words), drafts.machine(words))
+    markdown = f"# {words}\n\n{words}. [^f0000002]\n\n## {words}\n\nIt ran. [^f0000001]\n"
+    entry = entry.model_copy(update={"markdown": markdown, "receipts": (*entry.receipts, said)})
+    assert archive.prepare(desk, [archive.listing_of(desk, entry)], entry).findings == ()
+
+
+def test_a_password_under_a_heading_of_the_about_page_is_refused(open_desk):
+    desk = open_desk()
+    (desk.home.root / "about.md").write_text("## The password is\n\nxK9#mQ2vLp8\n")
+    assert [each.rule for each in archive.prepare(desk, []).findings] == ["secret in prose"]
 
 
 def test_whatever_a_reader_can_get_is_judged(open_desk):
