@@ -21,6 +21,7 @@ EARLIER_BASIS = "This rests on a concession, not on a check."
 """Stored issues keep the words that they were published with."""
 BASIS = "|".join(map(re.escape, [*labels.BASES.values(), EARLIER_BASIS, OVERRULED]))
 VERDICT_LINE = re.compile(rf"[*_]*Verdict:.*?(?:was|were)\sright[*_]*\.[*_]*(?:\s+(?:{BASIS}))?", re.DOTALL)
+CUT_TITLE = re.compile("(?=“([^…]+)…”)")
 
 
 def amend(request: AmendRequest) -> Amended:
@@ -54,13 +55,15 @@ def _with_verdict(markdown: str, dispute: Fact, line: str) -> str:
 def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
     gone = {fact.id for fact in entry.receipts if any(_repeats(fact, each) for each in strike.facts)}
     blocks = _blocks(markdown)
-    quoting_it = [part for block in blocks for part in _parts(block) if _quotes(part, strike.facts)]
-    if not (gone or quoting_it):
+    uncited = [fact for fact in strike.facts if fact.kind == "goal" and fact.quotes and fact.id not in gone]
+    parts = (part for block in blocks for part in _parts(block))
+    titled = [part for part in parts if any(_is_titled_by(part, goal) for goal in uncited)]
+    if not (gone or titled):
         return Amended(markdown=entry.markdown)
     threads = {fact.thread for fact in entry.receipts if fact.id in gone}
     of_threads = {fact.id for fact in entry.receipts if fact.thread in threads}
     lines = dict(enumerate(markdown.split("\n")))  # By their first numbers, whatever is deleted.
-    for block in (*_citing(blocks, gone), *(part for part in quoting_it if part.type != "heading")):
+    for block in (*_citing(blocks, gone), *(part for part in titled if part.type != "heading")):
         _replace(lines, block)
 
     names = [project.name for project in entry.projects]
@@ -71,7 +74,7 @@ def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
         if heading.type != "heading":
             continue
         below = _below(blocks, position)
-        if heading not in quoting_it and not of_threads & set(citations(below)):
+        if heading not in titled and not of_threads & set(citations(below)):
             continue
         if position == 0:
             _replace(lines, heading, f"# Notes on {subject}")
@@ -102,11 +105,12 @@ def _repeats(fact: Fact, struck: Fact) -> bool:
     return fact.id == struck.id or shares_a_quote or is_said_again(fact.words, struck.words)
 
 
-def _quotes(part: Node, struck: Sequence[Fact]) -> bool:
+def _is_titled_by(part: Node, goal: Fact) -> bool:
     """An issue of 0.1.0 gives a request as a title, perhaps cut short, with no citation of it."""
-    said = (flat(quote.text).rstrip(".") for fact in struck for quote in fact.quotes)
-    titles = (f"“{text}”"[: RECOGNISABLE + 1] for text in said)
-    return any(title in flat(words(part)).replace(".”", "”") for title in titles)
+    asked = flat(quoting.plain(quoting.pieces(goal.quotes[0].text))).rstrip(".")
+    shown = flat(words(part)).replace(".”", "”")
+    cut_short = (start for start in CUT_TITLE.findall(shown) if len(start) >= RECOGNISABLE)
+    return f"“{asked}”" in shown or any(map(asked.startswith, cut_short))
 
 
 def _parts(block: Node) -> Sequence[Node]:

@@ -170,14 +170,14 @@ def test_a_strike_also_removes_a_fact_that_says_one_of_its_sentences_again(struc
         ("Can we bill the harbour master twice?", "“Can we bill the harbour master twice?”"),
         ("can we bill the harbour master twice for it?", "“Can we bill the harbour…”"),
         ("bill them twice.", "“Bill them twice”"),
+        ("Rename `bill` to **fee**", "“Rename `bill` to fee”"),
     ],
 )
-def test_struck_words_go_from_a_title_that_does_not_cite_them(said, title):
-    markdown = MARKDOWN.replace("Opening.", f"Also: {title}.").replace("Second", title)
-    markdown = markdown.replace("One.", "“Not now.” One.")
+def test_a_struck_request_goes_from_a_title_that_does_not_cite_it(said, title):
+    alike = "“Can we bill the harbour by the hour?” “No.” One."
+    markdown = MARKDOWN.replace("Opening.", f"Also: {title}.").replace("Second", title).replace("One.", alike)
     entry = two_threads().model_copy(update={"markdown": markdown})
-    strike = Strike(on=TODAY, facts=(drafts.fact(9, "goal", drafts.owner(said), drafts.owner("No")),))
-    left = amend(AmendRequest(publication=PUBLICATION, entry=entry, change=strike)).markdown
-    assert "bill" not in left.lower() and all(
-        part in left for part in ("# Lead", "One.", "Two.", "Removed on")
-    )
+    facts = (drafts.fact(9, "goal", drafts.owner(said)), drafts.fact(8, "answer", drafts.owner("No")))
+    left = amend(AmendRequest(publication=PUBLICATION, entry=entry, change=Strike(on=TODAY, facts=facts)))
+    assert title not in left.markdown
+    assert all(part in left.markdown for part in ("# Lead", alike, "Two.", "Removed on"))
