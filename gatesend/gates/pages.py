@@ -34,7 +34,7 @@ def findings(page: str, place: str) -> list[Finding]:
     if place.endswith(".css"):
         return redact.findings(_with_embedded(page), place)
     is_markup = place.lower().endswith(("html", "xml"))
-    return redact.findings(readable(page) if is_markup else [page], place)
+    return redact.findings(readable(page, whole=place == "about.html") if is_markup else [page], place)
 
 
 def _with_embedded(text: str) -> list[str]:
@@ -46,19 +46,24 @@ def _with_embedded(text: str) -> list[str]:
         except binascii.Error:
             content = encoded
         if "svg" in kind:
-            parts = (part for part in readable(content) if not GEOMETRY.fullmatch(part))
+            parts = (part for part in readable(content, whole=True) if not GEOMETRY.fullmatch(part))
             texts += [each for part in parts for each in _with_embedded(part)]
         else:
             texts += LEGIBLE.findall(content)
     return texts
 
 
-def readable(markup: str) -> list[str]:
-    """Each run of text, and each attribute's value, comment and declaration, by itself."""
+def readable(markup: str, whole: bool = False) -> list[str]:
+    """Each run of text, and each attribute's value, comment and declaration, by itself.
+
+    The owner's own files are read `whole`, as one run, since no other gate has seen their text.
+    """
     reader = _Reader()
     reader.feed(markup)
     reader.close()
-    return list(dict.fromkeys(filter(str.strip, [*map("".join, reader.runs), *reader.others])))
+    runs = list(map("".join, reader.runs))
+    runs = ["\n\n".join(runs)] if whole else runs
+    return list(dict.fromkeys(filter(str.strip, [*runs, *reader.others])))
 
 
 class _Reader(HTMLParser):

@@ -116,8 +116,6 @@ def prepare(desk: Desk, listings: Sequence[Listing], unstored: Entry | None = No
     if site.read(desk.ledger).judged != terms:
         unchanged = (present.keys() | prepared.keys.keys()) - prepared.changed.keys() - prepared.retired
         findings += filter(is_denylist_hit, _judge(desk, _read(desk, unchanged)))
-    if own.about and "about.html" in prepared.changed and not findings:
-        findings = _judge(desk, [("about.md", own.about)])  # Its page was judged only part by part.
     if prepared.changed and not findings:
         digest = record.sha256("".join(f"{path}\0{text}\0" for path, text in prepared.changed.items()))
         desk.audit("passed", "archive", f"{len(prepared.changed)} site files, {digest}")

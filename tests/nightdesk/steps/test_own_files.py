@@ -40,6 +40,7 @@ def test_the_gate_reads_each_and_a_withdrawal_publishes_none_unjudged(desk):
         ("theme.css", b"/* Made for Quillfeather */", "theme.css"),
         ("about.md", b"I work at Quill**feather**.", "about.html"),
         ("logo.svg", SVG % b"<title>Quill&#102;eather</title>", "logo.css"),
+        ("logo.svg", SVG % b"<text>Quill</text><text>feather</text>", "logo.css"),
         ("logo.png", PNG + b"Author\0Quillfeather\0\xff", "logo.css"),
     ]:
         (desk.home.root / name).write_bytes(data)
