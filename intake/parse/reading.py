@@ -53,7 +53,8 @@ def read(data: bytes, headlines: Sequence[str] = ()) -> MailReading:
         order = Order(verb="hold")
     if kind != "human":
         # "Kill it, I am away until Monday" only sounds like an out-of-office. None of these sends anything.
-        is_typed = order and order.verb in ((*STOPPING, "answer") if by_headers == "human" else ("hold",))
+        is_typed = by_headers == "human" and order and order.verb in (*STOPPING, "answer")
+        is_typed = is_typed or words.own.partition("\n")[0].lower().strip(" .!") == "hold"
         intent = intent if intent == "unsubscribe" else "none"
         return MailReading(kind=kind, intent=intent, order=order if is_typed else None)
     if _is_reaction(parts, words):

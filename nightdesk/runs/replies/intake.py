@@ -134,6 +134,8 @@ def _outcome(desk: Desk, envelope: Envelope, reading: MailReading | None, queue:
         return "jail_failed"
     if reading.kind in ("bounce", "complaint"):
         return "report"
+    if envelope.kind != "human" and not reading.order:
+        return "automatic"
     if queue == "order":
         if reading.kind == "human" or reading.order or not triage.approval_token(desk, envelope):
             return _as_order(desk, envelope, reading)

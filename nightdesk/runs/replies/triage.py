@@ -26,8 +26,7 @@ def route(desk: Desk, envelope: Envelope, raw: Raw) -> Queue | Ending:
     if envelope.intent == "unsubscribe" and envelope.kind != "bounce":
         return unsubscribe(desk, envelope)
     may_hold = not (distrust_as_owner(desk, envelope) or raw.oversized)
-    # The owner's "hold" may have the subject of an out-of-office, but a real one answers a message of ours.
-    if envelope.kind == "auto-reply" and may_hold and not (envelope.references or envelope.address_tokens):
+    if envelope.kind == "auto-reply" and may_hold:  # A typed "hold" may have a holiday for its subject.
         return "order"
     if envelope.kind != "human":
         return "report"

@@ -79,19 +79,21 @@ def test_a_machine_that_answers_every_notice_starts_no_loop(office, monkeypatch)
     assert len(office.sent(OWNER)) == 2
 
 
-def test_the_owners_out_of_office_holds_nothing(office):
+@pytest.mark.parametrize("is_reply", [True, False])
+@pytest.mark.parametrize(
+    ("text", "holds"), [("Hold tight, I will answer on Monday.", False), ("Hold.", True)]
+)
+def test_under_a_holidays_subject_only_the_bare_word_holds(office, is_reply, text, holds):
     office.set(review={"approval": "always"})
     office.nightly()
-    away = mail.reply(office.notice("waits"), "Hold tight, I will answer on Monday.")
+    away = mail.reply(office.notice("waits"), text) if is_reply else mail.message(OWNER, DESK, text)
     away.replace_header("Subject", "Out of office")
     office.receive(away)
     office.replies()
-    assert not is_held(office)
+    assert (is_held(office), len(office.sent(OWNER))) == (holds, 1 + holds)
 
 
-@pytest.mark.parametrize(
-    ("text", "subject"), [("Hold everything please", "Urgent"), ("", "hold"), ("hold", "Away until the 21st")]
-)
+@pytest.mark.parametrize(("text", "subject"), [("Hold everything please", "Urgent"), ("", "hold")])
 def test_only_a_proven_hold_from_the_owner_needs_no_token(office, text, subject):
     forged = mail.message(OWNER, DESK, text, subject)
     del forged["Authentication-Results"]
