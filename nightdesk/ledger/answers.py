@@ -7,7 +7,7 @@ from handoff import record
 from handoff.record import MIB, Part, Record, Sha256
 from handoff.records.answers import Question
 from handoff.records.mail import MessageId
-from nightdesk.ledger import Ledger, deliveries, lifecycle, now
+from nightdesk.ledger import Ledger, deliveries, lifecycle, now, stamp
 
 State = Literal[
     "offered",
@@ -161,10 +161,18 @@ def has_gone(ledger: Ledger, message: str, other_than: int) -> bool:
     return ledger.has("answers WHERE message = ? AND id != ? AND went NOT NULL", message, other_than)
 
 
+def queue_again(ledger: Ledger, row: AnswerRow) -> None:
+    if row.state == "sent":
+        ledger.remember(f"may have arrived {row.id}", stamp())
+    if row.state != "sending":
+        move(ledger, row.id, "sending")
+
+
 def call_back(ledger: Ledger, number: int) -> bool:
-    """Cancel its delivery if that is only queued, so that the message can have another answer."""
+    """Cancel its delivery if that is only queued. If no copy ever left, another answer may follow."""
     with ledger.transaction():
-        if is_cancelled := bool(deliveries.cancel(ledger, mailing(number))):
+        is_cancelled = bool(deliveries.cancel(ledger, mailing(number)))
+        if is_cancelled and not ledger.recall(f"may have arrived {number}"):
             note(ledger, number, went=None)
         return is_cancelled
 

@@ -78,6 +78,11 @@ def gone_since(ledger: Ledger, moment: datetime) -> int:
     return ledger.count(rows, moment, stamp())
 
 
+def any_sent_since(ledger: Ledger, moment: datetime, other_than: str) -> bool:
+    rows = "deliveries WHERE state = 'sent' AND changed BETWEEN ? AND ? AND address != ?"
+    return ledger.has(rows, moment, stamp(), other_than)
+
+
 def counts(ledger: Ledger, mailing: str) -> Counter[State]:
     rows = ledger.execute("SELECT state, count(*) FROM deliveries WHERE mailing = ? GROUP BY 1", (mailing,))
     return Counter(dict(rows.fetchall()))

@@ -135,7 +135,8 @@ def reject(desk: Desk, number: int) -> str:
         answers.move(desk.ledger, number, "rejected")
         is_writers = row.body and row.kind != answers.OWN_WORDS
         desk.audit("setback" if is_writers else "state", answers.mailing(number), "rejected by the owner")
-    return f"{'Draft' if row.body else 'Message'} {number} is rejected. Nothing is sent."
+    earlier = " Its first copy may have arrived." * bool(answers.get(desk.ledger, number).went)
+    return f"{'Draft' if row.body else 'Message'} {number} is rejected. Nothing is sent.{earlier}"
 
 
 def redo(desk: Desk, number: int, note: str) -> str:
@@ -179,15 +180,15 @@ def pause(desk: Desk, subject: str) -> None:
 
 
 def _take_back(desk: Desk, number: int) -> tuple[AnswerRow, Asked]:
-    """Reject a draft so that another can take its place."""
+    """Reject a draft so that another can take its place. Call it in a transaction."""
     row = _answer(desk, number, "asked", "unanswered", "staged", "approved", "sending", "refused")
-    if (row.went and row.state != "sending") or not row.asked:
+    reject(desk, number)
+    if answers.get(desk.ledger, number).went or not row.asked:
         raise Misconfigured(
             f"draft {number} cannot be written again: it was handed over for sending, or erased"
         )
     if not readers.is_vetted(desk.ledger, row.reader):
         raise Misconfigured(answers.CAUSES["not vetted"])
-    reject(desk, number)
     return row, answers.asked(row)
 
 
@@ -213,8 +214,8 @@ def resend(desk: Desk, delivery: int) -> str:
                     f"If they should get it, run `nightdesk approve {name} --mail` first."
                 )
             approvals.order_mail(ledger, name)
-        if kind == "answer" and _answer(desk, int(name), "sending", "sent", "failed").state != "sending":
-            answers.move(ledger, int(name), "sending")
+        if kind == "answer":
+            answers.queue_again(ledger, _answer(desk, int(name), "sending", "sent", "failed"))
         _note(desk, row.mailing, f"delivery {delivery} queued again by the owner")
     return f"Delivery {delivery} goes with the next run, if the gates still allow it."
 

@@ -8,6 +8,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -34,6 +35,8 @@ STATE_AFTER: dict[Outcome, State] = {
     "unknown": "unknown",
 }
 PROGRESS_EVERY = 500
+SAME_ROUND = timedelta(seconds=10)
+"""Messages that went side by side are recorded within this of each other."""
 SUSPICIOUS_RUN = 5
 """So many refusals with no success after them mean that the server broke in the middle of a mailing."""
 
@@ -232,8 +235,11 @@ class _Dispatch:
         return tuple(envelopes)
 
     def _takes_others_since(self, row: DeliveryRow) -> bool:
-        counts = deliveries.counts(self.desk.ledger, self.mailing)
-        return counts["sent"] >= counts["queued"] and deliveries.gone_since(self.desk.ledger, row.changed) > 0
+        """Mail to the owner shows nothing, since a server that will not relay still takes that."""
+        ledger, owner = self.desk.ledger, self.desk.settings.mail.owner or ""
+        counts = deliveries.counts(ledger, self.mailing)
+        is_minority = counts["queued"] + counts["sending"] <= max(counts["sent"], 1)
+        return is_minority and deliveries.any_sent_since(ledger, row.changed + SAME_ROUND, other_than=owner)
 
 
 def _is_refusal(report: DeliveryReport) -> bool:

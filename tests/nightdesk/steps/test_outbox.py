@@ -23,6 +23,7 @@ from tests.support.smtp import DROP, PASSWORD, SmtpServer
 LETTER = Letter(kind="issue", subject="A day", text="Hello.\n.\nA lone dot.\n", html="<p>Hello.</p>")
 SEALED = mime.build(LETTER, Sender(name="Test Desk", address="desk@example.com"))
 ANN, BOB, CAT, DAN = READERS = [f"{name}@example.org" for name in ("ann", "bob", "cat", "dan")]
+OWNER = "owner@example.org"
 ISSUE = "issue:2026-02-07"
 PUT_OFF = reason("send.recipient_put_off", 450)
 
@@ -301,14 +302,26 @@ def test_forgetting_an_address_erases_what_was_written_to_it_alone(queued):
     assert outbox.flush(desk, ISSUE, go) == {"cancelled": 1}
 
 
-@pytest.mark.parametrize(("to", "state"), [(BOB, "failed"), (None, "queued")])
-def test_a_refusal_of_the_sender_is_one_readers_if_the_server_takes_the_rest(queued, smtp, to, state):
-    desk = queued()
-    smtp.fail("RCPT", "550 5.7.1 Recipient does not accept mail from this sender", to=to, times=1000)
-    for _ in range(6):
+@pytest.mark.parametrize(
+    ("refused", "next_to", "state"),
+    [([DAN], ANN, "failed"), ([DAN], OWNER, "queued"), ([BOB, CAT, DAN], ANN, "queued")],
+)
+def test_a_refusal_of_the_sender_is_one_readers_if_the_server_goes_on_to_take_others(
+    queued, smtp, monkeypatch, refused, next_to, state
+):
+    desk = queued(connections=4)
+    desk.settings = desk.settings.model_copy(
+        update={"mail": desk.settings.mail.model_copy(update={"owner": OWNER})}
+    )
+    for address in refused:
+        smtp.fail("RCPT", "550 5.7.1 Recipient does not accept mail from this sender", to=address, times=1000)
+    for day in range(4):
         with suppress(Misconfigured):
             outbox.flush(desk, ISSUE, go)
-    assert states(desk) == dict.fromkeys(READERS, "sent" if to else "queued") | {BOB: state}
+        later(monkeypatch, hours=1)
+        outbox.queue(desk, f"issue:2026-03-0{day}", SEALED, [next_to])
+        outbox.flush(desk, f"issue:2026-03-0{day}", go)
+    assert deliveries.counts(desk.ledger, ISSUE) == {"sent": 4 - len(refused), state: len(refused)}
 
 
 def test_forgetting_an_address_cancels_nobody_elses_confirmation(queued):

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from handoff.errors import Refused
+from handoff.errors import Misconfigured, Refused
 from nightdesk.ledger import answers, readers
 from nightdesk.owner import answer_notices, orders
 from nightdesk.runs import autonomy
@@ -11,6 +11,7 @@ from nightdesk.runs.replies import sending
 from nightdesk.tools.demo import mail
 from tests.support.model import ScriptedModel
 from tests.support.office import ANN, BOB, DESK, OWNER, QUESTION, shift_clock
+from tests.support.smtp import DROP
 
 
 @pytest.fixture
@@ -289,3 +290,31 @@ def test_the_owners_words_replace_an_answer_that_never_left(put_off, smtp, monke
     put_off.replies()
     (only,) = smtp.to(ANN)
     assert "I took that back." in only.text
+
+
+def test_an_answer_that_may_have_arrived_is_not_replaced_once_it_is_queued_again(put_off, smtp, monkeypatch):
+    smtp.fail("DATA", DROP, to=ANN)
+    shift_clock(monkeypatch, minutes=10)
+    put_off.replies()
+    put_off.do(orders.resend, *put_off.query("SELECT id FROM deliveries WHERE state = 'unknown'")[0])
+    with pytest.raises(Misconfigured, match="handed over"):
+        put_off.do(orders.answer, 1, "A second answer.")
+    assert states(put_off) == ["sending"]
+    assert "may have arrived" in put_off.do(orders.reject, 1)
+
+
+def test_an_answer_that_the_server_refuses_keeps_no_other_waiting(put_off, smtp, monkeypatch):
+    smtp.fail("RCPT", "550 5.7.1 Recipient does not accept mail from this sender", to=ANN, times=99)
+    put_off.do(lambda desk: readers.vet(desk.ledger, BOB))
+    put_off.ask(reader=BOB)
+    shift_clock(monkeypatch, minutes=10)
+    with pytest.raises(Misconfigured):
+        put_off.replies()
+    put_off.approve(2)
+    shift_clock(monkeypatch, hours=2)
+    with pytest.raises(Misconfigured):
+        put_off.replies()
+    assert len(smtp.to(BOB)) == 1
+    shift_clock(monkeypatch, hours=4)
+    put_off.replies()
+    assert states(put_off) == ["failed", "sent"]
