@@ -281,11 +281,9 @@ class Desks(RuleBasedStateMachine):
             )
             taken = {turn for text in self.texts.values() for turn in text.turns}
             for day, turns in self.turns.items():
-                assert turns <= taken or issues.state(desk.ledger, str(day)) in (
-                    "killed",
-                    "hidden",
-                    "refused",
-                )
+                issue = issues.get(desk.ledger, str(day))
+                waits = (issue.state, issue.approval) == ("deploying", "asked")  # They follow its release.
+                assert turns <= taken or waits or issue.state in ("killed", "hidden", "refused")
             for word, text in self.texts.items():
                 if text.void or word in self.terms:
                     assert word not in web
