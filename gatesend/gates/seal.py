@@ -1,5 +1,6 @@
 """The last gate: it judges mail and notices as they will really be sent."""
 
+import redact
 from gatesend.gates import mime, notice, pages
 from handoff.records.gate import Finding
 from handoff.records.mail import Sealing, Unsealed
@@ -11,7 +12,13 @@ def seal(request: Unsealed) -> Sealing:
     if (size := mime.encoded_size(letter.html or "")) > mime.MAX_HTML_BYTES:
         rule = f"{size:,} bytes is over {mime.MAX_HTML_BYTES:,}, where Gmail would clip it"
         return Sealing(findings=(Finding(gate="size", rule=rule, place="HTML"),))
-    found = _redact({"sender": name, "subject": letter.subject, "text": letter.text, "HTML": letter.html})
+    found = _redact({"sender": name, "subject": letter.subject})
+    if letter.kind == "issue" and letter.html:
+        # Plain text cannot show where prose ends and a link or label begins. Its HTML twin can.
+        found += tuple(redact.findings(_with_dots(letter.text).split("\n\n"), "text"))
+        found += _redact({"HTML": _with_dots(letter.html)})
+    else:
+        found += _redact({"text": letter.text, "HTML": letter.html})
     return Sealing(findings=found) if found else Sealing(sealed=mime.build(letter, request.sender))
 
 
@@ -26,6 +33,11 @@ def format_notice(request: NoticeRequest) -> FormatResult:
     }
     found = _redact(texts)
     return FormatResult(findings=found) if found else FormatResult(formatted=notice.formatted(given, sender))
+
+
+def _with_dots(text: str) -> str:
+    """An address as it was written. With the brackets that unlink it, it can pass for a password."""
+    return text.replace("[.]", ".").replace("[:]", ":")
 
 
 def _redact(texts: dict[str, str | None]) -> tuple[Finding, ...]:

@@ -329,3 +329,10 @@ def test_forgetting_an_address_cancels_nobody_elses_confirmation(queued):
     outbox.queue(desk, "confirmation:2026-02", SEALED.model_copy(update={"kind": "confirmation"}), [ANN, BOB])
     deliveries.forget_address(desk.ledger, ANN)
     assert outbox.flush(desk, "confirmation:2026-02", go) == {"sent": 1}
+
+
+@pytest.mark.parametrize("html", ["<p>The password is:</p><pre>xK9#mQ2vLp8</pre>", None])
+def test_sealing_refuses_a_password_below_its_paragraph(open_desk, html):
+    letter = LETTER.model_copy(update={"text": "The password is:\n\nxK9#mQ2vLp8\n", "html": html})
+    with pytest.raises(Refused, match="secret in prose"):
+        outbox.seal(open_desk(), letter)

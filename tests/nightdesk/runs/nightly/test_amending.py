@@ -20,6 +20,7 @@ from tests.support import drafts, entries
 from tests.support.office import ANN, BOB, Office, shift_clock
 from tests.support.smtp import SmtpServer
 from tests.support.stage import command
+from tests.support.web import WebServer
 
 FAILING = {"folder": None, "command": ["false"]}
 DISPUTE, STRUCK = "f0000001", ("EXPLAIN", "explain", "pool is idle", "never used", "Lantern", "lantern")
@@ -207,3 +208,25 @@ def test_a_page_that_todays_rules_would_refuse_stops_nothing_after_a_restore(off
         os.utime(path, (0, 0))
     office.nightly()
     assert office.page().exists()
+
+
+@pytest.mark.parametrize(
+    ("correction", "headline", "opening"),
+    [
+        ("The fault was only in the login", "A plain day", "It ran."),
+        ("See https://example.com/login for the password form.", "A plain day", "It ran."),
+        ("It was slow.", "The missing DATABASE_PASSWORD", "PostgreSQL came up again."),
+    ],
+)
+def test_what_the_gates_passed_is_not_refused_for_the_layout_of_its_email(
+    office, correction, headline, opening
+):
+    office.site.mkdir(exist_ok=True)
+    with WebServer(office.site) as web:
+        office.set(publication={"url": web.url})
+        day = office.written(1)
+        office.replies()
+        office.do(amending_orders.correct, day, correction)
+        office.written(0, markdown=f"# {headline}\n\n{opening} [^f0000002]\n")
+        office.replies()
+    assert office.sent(ANN)[-1]["Subject"] == headline
