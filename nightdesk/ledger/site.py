@@ -58,5 +58,11 @@ def claim(ledger: Ledger, target: str, paths: Iterable[str]) -> None:
     ledger.change_each("REPLACE INTO deployed_files VALUES (?, ?)", product([target], paths))
 
 
+def inherit(ledger: Ledger, target: str) -> None:
+    """A target that is new to us, yet holds an archive, may be an earlier one under another name."""
+    if not ledger.has("deployed_files WHERE target = ?", target):
+        claim(ledger, target, ledger.column("SELECT DISTINCT path FROM deployed_files"))
+
+
 def release(ledger: Ledger, target: str, paths: Iterable[str]) -> None:
     ledger.change_each("DELETE FROM deployed_files WHERE target = ? AND path = ?", product([target], paths))

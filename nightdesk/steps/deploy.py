@@ -25,7 +25,7 @@ SECONDS = 600
 LOG = "deploy.log"
 COMMAND = "command for "
 BRANCHES = "refs/heads/"
-WATCHDOG = ["/bin/sh", "-c", 'read group; read _; kill -KILL "-$group"']
+WATCHDOG = ["/bin/sh", "-c", 'read group || exit; read _; kill -KILL "-$group"']
 """Kills a program's group when the pipe from the run closes, as it does however the run dies."""
 
 GIT_ENVIRONMENT = {
@@ -153,6 +153,8 @@ def _to_folder(desk: Desk, stamps: Mapping[str, str], folder: Path, is_current: 
         _check_vacant([path for path in stamps if os.path.lexists(folder / path)], "deploy.folder")
         site_folder.write(folder / MARKER, (root / MARKER).read_bytes())
         site_folder.sync(folder)
+    else:
+        site.inherit(desk.ledger, str(folder))
     there = site_folder.scan(folder)
 
     def copy(path: str) -> None:
@@ -196,6 +198,8 @@ def _to_branch(desk: Desk, stamps: Mapping[str, str], remote: str, branch: str, 
         if not is_current:
             raise Later(f"the branch {branch} is not there, or no longer holds an archive")
         _check_vacant(stamps.keys() & git("ls-files").splitlines(), "deploy.branch")
+    else:
+        site.inherit(desk.ledger, f"{remote} {ref}")
     with _deploying(desk, f"{remote} {ref}", stamps) as retired:
         git_in_site("update-index", "--add", "--remove", "--stdin", stdin="\n".join([*stamps, *retired]))
         tree = git("write-tree")

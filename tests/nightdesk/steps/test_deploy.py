@@ -95,6 +95,21 @@ def test_a_branch_keeps_the_owners_files_and_history(open_desk, remote):
     git(remote, "fsck", "--strict")
 
 
+@pytest.mark.parametrize("way", ["remote", "folder"])
+def test_a_target_that_was_renamed_still_loses_what_is_withdrawn(open_desk, tmp_path, remote, way):
+    old, new = remote if way == "remote" else tmp_path / "www", tmp_path / "renamed"
+    desk = open_desk(deploy={way: str(old)})
+    publish(desk, make_entry())
+    deploy.deploy(desk)
+    old.rename(new)
+    renamed = desk.settings.deploy.model_copy(update={way: str(new) if way == "remote" else new})
+    desk.settings = desk.settings.model_copy(update={"deploy": renamed})
+    withdraw(desk, "2026-02-07")
+    deploy.deploy(desk)
+    there = on_branch(new) if way == "remote" else {path.name for path in new.rglob("*")}
+    assert "index.html" in there and not [path for path in there if "02-07" in path]
+
+
 def test_a_refused_push_is_later_and_its_deletions_are_not_forgotten(open_desk, remote):
     desk = open_desk(deploy={"remote": str(remote)})
     publish(desk, make_entry())
