@@ -144,7 +144,8 @@ def unseen(ledger: Ledger) -> list[Issue]:
 
 def unjudged(ledger: Ledger, terms: str) -> list[Issue]:
     """Those that are public, or may become so, and were not held against this denylist."""
-    return select(ledger, f"{among(*GOING_OUT, *PUBLISHED, 'hiding', 'hidden')} AND judged IS NOT ?", terms)
+    states = among(*GOING_OUT, *PUBLISHED, "hiding", "hidden", "proposed")
+    return select(ledger, f"{states} AND judged IS NOT ?", terms)
 
 
 def begin(ledger: Ledger, slug: str) -> None:

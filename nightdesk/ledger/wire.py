@@ -242,9 +242,9 @@ def keep_document(ledger: Ledger, slug: str, kept: ArticleFile) -> None:
 
 
 def to_close(ledger: Ledger) -> list[str]:
-    """The killed articles that may have reached the site repository."""
+    """The killed or refused articles that may have reached the site repository."""
     query = """SELECT slug FROM wire_articles JOIN issues USING (slug)
-               WHERE state = 'killed' AND document IS NOT NULL AND NOT closed ORDER BY slug"""
+               WHERE state IN ('killed', 'refused') AND document NOT NULL AND NOT closed ORDER BY slug"""
     return ledger.column(query)
 
 

@@ -37,6 +37,9 @@ def keep_out(desk: Desk, stops: Stops, slug: str, findings: str) -> None:
         if issue.state in ("written", "proposing"):
             issue_notices.refuse(desk, slug, findings)
             stops.append(Refused(f"{slug}: {findings}"))
+        elif issue.state == "proposed":
+            body = f"{findings}.\n`nightdesk kill {slug}` closes its pull request, unless that was merged."
+            issue_notices.about(desk, slug, f"{slug} holds a denylisted term", body)
         elif issue.state in ("deploying", *issues.PUBLISHED):
             returns_to = issue.state if issue.state in issues.PUBLISHED else issue.returns_to
             issues.move(desk.ledger, slug, "hiding", issue.reason, findings, returns_to=returns_to)

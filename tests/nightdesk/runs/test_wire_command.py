@@ -77,3 +77,22 @@ def test_kill_closes_the_pull_request_or_says_that_it_was_merged(tmp_path, web, 
         nightdesk("replies", "--home", home.root, check=True)
         assert len(hub.branches()) == 1 + is_merged
     assert ("was merged" if is_merged else "is closed") in mail.sent(home.root / "outbox")[-1]["Subject"]
+
+
+@pytest.mark.parametrize(
+    ("state", "told"), [("proposed", "holds a denylisted term"), ("proposing", "is closed")]
+)
+def test_a_new_term_reaches_an_article_that_is_a_pull_request(tmp_path, web, state, told):
+    web.answers["/feed"] = (200, {}, rss([(*FERN, "https://fern.example.com/a")]))
+    with GitHub(tmp_path / "hub", "made-up") as hub:
+        settings = {"secrets": {"forge": hub.token}, "ca_file": tls.ca_file(tmp_path)}
+        home = home_for(tmp_path, web, {"pull_request": hub.settings()}, **settings)
+        nightdesk("wire", "--home", home.root, check=True)
+        with Desk(home, "test") as desk:
+            (slug,) = desk.ledger.column("SELECT slug FROM issues")
+            nightdesk("approve", slug, "--home", home.root, check=True)
+            desk.ledger.change("UPDATE issues SET state = ?", state)  # As if the forge's reply was lost.
+        home.denylist.write_text("Fern")
+        for _ in range(2):
+            nightdesk("replies", "--home", home.root)
+    assert sum(told in each["Subject"] for each in mail.sent(home.root / "outbox")) == 1
