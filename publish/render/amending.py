@@ -12,7 +12,7 @@ from publish.render.story import CORRECTED, OVERRULED, REMOVED, Node, citations,
 from publish.render.templating import long_date
 from text import labels, markup, quoting
 from text.markdown import parser
-from text.sentences import RECOGNISABLE, flat, is_said_again
+from text.sentences import RECOGNISABLE, flat, is_said_again, split
 
 LISTS = ("bullet_list", "ordered_list")
 FIXED_HEADINGS = (*labels.LISTS, "Asked and answered", "Also", "Still open")
@@ -21,7 +21,7 @@ EARLIER_BASIS = "This rests on a concession, not on a check."
 """Stored issues keep the words that they were published with."""
 BASIS = "|".join(map(re.escape, [*labels.BASES.values(), EARLIER_BASIS, OVERRULED]))
 VERDICT_LINE = re.compile(rf"[*_]*Verdict:.*?(?:was|were)\sright[*_]*\.[*_]*(?:\s+(?:{BASIS}))?", re.DOTALL)
-CUT_TITLE = re.compile("(?=“([^…]+)…”)")
+TITLE = re.compile("(?=“(.+?)[.…]*”)")
 
 
 def amend(request: AmendRequest) -> Amended:
@@ -55,9 +55,9 @@ def _with_verdict(markdown: str, dispute: Fact, line: str) -> str:
 def _strike(entry: Entry, markdown: str, strike: Strike) -> Amended:
     gone = {fact.id for fact in entry.receipts if any(_repeats(fact, each) for each in strike.facts)}
     blocks = _blocks(markdown)
-    uncited = [fact for fact in strike.facts if fact.kind == "goal" and fact.quotes and fact.id not in gone]
-    parts = (part for block in blocks for part in _parts(block))
-    titled = [part for part in parts if any(_is_titled_by(part, goal) for goal in uncited)]
+    titled = [
+        part for fact in strike.facts if fact.kind == "goal" for part in _titled_by(fact, entry, blocks)
+    ]
     if not (gone or titled):
         return Amended(markdown=entry.markdown)
     threads = {fact.thread for fact in entry.receipts if fact.id in gone}
@@ -105,12 +105,16 @@ def _repeats(fact: Fact, struck: Fact) -> bool:
     return fact.id == struck.id or shares_a_quote or is_said_again(fact.words, struck.words)
 
 
-def _is_titled_by(part: Node, goal: Fact) -> bool:
-    """An issue of 0.1.0 gives a request as a title, perhaps cut short, with no citation of it."""
-    asked = flat(quoting.plain(quoting.pieces(goal.quotes[0].text))).rstrip(".")
-    shown = flat(words(part)).replace(".”", "”")
-    cut_short = (start for start in CUT_TITLE.findall(shown) if len(start) >= RECOGNISABLE)
-    return f"“{asked}”" in shown or any(map(asked.startswith, cut_short))
+def _titled_by(goal: Fact, entry: Entry, blocks: Sequence[Node]) -> Iterator[Node]:
+    """An issue of 0.1.0 gives the start of a request as its story's title, with no citation of it."""
+    asked = flat(" ".join(quoting.plain(quoting.pieces(quote.text)) for quote in goal.quotes))
+    whole = {text.rstrip(".") for text in (asked, *split(asked)[:1])}
+    of_story = {fact.id for fact in entry.receipts if fact.thread == goal.thread}
+    for part in (part for block in blocks for part in _parts(block)):
+        starts = filter(asked.startswith, TITLE.findall(flat(words(part))))
+        is_titled = any(each in whole or len(each) >= RECOGNISABLE for each in starts)
+        if is_titled and (part.type == "heading" or of_story & set(citations([part]))):
+            yield part
 
 
 def _parts(block: Node) -> Sequence[Node]:

@@ -169,15 +169,18 @@ def test_a_strike_also_removes_a_fact_that_says_one_of_its_sentences_again(struc
     [
         ("Can we bill the harbour master twice?", "“Can we bill the harbour master twice?”"),
         ("can we bill the harbour master twice for it?", "“Can we bill the harbour…”"),
+        ("Bill them twice. He never reads it.", "“Bill them twice.”"),
         ("bill them twice.", "“Bill them twice”"),
         ("Rename `bill` to **fee**", "“Rename `bill` to fee”"),
     ],
 )
-def test_a_struck_request_goes_from_a_title_that_does_not_cite_it(said, title):
+@pytest.mark.parametrize("is_a_receipt", [False, True])
+def test_a_struck_request_goes_from_a_title_that_does_not_cite_it(said, title, is_a_receipt):
     alike = "“Can we bill the harbour by the hour?” “No.” One."
     markdown = MARKDOWN.replace("Opening.", f"Also: {title}.").replace("Second", title).replace("One.", alike)
-    entry = two_threads().model_copy(update={"markdown": markdown})
     facts = (drafts.fact(9, "goal", drafts.owner(said)), drafts.fact(8, "answer", drafts.owner("No")))
+    receipts = two_threads().receipts + facts[:1] * is_a_receipt
+    entry = two_threads().model_copy(update={"markdown": markdown, "receipts": receipts})
     left = amend(AmendRequest(publication=PUBLICATION, entry=entry, change=Strike(on=TODAY, facts=facts)))
     assert title not in left.markdown
-    assert all(part in left.markdown for part in ("# Lead", alike, "Two.", "Removed on"))
+    assert all(part in left.markdown for part in (alike, "Two.", "Removed on"))
