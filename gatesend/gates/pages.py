@@ -13,7 +13,7 @@ from handoff.records.gate import Finding, Findings, Texts
 
 INLINE = frozenset({"a", "b", "bdi", "code", "del", "em", "i", "mark", "s", "span", "strong", "u", "wbr"})
 """A reader sees the text on both sides of these as one run, so a word can be split across them."""
-PROSE = frozenset({"p", "br", "pre", "ul", "ol", "li"})
+PROSE = frozenset({"p", "br", "pre", "blockquote", "ul", "ol", "li"})
 """With no class, these hold one author's text, in which a secret can run on from one block to the next.
 
 Anything else starts a new text. Read with a headline on passwords, the date beside it would pass for one.
@@ -71,11 +71,13 @@ class _Reader(HTMLParser):
         super().__init__()
         self.runs: list[list[str]] = [[]]
         self.others: list[str] = []
-        self._holds_html = self._is_label = False
+        self._holds_html = self._is_label = self._is_citation = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.others += [value for _, value in attrs if value]
-        if tag not in INLINE:
+        if tag == "sup":
+            self._is_citation = True
+        elif tag not in INLINE:
             self._is_label |= "class" in dict(attrs)
             self.handle_endtag(tag)
             self._is_label = "class" in dict(attrs)
@@ -83,7 +85,9 @@ class _Reader(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self._holds_html = False
-        if tag in PROSE and not self._is_label:
+        if tag == "sup":
+            self._is_citation = False
+        elif tag in PROSE and not self._is_label:
             self.runs[-1].append("\n\n")
         elif tag not in INLINE:
             self.runs.append([])
@@ -91,6 +95,8 @@ class _Reader(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self._holds_html:
             self.others += readable(data)
+        elif self._is_citation:
+            self.others.append(data)
         else:
             self.runs[-1].append(data)
 

@@ -1,10 +1,13 @@
 """The last gate: it judges mail and notices as they will really be sent."""
 
-import redact
+import re
+
 from gatesend.gates import mime, notice, pages
 from handoff.records.gate import Finding
 from handoff.records.mail import Sealing, Unsealed
 from handoff.records.notice import FormatResult, NoticeRequest
+
+BRACKETED = re.compile(r"\[([.:])\]")
 
 
 def seal(request: Unsealed) -> Sealing:
@@ -12,13 +15,11 @@ def seal(request: Unsealed) -> Sealing:
     if (size := mime.encoded_size(letter.html or "")) > mime.MAX_HTML_BYTES:
         rule = f"{size:,} bytes is over {mime.MAX_HTML_BYTES:,}, where Gmail would clip it"
         return Sealing(findings=(Finding(gate="size", rule=rule, place="HTML"),))
-    found = _redact({"sender": name, "subject": letter.subject})
-    if letter.kind == "issue" and letter.html:
-        # Plain text cannot show where prose ends and a link or label begins. Its HTML twin can.
-        found += tuple(redact.findings(_with_dots(letter.text).split("\n\n"), "text"))
-        found += _redact({"HTML": _with_dots(letter.html)})
-    else:
-        found += _redact({"text": letter.text, "HTML": letter.html})
+    texts = {"sender": name, "subject": letter.subject, "text": letter.text, "HTML": letter.html}
+    found = _redact(texts)
+    if found and letter.kind == "issue":  # In the brackets that unlink it, an address can pass for a secret.
+        as_written = _redact({place: text and BRACKETED.sub(r"\1", text) for place, text in texts.items()})
+        found = tuple(each for each in found if each in as_written)
     return Sealing(findings=found) if found else Sealing(sealed=mime.build(letter, request.sender))
 
 
@@ -33,11 +34,6 @@ def format_notice(request: NoticeRequest) -> FormatResult:
     }
     found = _redact(texts)
     return FormatResult(findings=found) if found else FormatResult(formatted=notice.formatted(given, sender))
-
-
-def _with_dots(text: str) -> str:
-    """An address as it was written. With the brackets that unlink it, it can pass for a password."""
-    return text.replace("[.]", ".").replace("[:]", ":")
 
 
 def _redact(texts: dict[str, str | None]) -> tuple[Finding, ...]:

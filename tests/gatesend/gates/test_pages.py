@@ -10,7 +10,7 @@ from tests.support.entries import make_entry
 def test_tags_are_left_out_and_only_prose_runs_on():
     page = '<p class="a">tide</p><h2>The login</h2><p>was <b>sl</b>ow &amp;</p><pre>wrong</pre><sup>1</sup>'
     assert [text.split() for text in readable(page)] == [
-        *(["tide"], ["The", "login"], ["was", "slow", "&", "wrong"], ["1"], ["a"]),
+        *(["tide"], ["The", "login"], ["was", "slow", "&", "wrong"], ["a"], ["1"]),
     ]
 
 

@@ -215,6 +215,7 @@ def test_a_page_that_todays_rules_would_refuse_stops_nothing_after_a_restore(off
     [
         ("The fault was only in the login", "A plain day", "It ran."),
         ("See https://example.com/login for the password form.", "A plain day", "It ran."),
+        ("The pattern was db[.]corp[.]internal all along.", "A plain day", "It ran."),
         ("It was slow.", "The missing DATABASE_PASSWORD", "PostgreSQL came up again."),
     ],
 )
