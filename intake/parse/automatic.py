@@ -91,10 +91,6 @@ def by_headers(headers: Headers) -> Kind:
     author = headers.decoded("from").lower()
     is_report = content_type.startswith("multipart/report")
     is_reply = bool(REPLY_PREFIX.match(subject))
-    submitted = re.split(r"[\s;(]", headers.get("auto-submitted").lower())[0]
-    return_path = headers.get("return-path").lower().replace(" ", "")
-    no_return = return_path in ("<>", "<<>>") or bool(DAEMON.search(return_path)) or author.endswith("<>")
-    precedence = (headers.get("precedence") or headers.get("x-precedence")).lower()
 
     if (
         (is_report and "feedback-report" in content_type)
@@ -112,20 +108,33 @@ def by_headers(headers: Headers) -> Kind:
     if DAEMON.search(author):
         return "bounce"
 
-    automatic = (
-        no_return
+    automatic = is_marked(headers)
+    caretaker = bool(CARETAKER.search(author))
+    official = automatic or (caretaker and not subject.endswith("?"))
+    if official and not is_reply and BOUNCE_SUBJECT.search(subject):
+        return "bounce"
+    is_labelled = any(map(headers.get, ("auto-submitted", "precedence", "x-precedence")))
+    if _has_no_return(headers) and (caretaker or not (is_labelled or is_reply)):
+        return "bounce"
+    return "auto-reply" if automatic else "human"
+
+
+def is_marked(headers: Headers) -> bool:
+    """Whether it has a field that only machines set."""
+    submitted = re.split(r"[\s;(]", headers.get("auto-submitted").lower())[0]
+    precedence = (headers.get("precedence") or headers.get("x-precedence")).lower()
+    return (
+        _has_no_return(headers)
         or submitted not in ("", "no")  # RFC 3834 §2
         or precedence in ("bulk", "junk", "list", "auto_reply", "auto-reply")
         or any(name in headers for name in AUTOMATIC_FIELDS)
         or bool(NO_REPLY.search((headers.sender or "").partition("@")[0]))
     )
-    caretaker = bool(CARETAKER.search(author))
-    official = automatic or (caretaker and not subject.endswith("?"))
-    if official and not is_reply and BOUNCE_SUBJECT.search(subject):
-        return "bounce"
-    if no_return and (caretaker or not (submitted or is_reply or precedence)):
-        return "bounce"
-    return "auto-reply" if automatic else "human"
+
+
+def _has_no_return(headers: Headers) -> bool:
+    path = headers.get("return-path").lower().replace(" ", "")
+    return path in ("<>", "<<>>") or bool(DAEMON.search(path)) or headers.decoded("from").endswith("<>")
 
 
 def by_content(headers: Headers, part_types: set[str], words: str) -> Kind:

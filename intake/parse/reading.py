@@ -54,7 +54,7 @@ def read(data: bytes, headlines: Sequence[str] = ()) -> MailReading:
     if kind != "human":
         # "Kill it, I am away until Monday" only sounds like an out-of-office. None of these sends anything.
         is_typed = by_headers == "human" and order and order.verb in (*STOPPING, "answer")
-        is_typed = is_typed or words.own.partition("\n")[0].lower().strip(" .!") == "hold"
+        is_typed = is_typed or (order and order.verb == "hold" and not automatic.is_marked(headers))
         intent = intent if intent == "unsubscribe" else "none"
         return MailReading(kind=kind, intent=intent, order=order if is_typed else None)
     if _is_reaction(parts, words):

@@ -11,7 +11,7 @@ from nightdesk.ledger import answers, digests, inbox, issues, readers
 from nightdesk.ledger.answers import Asked
 from nightdesk.ledger.inbox import Ending, InboxRow, Queue
 from nightdesk.owner import mail_notices, remote
-from nightdesk.runs import restore
+from nightdesk.runs import autonomy, restore
 from nightdesk.runs.replies import subscriptions, triage
 from nightdesk.steps import mailbox
 
@@ -134,8 +134,8 @@ def _outcome(desk: Desk, envelope: Envelope, reading: MailReading | None, queue:
         return "jail_failed"
     if reading.kind in ("bounce", "complaint"):
         return "report"
-    if envelope.kind != "human" and not reading.order:
-        return "automatic"
+    if envelope.kind != "human" and (not reading.order or autonomy.is_held(ledger)):
+        return "automatic"  # Or an out-of-office that opens with "Hold" would answer each notice of its hold.
     if queue == "order":
         if reading.kind == "human" or reading.order or not triage.approval_token(desk, envelope):
             return _as_order(desk, envelope, reading)

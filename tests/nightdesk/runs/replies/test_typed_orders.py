@@ -80,17 +80,18 @@ def test_a_machine_that_answers_every_notice_starts_no_loop(office, monkeypatch)
 
 
 @pytest.mark.parametrize("is_reply", [True, False])
-@pytest.mark.parametrize(
-    ("text", "holds"), [("Hold tight, I will answer on Monday.", False), ("Hold.", True)]
-)
-def test_under_a_holidays_subject_only_the_bare_word_holds(office, is_reply, text, holds):
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_a_typed_hold_counts_once_under_a_holidays_subject(office, is_reply, is_typed):
     office.set(review={"approval": "always"})
     office.nightly()
-    away = mail.reply(office.notice("waits"), text) if is_reply else mail.message(OWNER, DESK, text)
-    away.replace_header("Subject", "Out of office")
-    office.receive(away)
-    office.replies()
-    assert (is_held(office), len(office.sent(OWNER))) == (holds, 1 + holds)
+    for _ in range(2):
+        text = "Hold until the 21st"
+        away = mail.reply(office.sent(OWNER)[-1], text) if is_reply else mail.message(OWNER, DESK, text)
+        away.replace_header("Subject", "Out of office")
+        away["Auto-Submitted"] = "no" if is_typed else "auto-replied"
+        office.receive(away)
+        office.replies()
+    assert (is_held(office), len(office.sent(OWNER))) == (is_typed, 1 + is_typed)
 
 
 @pytest.mark.parametrize(("text", "subject"), [("Hold everything please", "Urgent"), ("", "hold")])
