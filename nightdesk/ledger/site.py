@@ -58,10 +58,10 @@ def claim(ledger: Ledger, target: str, paths: Iterable[str]) -> None:
     ledger.change_each("REPLACE INTO deployed_files VALUES (?, ?)", product([target], paths))
 
 
-def inherit(ledger: Ledger, target: str) -> None:
-    """A target that is new to us, yet holds an archive, may be an earlier one under another name."""
-    if not ledger.has("deployed_files WHERE target = ?", target):
-        claim(ledger, target, ledger.column("SELECT DISTINCT path FROM deployed_files"))
+def pages_elsewhere(ledger: Ledger, target: str) -> set[str]:
+    """The other targets' pages of entries, without such as about.html, of which the owner may have one."""
+    query = "SELECT path FROM deployed_files WHERE target != ? AND (path GLOB '*/*' OR path GLOB 'tally-*')"
+    return set(ledger.column(query, target))
 
 
 def release(ledger: Ledger, target: str, paths: Iterable[str]) -> None:

@@ -147,15 +147,15 @@ def _to_folder(desk: Desk, stamps: Mapping[str, str], folder: Path, is_current: 
         return
     if folder.is_relative_to(root) or folder == desk.home.root.resolve():
         raise Misconfigured("deploy.folder cannot be the home, or lie inside its site folder")
-    if not (folder / MARKER).exists():
+    if not (was_ours := (folder / MARKER).exists()):
         if not is_current:
             raise Later(f"{folder} is not there, or no longer holds an archive")
         _check_vacant([path for path in stamps if os.path.lexists(folder / path)], "deploy.folder")
         site_folder.write(folder / MARKER, (root / MARKER).read_bytes())
         site_folder.sync(folder)
-    else:
-        site.inherit(desk.ledger, str(folder))
     there = site_folder.scan(folder)
+    if was_ours and is_current:
+        _adopt(desk, str(folder), there)
 
     def copy(path: str) -> None:
         site_folder.write(folder / path, (root / path).read_bytes())
@@ -198,8 +198,8 @@ def _to_branch(desk: Desk, stamps: Mapping[str, str], remote: str, branch: str, 
         if not is_current:
             raise Later(f"the branch {branch} is not there, or no longer holds an archive")
         _check_vacant(stamps.keys() & git("ls-files").splitlines(), "deploy.branch")
-    else:
-        site.inherit(desk.ledger, f"{remote} {ref}")
+    elif is_current:
+        _adopt(desk, f"{remote} {ref}", git("ls-files").splitlines())
     with _deploying(desk, f"{remote} {ref}", stamps) as retired:
         git_in_site("update-index", "--add", "--remove", "--stdin", stdin="\n".join([*stamps, *retired]))
         tree = git("write-tree")
@@ -211,6 +211,11 @@ def _to_branch(desk: Desk, stamps: Mapping[str, str], remote: str, branch: str, 
         git("push", "--quiet", "--no-verify", "--no-follow-tags", "--", remote, f"{commit}:{ref}")
         git("update-ref", "refs/deployed", commit)
     git("gc", "--auto", "--quiet")
+
+
+def _adopt(desk: Desk, target: str, there: Iterable[str]) -> None:
+    """A target that holds an archive may be an earlier one under a new name, with pages that must go."""
+    site.claim(desk.ledger, target, site.pages_elsewhere(desk.ledger, target).intersection(there))
 
 
 def _check_vacant(taken: Collection[str], setting: str) -> None:

@@ -8,6 +8,7 @@ import pytest
 
 from handoff.errors import Later, Misconfigured
 from handoff.git import Git
+from nightdesk.ledger import site
 from nightdesk.steps import deploy
 from tests.support.entries import make_entry, publish, refresh, withdraw
 from tests.support.web import WebServer
@@ -108,6 +109,18 @@ def test_a_target_that_was_renamed_still_loses_what_is_withdrawn(open_desk, tmp_
     deploy.deploy(desk)
     there = on_branch(new) if way == "remote" else {path.name for path in new.rglob("*")}
     assert "index.html" in there and not [path for path in there if "02-07" in path]
+
+
+def test_an_own_page_survives_though_an_earlier_target_had_ours_of_that_name(open_desk, tmp_path):
+    desk = open_desk(deploy={"folder": str(tmp_path / "www")})
+    publish(desk, make_entry())
+    deploy.deploy(desk)
+    site.claim(desk.ledger, "/an/earlier/folder", ["about.html"])
+    (tmp_path / "www/about.html").write_text("the owner's own")
+    renamed = desk.settings.deploy.model_copy(update={"folder": (tmp_path / "www").rename(tmp_path / "new")})
+    desk.settings = desk.settings.model_copy(update={"deploy": renamed})
+    deploy.deploy(desk)
+    assert (tmp_path / "new/about.html").exists()
 
 
 def test_a_refused_push_is_later_and_its_deletions_are_not_forgotten(open_desk, remote):
