@@ -38,7 +38,7 @@ def keep_out(desk: Desk, stops: Stops, slug: str, findings: str) -> None:
             issue_notices.refuse(desk, slug, findings)
             stops.append(Refused(f"{slug}: {findings}"))
         elif issue.state == "proposed":
-            body = f"{findings}.\n`nightdesk kill {slug}` closes its pull request, unless that was merged."
+            body = f"`nightdesk kill {slug}` closes its pull request, unless that was merged."
             issue_notices.about(desk, slug, f"{slug} holds a denylisted term", body)
         elif issue.state in ("deploying", *issues.PUBLISHED):
             returns_to = issue.state if issue.state in issues.PUBLISHED else issue.returns_to

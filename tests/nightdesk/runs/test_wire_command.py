@@ -92,7 +92,7 @@ def test_a_new_term_reaches_an_article_that_is_a_pull_request(tmp_path, web, sta
             (slug,) = desk.ledger.column("SELECT slug FROM issues")
             nightdesk("approve", slug, "--home", home.root, check=True)
             desk.ledger.change("UPDATE issues SET state = ?", state)  # As if the forge's reply was lost.
-        home.denylist.write_text("Fern")
-        for _ in range(2):
+        for terms in ("Fern", "Quillfeather\nFern"):
+            home.denylist.write_text(terms)
             nightdesk("replies", "--home", home.root)
     assert sum(told in each["Subject"] for each in mail.sent(home.root / "outbox")) == 1
