@@ -161,8 +161,8 @@ def has_gone(ledger: Ledger, message: str, other_than: int) -> bool:
     return ledger.has("answers WHERE message = ? AND id != ? AND went NOT NULL", message, other_than)
 
 
-def queue_again(ledger: Ledger, row: AnswerRow) -> None:
-    if row.state == "sent":
+def queue_again(ledger: Ledger, row: AnswerRow, may_have_arrived: bool) -> None:
+    if may_have_arrived:
         ledger.remember(f"may have arrived {row.id}", stamp())
     if row.state != "sending":
         move(ledger, row.id, "sending")

@@ -78,9 +78,14 @@ def gone_since(ledger: Ledger, moment: datetime) -> int:
     return ledger.count(rows, moment, stamp())
 
 
-def any_sent_since(ledger: Ledger, moment: datetime, other_than: str) -> bool:
-    rows = "deliveries WHERE state = 'sent' AND changed BETWEEN ? AND ? AND address != ?"
-    return ledger.has(rows, moment, stamp(), other_than)
+def is_overtaken(ledger: Ledger, row: DeliveryRow, other_than: str) -> bool:
+    """Whether another mailing has reached anybody since this delivery was last tried."""
+    rows = "deliveries WHERE state = 'sent' AND changed BETWEEN ? AND ? AND mailing != ? AND address != ?"
+    return ledger.has(rows, row.changed, stamp(), row.mailing, other_than)
+
+
+def last_tried(ledger: Ledger, mailing: str) -> str:
+    return ledger.value("SELECT max(changed) FROM deliveries WHERE mailing = ?", mailing) or ""
 
 
 def counts(ledger: Ledger, mailing: str) -> Counter[State]:

@@ -215,7 +215,8 @@ def resend(desk: Desk, delivery: int) -> str:
                 )
             approvals.order_mail(ledger, name)
         if kind == "answer":
-            answers.queue_again(ledger, _answer(desk, int(name), "sending", "sent", "failed"))
+            draft = _answer(desk, int(name), "sending", "sent", "failed")
+            answers.queue_again(ledger, draft, may_have_arrived=row.state == "unknown")
         _note(desk, row.mailing, f"delivery {delivery} queued again by the owner")
     return f"Delivery {delivery} goes with the next run, if the gates still allow it."
 

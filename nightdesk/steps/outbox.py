@@ -8,7 +8,6 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -35,8 +34,6 @@ STATE_AFTER: dict[Outcome, State] = {
     "unknown": "unknown",
 }
 PROGRESS_EVERY = 500
-SAME_ROUND = timedelta(seconds=10)
-"""Messages that went side by side are recorded within this of each other."""
 SUSPICIOUS_RUN = 5
 """So many refusals with no success after them mean that the server broke in the middle of a mailing."""
 
@@ -239,7 +236,7 @@ class _Dispatch:
         ledger, owner = self.desk.ledger, self.desk.settings.mail.owner or ""
         counts = deliveries.counts(ledger, self.mailing)
         is_minority = counts["queued"] + counts["sending"] <= max(counts["sent"], 1)
-        return is_minority and deliveries.any_sent_since(ledger, row.changed + SAME_ROUND, other_than=owner)
+        return is_minority and deliveries.is_overtaken(ledger, row, other_than=owner)
 
 
 def _is_refusal(report: DeliveryReport) -> bool:

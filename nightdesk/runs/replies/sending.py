@@ -13,8 +13,6 @@ from nightdesk.runs import autonomy, restore
 from nightdesk.runs.replies import drafting
 from nightdesk.steps import answering, outbox, room
 
-WAITING: tuple[answers.State, ...] = ("approved", "sending")
-
 
 def _refusal(desk: Desk, row: AnswerRow) -> str:
     """The gates that read the ledger and end an answer. Those that read its text are in gatesend."""
@@ -35,12 +33,14 @@ def _delay(desk: Desk, row: AnswerRow) -> answers.Cause | None:
 
 
 def send_approved(desk: Desk, stops: Stops) -> None:
-    if not answers.in_states(desk.ledger, *WAITING):
+    if not answers.in_states(desk.ledger, "approved", "sending"):
         return
     with desk.home.lock("answers", wait=True):
         outbox.unknown(desk)  # Settles what a dead run left `sending`.
-        # Those that were tried before come last, so that one which stops the pass keeps no other waiting.
-        for row in [row for state in WAITING for row in answers.in_states(desk.ledger, state)]:
+        # They take turns to go first, so that one which stops the pass keeps no other waiting.
+        waiting = answers.in_states(desk.ledger, "approved", "sending")
+        waiting.sort(key=lambda row: deliveries.last_tried(desk.ledger, answers.mailing(row.id)))
+        for row in waiting:
             mailing = answers.mailing(row.id)
             try:
                 if row.state == "approved" or deliveries.due(desk.ledger, mailing):

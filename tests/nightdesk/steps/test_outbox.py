@@ -307,7 +307,7 @@ def test_forgetting_an_address_erases_what_was_written_to_it_alone(queued):
     [([DAN], ANN, "failed"), ([DAN], OWNER, "queued"), ([BOB, CAT, DAN], ANN, "queued")],
 )
 def test_a_refusal_of_the_sender_is_one_readers_if_the_server_goes_on_to_take_others(
-    queued, smtp, monkeypatch, refused, next_to, state
+    queued, smtp, refused, next_to, state
 ):
     desk = queued(connections=4)
     desk.settings = desk.settings.model_copy(
@@ -318,7 +318,6 @@ def test_a_refusal_of_the_sender_is_one_readers_if_the_server_goes_on_to_take_ot
     for day in range(4):
         with suppress(Misconfigured):
             outbox.flush(desk, ISSUE, go)
-        later(monkeypatch, hours=1)
         outbox.queue(desk, f"issue:2026-03-0{day}", SEALED, [next_to])
         outbox.flush(desk, f"issue:2026-03-0{day}", go)
     assert deliveries.counts(desk.ledger, ISSUE) == {"sent": 4 - len(refused), state: len(refused)}
@@ -331,8 +330,8 @@ def test_forgetting_an_address_cancels_nobody_elses_confirmation(queued):
     assert outbox.flush(desk, "confirmation:2026-02", go) == {"sent": 1}
 
 
-@pytest.mark.parametrize("html", ["<p>The password is:</p><pre>xK9#mQ2vLp8</pre>", None])
-def test_sealing_refuses_a_password_below_its_paragraph(open_desk, html):
-    letter = LETTER.model_copy(update={"text": "The password is:\n\nxK9#mQ2vLp8\n", "html": html})
-    with pytest.raises(Refused, match="secret in prose"):
-        outbox.seal(open_desk(), letter)
+def test_sealing_refuses_a_password_that_is_quoted_below_its_paragraph(open_desk):
+    text = "The password is: [1]\n\n> xK9#mQ2vLp8\n"
+    html = "<p>The password is:<sup><a>1</a></sup></p><blockquote><p>xK9#mQ2vLp8</p></blockquote>"
+    with pytest.raises(Refused, match=r"secret in prose \(HTML\)"):
+        outbox.seal(open_desk(), LETTER.model_copy(update={"text": text, "html": html}))

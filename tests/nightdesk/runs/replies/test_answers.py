@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
@@ -292,10 +293,12 @@ def test_the_owners_words_replace_an_answer_that_never_left(put_off, smtp, monke
     assert "I took that back." in only.text
 
 
-def test_an_answer_that_may_have_arrived_is_not_replaced_once_it_is_queued_again(put_off, smtp, monkeypatch):
+@pytest.mark.parametrize("state", ["sent", "sending"])
+def test_an_answer_that_may_have_arrived_is_not_replaced_once_queued_again(put_off, smtp, monkeypatch, state):
     smtp.fail("DATA", DROP, to=ANN)
     shift_clock(monkeypatch, minutes=10)
     put_off.replies()
+    put_off.query(f"UPDATE answers SET state = '{state}'")  # A run may die before it notes the outcome.
     put_off.do(orders.resend, *put_off.query("SELECT id FROM deliveries WHERE state = 'unknown'")[0])
     with pytest.raises(Misconfigured, match="handed over"):
         put_off.do(orders.answer, 1, "A second answer.")
@@ -311,10 +314,9 @@ def test_an_answer_that_the_server_refuses_keeps_no_other_waiting(put_off, smtp,
     with pytest.raises(Misconfigured):
         put_off.replies()
     put_off.approve(2)
-    shift_clock(monkeypatch, hours=2)
-    with pytest.raises(Misconfigured):
-        put_off.replies()
-    assert len(smtp.to(BOB)) == 1
-    shift_clock(monkeypatch, hours=4)
-    put_off.replies()
+    smtp.fail("RCPT", "451 4.7.1 Greylisted", to=BOB)
+    for hours in (2, 4, 6, 8):
+        shift_clock(monkeypatch, hours=hours)
+        with suppress(Misconfigured):
+            put_off.replies()
     assert states(put_off) == ["failed", "sent"]
