@@ -57,32 +57,9 @@ def test_another_feed_cannot_point_at_a_private_sources_server(tmp_path):
         assert [MOSS[0] in row["report"] for row in wire.reports(desk.ledger)] == [False]
 
 
-@pytest.mark.parametrize("is_merged", [False, True])
-def test_kill_closes_the_pull_request_or_says_that_it_was_merged(tmp_path, web, is_merged):
-    web.answers["/feed"] = (200, {}, rss([(*FERN, "https://fern.example.com/a")]))
-    with GitHub(tmp_path / "hub", "made-up") as hub:
-        settings = {"secrets": {"forge": hub.token}, "ca_file": tls.ca_file(tmp_path)}
-        home = home_for(tmp_path, web, {"pull_request": hub.settings()}, **settings)
-        nightdesk("wire", "--home", home.root, check=True)
-        with Desk(home, "test") as desk:
-            slug = f"{run.today(desk)}-wire"
-        nightdesk("approve", slug, "--home", home.root, check=True)
-        (pull,) = hub.pulls
-        if is_merged:
-            pull |= {"state": "closed", "merged_at": "2026-03-02T10:00:00Z"}
-        home.secret("forge").write_text("expired" if is_merged else hub.token)
-        assert bool(nightdesk("kill", slug, "--home", home.root).returncode) == is_merged
-        assert pull["state"] == "closed"
-        home.secret("forge").write_text(hub.token)
-        nightdesk("replies", "--home", home.root, check=True)
-        assert len(hub.branches()) == 1 + is_merged
-    assert ("was merged" if is_merged else "is closed") in mail.sent(home.root / "outbox")[-1]["Subject"]
-
-
-@pytest.mark.parametrize(
-    ("state", "told"), [("proposed", "holds a denylisted term"), ("proposing", "is closed")]
-)
-def test_a_new_term_reaches_an_article_that_is_a_pull_request(tmp_path, web, state, told):
+@pytest.fixture
+def proposed(tmp_path, web):
+    """A home whose article has become a pull request, the forge, and the article's slug."""
     web.answers["/feed"] = (200, {}, rss([(*FERN, "https://fern.example.com/a")]))
     with GitHub(tmp_path / "hub", "made-up") as hub:
         settings = {"secrets": {"forge": hub.token}, "ca_file": tls.ca_file(tmp_path)}
@@ -90,9 +67,31 @@ def test_a_new_term_reaches_an_article_that_is_a_pull_request(tmp_path, web, sta
         nightdesk("wire", "--home", home.root, check=True)
         with Desk(home, "test") as desk:
             (slug,) = desk.ledger.column("SELECT slug FROM issues")
-            nightdesk("approve", slug, "--home", home.root, check=True)
-            desk.ledger.change("UPDATE issues SET state = ?", state)  # As if the forge's reply was lost.
-        for terms in ("Fern", "Quillfeather\nFern"):
-            home.denylist.write_text(terms)
-            nightdesk("replies", "--home", home.root)
+        nightdesk("approve", slug, "--home", home.root, check=True)
+        yield home, hub, slug
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_kill_closes_the_pull_request_or_says_that_it_was_merged(proposed, is_merged):
+    home, hub, slug = proposed
+    (pull,) = hub.pulls
+    if is_merged:
+        pull |= {"state": "closed", "merged_at": "2026-03-02T10:00:00Z"}
+    home.secret("forge").write_text("expired" if is_merged else hub.token)
+    assert bool(nightdesk("kill", slug, "--home", home.root).returncode) == is_merged
+    assert pull["state"] == "closed"
+    home.secret("forge").write_text(hub.token)
+    nightdesk("replies", "--home", home.root, check=True)
+    assert len(hub.branches()) == 1 + is_merged
+    assert ("was merged" if is_merged else "is closed") in mail.sent(home.root / "outbox")[-1]["Subject"]
+
+
+@pytest.mark.parametrize(("state", "told"), [("proposed", "a denylisted term"), ("proposing", "is closed")])
+def test_a_new_term_reaches_an_article_that_is_a_pull_request(proposed, state, told):
+    home, *_ = proposed
+    with Desk(home, "test") as desk:
+        desk.ledger.change("UPDATE issues SET state = ?", state)  # As if the forge's reply was lost.
+    for terms in ("Fern", "Quillfeather\nFern"):
+        home.denylist.write_text(terms)
+        nightdesk("replies", "--home", home.root)
     assert sum(told in each["Subject"] for each in mail.sent(home.root / "outbox")) == 1
