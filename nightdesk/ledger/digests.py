@@ -45,8 +45,15 @@ def owed(ledger: Ledger) -> dict[Item, datetime]:
 
 def owed_issues(ledger: Ledger) -> dict[Item, datetime]:
     """Without the corrections, and without the issues that have come down."""
-    live = issues.published(ledger)
-    return {item: added for item, added in owed(ledger).items() if item.slug in live and not item.correction}
+    return {
+        item: added
+        for item, added in owed(ledger).items()
+        if not item.correction and issues.state(ledger, item.slug) in issues.PUBLISHED
+    }
+
+
+def is_owed(ledger: Ledger, slug: str) -> bool:
+    return Item(slug) in owed_issues(ledger)
 
 
 def readers_waiting(ledger: Ledger) -> int:

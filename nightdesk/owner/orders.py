@@ -13,7 +13,6 @@ from handoff.records.inbox import MAX_QUESTION_CHARACTERS
 from nightdesk.core.desk import Desk
 from nightdesk.ledger import answers, approvals, deliveries, digests, issues, now, readers, retries, stamp
 from nightdesk.ledger.answers import AnswerRow, Asked
-from nightdesk.ledger.mentions import Item
 from nightdesk.owner import issue_notices, issue_words, notices
 from nightdesk.runs import autonomy, restore
 from nightdesk.runs.nightly import days
@@ -65,8 +64,7 @@ def mail(desk: Desk, slug: str) -> str:
     with desk.ledger.transaction():
         release(desk, slug)
         counts = deliveries.counts(desk.ledger, issues.mailing(slug))
-        is_owed = Item(slug) in digests.owed_issues(desk.ledger)
-        if counts and not counts["queued"] and not is_owed:
+        if counts and not counts["queued"] and not digests.is_owed(desk.ledger, slug):
             return f"{slug} was mailed already, and is not mailed again."
         approvals.order_mail(desk.ledger, slug)
         _note(desk, slug, "mail ordered by the owner")

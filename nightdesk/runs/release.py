@@ -89,7 +89,7 @@ def why_not(desk: Desk, issue: Issue) -> Reason | None:
 def has_more_to_go(desk: Desk, issue: Issue) -> bool:
     """Its page, its email, or its place in a weekly digest."""
     if issue.state == "done":
-        return any(item.slug == issue.slug for item in digests.owed_issues(desk.ledger))
+        return digests.is_owed(desk.ledger, issue.slug)
     return issue.state in issues.GOING_OUT
 
 
