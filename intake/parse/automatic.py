@@ -113,10 +113,12 @@ def by_headers(headers: Headers) -> Kind:
     official = automatic or (caretaker and not subject.endswith("?"))
     if official and not is_reply and BOUNCE_SUBJECT.search(subject):
         return "bounce"
+    if not automatic:
+        return "human"
     is_labelled = any(map(headers.get, ("auto-submitted", "precedence", "x-precedence")))
     if _has_no_return(headers) and (caretaker or not (is_labelled or is_reply)):
         return "bounce"
-    return "auto-reply" if automatic else "human"
+    return "auto-reply"
 
 
 def is_marked(headers: Headers) -> bool:

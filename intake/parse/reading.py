@@ -98,8 +98,8 @@ def _words(message: Message, is_reply: bool) -> tuple[Words, Words]:
 def _words_in(parts: list[Message], is_reply: bool) -> tuple[Words, Words, bool]:
     texts = [_text(part) for part in parts]
     words = own_words("\n".join(text.shown for text in texts), is_reply)
-    if not any(text.hides_some for text in texts):
-        return words, words, False
+    if all(text.with_white == text.shown for text in texts):
+        return words, words, any(text.hides_some for text in texts)
     with_white = own_words("\n".join(text.with_white for text in texts), is_reply)
     # If only the white text says anything, it was typed in a dark theme and not hidden.
     return with_white if is_silent(words.own) else words, with_white, True
