@@ -88,8 +88,10 @@ def _also_printing(desk: Desk, slug: str, struck: tuple[Fact, ...]) -> Iterator[
     """
     quotes = {quote for fact in struck for quote in fact.quotes}
     for issue in issues.in_states(desk.ledger, "written", *amendments.STRIKABLE):
+        if issue.slug == slug:
+            continue
         with suppress(Broken):  # A lost file of another day must not stop a strike.
-            receipts = () if issue.slug == slug else _receipts(desk, issue)
+            receipts = _receipts(desk, issue)
             shares_a_quote = any(quotes.intersection(fact.quotes) for fact in receipts)
             if shares_a_quote or (receipts and issue.state == "written" and _repeats(desk, struck, receipts)):
                 yield issue

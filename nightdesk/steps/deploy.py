@@ -194,12 +194,13 @@ def _to_branch(desk: Desk, stamps: Mapping[str, str], remote: str, branch: str, 
         git("fetch", "--quiet", "--no-tags", "--depth=1", "--", remote, f"+{ref}:refs/deployed")
         tip = git("rev-parse", "refs/deployed")
     git_in_site("read-tree", *(("--reset", tip) if tip else ("--empty",)))
-    if not git("ls-files", MARKER):
+    there = git("ls-files").splitlines()
+    if MARKER not in there:
         if not is_current:
             raise Later(f"the branch {branch} is not there, or no longer holds an archive")
-        _check_vacant(stamps.keys() & git("ls-files").splitlines(), "deploy.branch")
+        _check_vacant(stamps.keys() & there, "deploy.branch")
     elif is_current:
-        _adopt(desk, f"{remote} {ref}", git("ls-files").splitlines())
+        _adopt(desk, f"{remote} {ref}", there)
     with _deploying(desk, f"{remote} {ref}", stamps) as retired:
         git_in_site("update-index", "--add", "--remove", "--stdin", stdin="\n".join([*stamps, *retired]))
         tree = git("write-tree")
